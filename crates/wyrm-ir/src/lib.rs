@@ -1,0 +1,1 @@
+//! wyrm's intermediate representation.
