@@ -1,0 +1,186 @@
+//! Clears away what passes have replaced and removed.
+//!
+//! This is the one place where instructions leave their blocks. Variable records that stood
+//! before a dead instruction move to the next live one, follow replacements, and become
+//! "optimized out" when their value is gone.
+
+use smallvec::SmallVec;
+
+use super::Function;
+use super::blocks::BlockData;
+use crate::id::{Block, Id, IdVec, Value};
+use crate::inst::Inst;
+use crate::opcode::Opcode;
+
+impl Function {
+    /// Drops dead instructions from their blocks and resolves every operand. Ids stay the same.
+    pub fn sweep(&mut self) {
+        self.shorten_forwarding();
+        if self.debug.has_records() {
+            self.settle_records();
+        }
+        for block in self.blocks() {
+            let mut insts = std::mem::take(&mut self.blocks[block].insts);
+            insts.retain(|&inst| {
+                self.resolve_operands(inst);
+                !self.opcode(inst).is_dead()
+            });
+            self.blocks[block].insts = insts;
+        }
+    }
+
+    /// Sweeps, then renumbers: block `n` is `order[n]`, instructions are numbered in that order,
+    /// and other blocks and unused constants are gone. Later tables become small and dense.
+    ///
+    /// `order` starts with the entry and holds every successor of its blocks.
+    pub fn compact(&mut self, order: &[Block]) {
+        self.shorten_forwarding();
+        if self.debug.has_records() {
+            self.settle_records();
+        }
+        let mut old = std::mem::take(self);
+        (self.signature, self.personality) = (old.signature, old.personality);
+        (self.entry_count, self.scope_count) = (old.entry_count, old.scope_count);
+        self.reserve(old.inst_count() * 5 / 4 + 8);
+        self.blocks.reserve(order.len());
+
+        let mut renumbering = Renumbering {
+            values: IdVec::filled(Value::NONE, old.value_count()),
+            blocks: IdVec::filled(Block::NONE, old.block_count()),
+        };
+        for &param in &old.params {
+            renumbering.values[param] = self.create(old[param]);
+            self.params.push(renumbering.values[param]);
+        }
+        for &block in order {
+            let BlockData { mut insts, edges, label } = std::mem::take(&mut old.blocks[block]);
+            let new_block = Block::new(self.blocks.len());
+            insts.retain_mut(|inst| {
+                let live = !old.opcode(*inst).is_dead();
+                if live {
+                    self.block_of.push(new_block);
+                    renumbering.values[*inst] = self.values.push(old[*inst]);
+                    *inst = renumbering.values[*inst];
+                }
+                live
+            });
+            renumbering.blocks[block] = self.blocks.push(BlockData { insts, edges, label });
+        }
+        for value in self.values().skip(self.params.len()) {
+            self.renumber_operands(value, &old, &mut renumbering);
+        }
+        for block in self.blocks.as_mut_slice() {
+            block.edges.targets.iter_mut().for_each(|target| *target = renumbering.blocks[*target]);
+        }
+        self.debug = std::mem::take(&mut old.debug);
+        if self.debug.has_records() {
+            self.renumber_records(&old, &renumbering);
+        }
+    }
+
+    /// Points every forwarding node straight at its final value, so that long chains cost no
+    /// more than their length in all.
+    fn shorten_forwarding(&mut self) {
+        for mut value in self.values() {
+            if self.opcode(value) == Opcode::Forward {
+                let end = self.resolve(value);
+                while value != end {
+                    value = std::mem::replace(&mut self.values[value].slots[0], end);
+                }
+            }
+        }
+    }
+
+    /// Rewrites a copy of an instruction of `old` in terms of this function's ids and pools.
+    fn renumber_operands(&mut self, value: Value, old: &Self, renumbering: &mut Renumbering) {
+        let inst = self.values[value];
+        if inst.has_inline_operands() {
+            for index in 0..usize::from(inst.arity).min(3) {
+                self.values[value].slots[index] = renumbering.value(self, old, inst.slots[index]);
+            }
+            return;
+        }
+        let mut operands = SmallVec::<[Value; 8]>::new();
+        if inst.opcode == Opcode::Phi {
+            let mut blocks = SmallVec::<[Block; 8]>::new();
+            for (&from, &operand) in old.phi_blocks_of(&inst).iter().zip(old.operands_of(&inst)) {
+                if renumbering.blocks[from] != Block::NONE {
+                    blocks.push(renumbering.blocks[from]);
+                    operands.push(renumbering.value(self, old, operand));
+                }
+            }
+            self.values[value].slots = self.make_phi(inst.ty, &blocks, &operands).slots;
+        } else {
+            operands
+                .extend(old.operands_of(&inst).iter().map(|&v| renumbering.value(self, old, v)));
+            self.values[value] = self.with_operands(inst, &operands);
+        }
+    }
+
+    /// Moves records off dead instructions and brings their values up to date.
+    fn settle_records(&mut self) {
+        let mut records = std::mem::take(&mut self.debug.records);
+        records.resize(self.value_count().max(records.len()), Vec::new());
+        let mut carried = Vec::new();
+        for block in self.blocks() {
+            for index in 0..self.insts(block).len() {
+                let inst = self.insts(block)[index];
+                carried.append(&mut records[inst]);
+                if !matches!(self.opcode(inst), Opcode::Forward | Opcode::Removed | Opcode::Phi) {
+                    for record in &mut carried {
+                        record.map_values(|value| {
+                            Some(self.resolve(value)).filter(|&v| self.opcode(v) != Opcode::Removed)
+                        });
+                    }
+                    records[inst].append(&mut carried);
+                }
+            }
+            carried.clear();
+        }
+        self.debug.records = records;
+    }
+
+    fn renumber_records(&mut self, old: &Self, renumbering: &Renumbering) {
+        let old_records = std::mem::take(&mut self.debug.records).into_vec();
+        for (&anchor, mut records) in renumbering.values.as_slice().iter().zip(old_records) {
+            if anchor == Value::NONE || records.is_empty() {
+                continue;
+            }
+            for record in &mut records {
+                record.map_values(|value| match renumbering.values[value] {
+                    // Any other constant could keep a global alive, and so change the code.
+                    Value::NONE => old.as_words(value).map(|_| self.import_constant(old, value)),
+                    new => Some(new),
+                });
+            }
+            *self.debug.records.entry(anchor) = records;
+        }
+    }
+}
+
+/// The new id of each old value and block.
+struct Renumbering {
+    values: IdVec<Value, Value>,
+    blocks: IdVec<Block, Block>,
+}
+
+impl Renumbering {
+    #[inline]
+    fn value(&mut self, new: &mut Function, old: &Function, value: Value) -> Value {
+        match self.values[value] {
+            Value::NONE => self.first_use(new, old, value),
+            known => known,
+        }
+    }
+
+    fn first_use(&mut self, new: &mut Function, old: &Function, value: Value) -> Value {
+        let Inst { opcode, ty, .. } = old[value];
+        self.values[value] = match opcode {
+            Opcode::Forward => self.value(new, old, old.resolve(value)),
+            _ if opcode.is_constant() => new.import_constant(old, value),
+            // Defined in a block that is gone, so this use is on no path that runs.
+            _ => new.poison(ty),
+        };
+        self.values[value]
+    }
+}

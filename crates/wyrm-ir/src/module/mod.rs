@@ -1,0 +1,75 @@
+//! A module: its globals, and the tables that all of its functions share.
+
+mod data;
+mod global;
+
+pub use data::{Data, Relocation, RelocationTarget};
+pub use global::*;
+
+use crate::attributes::{Signature, SignatureId};
+use crate::id::{GlobalId, IdVec};
+use crate::interner::Interner;
+use crate::metadata::Metadata;
+use crate::notes::{Notes, NotesId, TbaaType, TbaaTypeId};
+use crate::target::{RelocationModel, Target};
+use crate::types::Types;
+
+/// All of a translation unit except its function bodies.
+#[derive(Debug)]
+pub struct Module {
+    pub source_filename: Box<[u8]>,
+    pub target: Target,
+    /// What the `PIC Level` and `PIE Level` module flags ask for, until the driver settles it.
+    pub relocation_model: RelocationModel,
+    pub types: Types,
+    pub globals: IdVec<GlobalId, Global>,
+    pub comdats: IdVec<ComdatId, Comdat>,
+    /// `llvm.global_ctors`
+    pub constructors: Vec<Structor>,
+    /// `llvm.global_dtors`
+    pub destructors: Vec<Structor>,
+    /// Module-level assembly.
+    pub assembly: Vec<u8>,
+    pub signatures: Interner<SignatureId, Signature>,
+    pub notes: Interner<NotesId, Notes>,
+    pub tbaa_types: Interner<TbaaTypeId, TbaaType>,
+    pub metadata: Metadata,
+}
+
+impl Module {
+    pub fn new(target: Target) -> Self {
+        Self {
+            source_filename: Box::default(),
+            relocation_model: RelocationModel::Static,
+            types: Types::new(target.max_int_align()),
+            target,
+            globals: IdVec::default(),
+            comdats: IdVec::default(),
+            constructors: Vec::new(),
+            destructors: Vec::new(),
+            assembly: Vec::new(),
+            signatures: Interner::default(),
+            notes: Interner::starting_with(Notes::default()),
+            tbaa_types: Interner::default(),
+            metadata: Metadata::default(),
+        }
+    }
+
+    /// The declared signature of `global`, if it is a function.
+    #[inline]
+    pub fn signature_of(&self, global: GlobalId) -> Option<&Signature> {
+        match &self.globals[global].kind {
+            GlobalKind::Function(function) => Some(&self.signatures[function.signature]),
+            _ => None,
+        }
+    }
+}
+
+/// A function that runs before or after `main`.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct Structor {
+    pub priority: u32,
+    pub function: GlobalId,
+    /// The entry is discarded together with this global's comdat.
+    pub associated: Option<GlobalId>,
+}
