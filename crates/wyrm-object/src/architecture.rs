@@ -1,0 +1,94 @@
+//! The few facts about each architecture that object files depend on.
+
+use object::elf;
+
+use crate::fixup::FixupKind;
+use crate::frame::{Cfi, FrameConventions};
+
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub enum Architecture {
+    X86_64,
+}
+
+/// The recommended no-operation instruction of each length.
+const X86_NOPS: [&[u8]; 10] = [
+    b"\x90",
+    b"\x66\x90",
+    b"\x0f\x1f\0",
+    b"\x0f\x1f\x40\0",
+    b"\x0f\x1f\x44\0\0",
+    b"\x66\x0f\x1f\x44\0\0",
+    b"\x0f\x1f\x80\0\0\0\0",
+    b"\x0f\x1f\x84\0\0\0\0\0",
+    b"\x66\x0f\x1f\x84\0\0\0\0\0",
+    b"\x66\x2e\x0f\x1f\x84\0\0\0\0\0",
+];
+
+impl Architecture {
+    /// Appends `count` bytes of instructions that do nothing.
+    pub(crate) fn write_nops(self, out: &mut Vec<u8>, mut count: usize) {
+        let nops = match self {
+            Self::X86_64 => &X86_NOPS,
+        };
+        while count > 0 {
+            let nop = nops[count.min(nops.len()) - 1];
+            out.extend_from_slice(nop);
+            count -= nop.len();
+        }
+    }
+
+    pub(crate) fn frame_conventions(self) -> FrameConventions {
+        match self {
+            Self::X86_64 => FrameConventions {
+                data_alignment: -8,
+                return_address: 16,
+                on_entry: &[
+                    Cfi::DefCfa { register: 7, offset: 8 },
+                    Cfi::Offset { register: 16, offset: -8 },
+                ],
+            },
+        }
+    }
+
+    pub(crate) fn elf_machine(self) -> elf::Machine {
+        match self {
+            Self::X86_64 => elf::EM_X86_64,
+        }
+    }
+
+    pub(crate) fn elf_unwind_section_type(self) -> elf::SectionType {
+        match self {
+            Self::X86_64 => elf::SHT_X86_64_UNWIND,
+        }
+    }
+
+    pub(crate) fn elf_relocation(self, kind: FixupKind) -> elf::RelocationType {
+        match self {
+            Self::X86_64 => x86_relocation(kind),
+        }
+    }
+}
+
+fn x86_relocation(kind: FixupKind) -> elf::RelocationType {
+    match kind {
+        FixupKind::Absolute8 => elf::R_X86_64_8,
+        FixupKind::Absolute16 => elf::R_X86_64_16,
+        FixupKind::Absolute32 => elf::R_X86_64_32,
+        FixupKind::Absolute32Signed => elf::R_X86_64_32S,
+        FixupKind::Absolute64 => elf::R_X86_64_64,
+        FixupKind::Relative8 => elf::R_X86_64_PC8,
+        FixupKind::Relative16 => elf::R_X86_64_PC16,
+        FixupKind::Relative32 => elf::R_X86_64_PC32,
+        FixupKind::Relative64 => elf::R_X86_64_PC64,
+        FixupKind::Plt32 => elf::R_X86_64_PLT32,
+        FixupKind::GotRelative32 => elf::R_X86_64_GOTPCREL,
+        FixupKind::GotRelative32Relaxable => elf::R_X86_64_GOTPCRELX,
+        FixupKind::GotRelative32RexRelaxable => elf::R_X86_64_REX_GOTPCRELX,
+        FixupKind::TlsGeneralDynamic => elf::R_X86_64_TLSGD,
+        FixupKind::TlsLocalDynamic => elf::R_X86_64_TLSLD,
+        FixupKind::TlsModuleOffset32 => elf::R_X86_64_DTPOFF32,
+        FixupKind::TlsModuleOffset64 => elf::R_X86_64_DTPOFF64,
+        FixupKind::TlsInitialExec => elf::R_X86_64_GOTTPOFF,
+        FixupKind::TlsLocalExec => elf::R_X86_64_TPOFF32,
+    }
+}

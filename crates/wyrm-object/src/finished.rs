@@ -1,0 +1,97 @@
+//! A chunk whose layout is final, ready to be placed in an object.
+
+use crate::fixup::{Fixup, Label, SymbolId};
+use crate::frame::Frame;
+use crate::listing::{Hole, Listing};
+
+/// The kind of file being written.
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub enum Format {
+    Elf,
+    /// Text for the GNU assembler.
+    Assembly,
+}
+
+/// A chunk has up to three parts, which share its labels but go to different sections.
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub enum Part {
+    /// The code or data itself.
+    Main,
+    /// Jump tables and constants. The loader cannot write here, so position-independent code must
+    /// use differences rather than addresses.
+    ReadOnly,
+    ExceptionTable,
+}
+
+impl Part {
+    pub(crate) const ALL: [Self; 3] = [Self::Main, Self::ReadOnly, Self::ExceptionTable];
+}
+
+/// The contents of one part: bytes and fixups for ELF, or a listing for assembly.
+#[derive(Debug, Default)]
+pub(crate) struct Piece {
+    pub bytes: Vec<u8>,
+    /// The bytes are followed by zeros up to this size.
+    pub size: u64,
+    pub alignment: u64,
+    pub fixups: Vec<Fixup>,
+    pub listing: Listing,
+}
+
+/// The result of [`Chunk::finish`](crate::Chunk::finish).
+#[derive(Debug)]
+pub struct FinishedChunk {
+    /// The parts that are used. The main part is first.
+    pub(crate) pieces: Vec<(Part, Piece)>,
+    pub(crate) labels: Vec<Option<(Part, u64)>>,
+    /// The symbols that are defined inside the chunk.
+    pub(crate) symbols: Vec<(SymbolId, Label)>,
+    pub(crate) frame: Option<Frame>,
+    /// A label at the start of the main part, if there is a frame.
+    pub(crate) frame_start: Option<Label>,
+    pub(crate) frame_instructions: Vec<u8>,
+}
+
+impl FinishedChunk {
+    /// The size of the main part. Zero for assembly text, whose layout the assembler decides.
+    pub fn size(&self) -> u64 {
+        self.pieces[0].1.size
+    }
+
+    /// The main part without trailing zeros, and with zeros in the fields left to the object.
+    pub fn bytes(&self) -> &[u8] {
+        &self.pieces[0].1.bytes
+    }
+
+    /// The offset of a label in its part, if it was bound. Zero for assembly text.
+    pub fn offset(&self, label: Label) -> Option<u64> {
+        self.locate(label).map(|(_, offset)| offset)
+    }
+
+    pub(crate) fn locate(&self, label: Label) -> Option<(Part, u64)> {
+        *self.labels.get(label.0 as usize)?
+    }
+
+    /// Renumbers every symbol, for a chunk that was built before its symbols were declared.
+    pub fn map_symbols(&mut self, mut map: impl FnMut(SymbolId) -> SymbolId) {
+        let mut renumber = |symbol: Option<&mut SymbolId>| {
+            if let Some(symbol) = symbol {
+                *symbol = map(*symbol);
+            }
+        };
+        for (_, piece) in &mut self.pieces {
+            for fixup in &mut piece.fixups {
+                renumber(fixup.target.symbol_mut());
+                renumber(fixup.minus.as_mut().and_then(|minus| minus.symbol_mut()));
+            }
+            for (_, hole) in &mut piece.listing.holes {
+                renumber(match hole {
+                    Hole::Name(target) => target.symbol_mut(),
+                    Hole::PersonalityPointer(symbol) => Some(symbol),
+                });
+            }
+        }
+        self.symbols.iter_mut().for_each(|(symbol, _)| renumber(Some(symbol)));
+        renumber(self.frame.as_mut().and_then(|frame| frame.personality.as_mut()));
+    }
+}

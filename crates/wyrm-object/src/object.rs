@@ -1,0 +1,179 @@
+//! Collects a module's symbols and chunks, and places the chunks in sections.
+
+use std::borrow::Cow;
+
+use rustc_hash::FxHashMap;
+
+use crate::architecture::Architecture;
+use crate::chunk::Chunk;
+use crate::contents::{Contents, Definition, Location, PlacedChunk, PlacedSection};
+use crate::error::{Error, lossy};
+use crate::finished::{FinishedChunk, Format, Part};
+use crate::fixup::{FixupKind, SymbolId};
+use crate::section::{Section, SectionKind};
+use crate::symbol::{Binding, Symbol, SymbolKind, Visibility};
+use crate::{assembly, elf};
+
+/// Name, comdat and retention: what makes two sections the same.
+type SectionKey<'a> = (Cow<'a, [u8]>, Option<Cow<'a, [u8]>>, bool);
+
+/// An object file under construction. It borrows names for `'a`.
+pub struct Object<'a> {
+    format: Format,
+    contents: Contents<'a>,
+    section_indices: FxHashMap<SectionKey<'a>, usize>,
+    /// The first fault, which `finish` reports.
+    error: Option<Error>,
+}
+
+impl<'a> Object<'a> {
+    pub fn new(architecture: Architecture, format: Format, source_name: &'a [u8]) -> Self {
+        let contents = Contents {
+            architecture,
+            source_name,
+            symbols: Vec::new(),
+            definitions: Vec::new(),
+            sections: Vec::new(),
+            chunks: Vec::new(),
+            personality_pointers: Vec::new(),
+        };
+        Self { format, contents, section_indices: FxHashMap::default(), error: None }
+    }
+
+    /// Adds a symbol, with the next id. Names must be distinct. A symbol that is never defined
+    /// appears in the output only if something refers to it.
+    pub fn declare(&mut self, symbol: Symbol<'a>) -> SymbolId {
+        self.contents.symbols.push(symbol);
+        self.contents.definitions.push(Definition::None);
+        SymbolId(self.contents.symbols.len() as u32 - 1)
+    }
+
+    pub fn symbol_mut(&mut self, id: SymbolId) -> &mut Symbol<'a> {
+        &mut self.contents.symbols[id.0 as usize]
+    }
+
+    /// Appends a chunk to a section, and defines `symbol` as its main part.
+    pub fn define(&mut self, symbol: SymbolId, section: Section<'a>, chunk: FinishedChunk) {
+        self.set_definition(symbol, Definition::Chunk(self.contents.chunks.len()));
+        self.place(Some(symbol), section, chunk);
+    }
+
+    /// Appends a chunk that has no name, such as an entry of `.init_array`.
+    pub fn append(&mut self, section: Section<'a>, chunk: FinishedChunk) {
+        self.place(None, section, chunk);
+    }
+
+    /// Defines `symbol` as `size` bytes at `target + offset`. This object must define `target`.
+    pub fn define_alias(&mut self, symbol: SymbolId, target: SymbolId, offset: i64, size: u64) {
+        self.set_definition(symbol, Definition::Alias { target, offset, size });
+    }
+
+    /// Defines a global symbol as zeroed memory that the linker allocates once for all objects.
+    pub fn define_common(&mut self, symbol: SymbolId, size: u64, alignment: u64) {
+        self.set_definition(symbol, Definition::Common { size, alignment });
+    }
+
+    /// The contents of the file.
+    pub fn finish(self) -> Result<Vec<u8>, Error> {
+        match (self.error, self.format) {
+            (Some(error), _) => Err(error),
+            (None, Format::Elf) => elf::write(&self.contents),
+            (None, Format::Assembly) => assembly::write(&self.contents),
+        }
+    }
+
+    fn set_definition(&mut self, symbol: SymbolId, definition: Definition) {
+        let previous =
+            std::mem::replace(&mut self.contents.definitions[symbol.0 as usize], definition);
+        if !matches!(previous, Definition::None) {
+            self.error.get_or_insert(Error::Redefined(lossy(&self.contents.symbol(symbol).name)));
+        }
+    }
+
+    fn place(&mut self, symbol: Option<SymbolId>, section: Section<'a>, chunk: FinishedChunk) {
+        let index = self.contents.chunks.len();
+        let mut starts = [Location { section: 0, offset: 0 }; 3];
+        for (piece_index, (part, piece)) in chunk.pieces.iter().enumerate() {
+            let section = self.section_index(self.section_of_part(*part, &section, symbol));
+            let placed = &mut self.contents.sections[section];
+            let offset = placed.size.checked_next_multiple_of(piece.alignment);
+            let Some(end) = offset.and_then(|offset| offset.checked_add(piece.size)) else {
+                self.error.get_or_insert(Error::TooLarge);
+                continue;
+            };
+            starts[*part as usize] = Location { section, offset: end - piece.size };
+            placed.size = end;
+            placed.alignment = placed.alignment.max(piece.alignment);
+            placed.members.push((index, piece_index));
+        }
+        for &(inner, label) in &chunk.symbols {
+            self.set_definition(inner, Definition::Label(index, label));
+        }
+        let personality = chunk.frame.and_then(|frame| frame.personality);
+        self.contents.chunks.push(PlacedChunk { chunk, symbol, starts });
+        if let Some(routine) = personality {
+            self.add_personality_pointer(routine);
+        }
+    }
+
+    /// If the linker can discard a function, its tables get sections that go with it.
+    fn section_of_part(
+        &self,
+        part: Part,
+        main: &Section<'a>,
+        symbol: Option<SymbolId>,
+    ) -> Section<'a> {
+        let stem: &[u8] = match part {
+            Part::Main => return main.clone(),
+            Part::ReadOnly => b".rodata",
+            Part::ExceptionTable => b".gcc_except_table",
+        };
+        let name = match symbol {
+            Some(symbol) if *main.name != *b".text" => {
+                [stem, b".", &self.contents.symbol(symbol).name].concat().into()
+            }
+            _ => Cow::Borrowed(stem),
+        };
+        Section { comdat: main.comdat.clone(), ..Section::new(name, SectionKind::ReadOnly) }
+    }
+
+    fn section_index(&mut self, section: Section<'a>) -> usize {
+        let sections = &mut self.contents.sections;
+        let flags = section.elf_flags();
+        let key = (section.name.clone(), section.comdat.clone(), section.retain);
+        let index = *self.section_indices.entry(key).or_insert_with(|| {
+            sections.push(PlacedSection {
+                section,
+                flags,
+                size: 0,
+                alignment: 1,
+                members: Vec::new(),
+            });
+            sections.len() - 1
+        });
+        sections[index].flags |= flags;
+        index
+    }
+
+    /// The unwind table is read-only, so it reaches the routine through a word that the loader can
+    /// fill in. By convention all objects share one such word for each routine.
+    fn add_personality_pointer(&mut self, routine: SymbolId) {
+        if self.contents.personality_pointers.iter().any(|pair| pair.0 == routine) {
+            return;
+        }
+        let name = [b"DW.ref.", &*self.contents.symbol(routine).name].concat();
+        let mut section = Section::with_suffix(SectionKind::Data, &name);
+        let mut symbol = Symbol::new(name.clone(), Binding::Local, SymbolKind::Data);
+        if !self.contents.symbol(routine).binding.is_local() {
+            (symbol.binding, symbol.visibility) = (Binding::Weak, Visibility::Hidden);
+            section.comdat = Some(name.into());
+        }
+        let pointer = self.declare(symbol);
+        self.contents.personality_pointers.push((routine, pointer));
+
+        let mut chunk = Chunk::new(self.contents.architecture, self.format);
+        chunk.align(8);
+        chunk.address(FixupKind::Absolute64, routine, 0);
+        self.define(pointer, section, chunk.finish().expect("the chunk has no labels"));
+    }
+}

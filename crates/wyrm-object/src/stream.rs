@@ -1,0 +1,188 @@
+//! A sequence of bytes with gaps whose sizes depend on the layout: branches and padding.
+//!
+//! Every branch starts short and grows if its target is out of reach, which can push others out of
+//! reach in turn. Real code settles in two or three rounds. After `RELAXATION_ROUNDS` all branches
+//! are made long, so the cost stays linear.
+
+use crate::architecture::Architecture;
+use crate::error::{Error, MAX_SIZE};
+use crate::fixup::{Fixup, FixupKind, Label};
+
+const RELAXATION_ROUNDS: usize = 16;
+
+/// One encoding of a branch. The distance goes in the field at offset `field`.
+#[derive(Debug)]
+pub struct BranchForm {
+    pub bytes: [u8; 8],
+    pub length: u8,
+    pub field: u8,
+    pub kind: FixupKind,
+    pub addend: i8,
+}
+
+/// A branch with a short encoding for near targets and a long one for all.
+#[derive(Debug)]
+pub struct Branch {
+    pub short: BranchForm,
+    pub long: BranchForm,
+}
+
+/// A place in a stream, before the sizes of the gaps are known.
+#[derive(Debug, Clone, Copy)]
+pub(crate) struct Position {
+    bytes: u32,
+    gaps: u32,
+}
+
+impl Position {
+    pub const START: Self = Self { bytes: 0, gaps: 0 };
+}
+
+#[derive(Debug, Clone, Copy)]
+pub(crate) enum Gap {
+    Branch {
+        forms: &'static Branch,
+        target: Label,
+        is_long: bool,
+    },
+    Padding {
+        alignment: u64,
+        max_skip: u32,
+        is_code: bool,
+    },
+    /// Not stored at the end of a stream, so that a large zeroed array takes no memory.
+    Zeros(u64),
+}
+
+#[derive(Debug, Default)]
+pub(crate) struct Stream {
+    pub bytes: Vec<u8>,
+    /// Each gap follows that many bytes.
+    gaps: Vec<(u32, Gap)>,
+    /// A fixup's offset counts from its position until the stream is laid out.
+    fixups: Vec<(Position, Fixup)>,
+    /// The total size of the gaps up to and including each one.
+    gap_totals: Vec<u64>,
+}
+
+impl Stream {
+    pub fn position(&self) -> Position {
+        Position { bytes: self.bytes.len() as u32, gaps: self.gaps.len() as u32 }
+    }
+
+    pub fn is_empty(&self) -> bool {
+        self.bytes.is_empty() && self.gaps.is_empty()
+    }
+
+    pub fn push_gap(&mut self, gap: Gap) {
+        self.gaps.push((self.bytes.len() as u32, gap));
+    }
+
+    pub fn push_fixup(&mut self, fixup: Fixup) {
+        self.fixups.push((self.position(), fixup));
+    }
+
+    /// The final offset of a position. Valid after `relax`.
+    pub fn offset(&self, position: Position) -> u64 {
+        let gaps = position.gaps.checked_sub(1).map_or(0, |last| self.gap_totals[last as usize]);
+        gaps.saturating_add(position.bytes.into())
+    }
+
+    /// Chooses the size of every gap. `locate` finds the labels that are in this stream.
+    pub fn relax(&mut self, locate: impl Fn(Label) -> Option<Position>) {
+        for round in 0.. {
+            self.measure();
+            let mut has_grown = false;
+            for index in 0..self.gaps.len() {
+                let (bytes, Gap::Branch { forms, target, is_long: false }) = self.gaps[index]
+                else {
+                    continue;
+                };
+                let short = &forms.short;
+                let field =
+                    self.offset(Position { bytes, gaps: index as u32 }) + u64::from(short.field);
+                let distance = locate(target).map(|target| {
+                    self.offset(target).wrapping_sub(field) as i64 + i64::from(short.addend)
+                });
+                if round >= RELAXATION_ROUNDS || !distance.is_some_and(|it| short.kind.holds(it)) {
+                    self.gaps[index].1 = Gap::Branch { forms, target, is_long: true };
+                    has_grown = true;
+                }
+            }
+            if !has_grown {
+                return;
+            }
+        }
+    }
+
+    fn measure(&mut self) {
+        let mut total = 0u64;
+        self.gap_totals.clear();
+        self.gap_totals.extend(self.gaps.iter().map(|&(bytes, gap)| {
+            total = total.saturating_add(match gap {
+                Gap::Branch { forms, is_long, .. } => forms.form(is_long).length.into(),
+                Gap::Padding { alignment, max_skip, .. } => {
+                    let padding = total.wrapping_add(bytes.into()).wrapping_neg() & (alignment - 1);
+                    if padding <= max_skip.into() { padding } else { 0 }
+                }
+                Gap::Zeros(count) => count,
+            });
+            total
+        }));
+    }
+
+    /// Fills the gaps, except for trailing zeros, and gives every fixup its final offset.
+    pub fn flatten(&mut self, architecture: Architecture) -> Result<(Vec<u8>, Vec<Fixup>), Error> {
+        let place = |&(position, fixup): &(Position, Fixup)| Fixup {
+            offset: self.offset(position) + fixup.offset,
+            ..fixup
+        };
+        let mut fixups = Vec::with_capacity(self.fixups.len() + self.gaps.len());
+        fixups.extend(self.fixups.iter().map(place));
+
+        let is_trailing = |&&(bytes, gap): &&(u32, Gap)| {
+            bytes as usize == self.bytes.len() && matches!(gap, Gap::Zeros(_))
+        };
+        let stored = self.gaps.len() - self.gaps.iter().rev().take_while(is_trailing).count();
+        let size = self.offset(Position { gaps: stored as u32, ..self.position() });
+        if size.max(self.bytes.len() as u64) > MAX_SIZE {
+            return Err(Error::TooLarge);
+        }
+        if stored == 0 {
+            return Ok((std::mem::take(&mut self.bytes), fixups));
+        }
+
+        let mut out = Vec::with_capacity(size as usize);
+        let mut copied = 0;
+        for (&(bytes, gap), total) in self.gaps[..stored].iter().zip(&self.gap_totals) {
+            out.extend_from_slice(&self.bytes[copied..bytes as usize]);
+            copied = bytes as usize;
+            let (start, end) = (out.len(), copied + *total as usize);
+            match gap {
+                Gap::Branch { forms, target, is_long } => {
+                    let form = forms.form(is_long);
+                    out.extend_from_slice(&form.bytes[..form.length.into()]);
+                    fixups.push(Fixup {
+                        offset: start as u64 + u64::from(form.field),
+                        kind: form.kind,
+                        target: target.into(),
+                        minus: None,
+                        addend: form.addend.into(),
+                    });
+                }
+                Gap::Padding { is_code: true, .. } => {
+                    architecture.write_nops(&mut out, end - start)
+                }
+                Gap::Padding { .. } | Gap::Zeros(_) => out.resize(end, 0),
+            }
+        }
+        out.extend_from_slice(&self.bytes[copied..]);
+        Ok((out, fixups))
+    }
+}
+
+impl Branch {
+    fn form(&self, is_long: bool) -> &BranchForm {
+        if is_long { &self.long } else { &self.short }
+    }
+}

@@ -1,0 +1,3 @@
+//! The x86-64 back end.
+
+pub mod encoding;
