@@ -183,6 +183,14 @@ intrinsics! {
     UbsanTrap "ubsantrap" "v:#8" Any,
     EhTypeIdFor "eh.typeid.for" "w:P" Pure,
 
+    // Made by legalization. A lane that passes a comparison is all ones, and any other is zero.
+    LanesEqual "wyrm.lanes.equal" "I:II" Pure,
+    LanesGreater "wyrm.lanes.sgt" "I:II" Pure,
+    // The constant is a `FloatPredicate`.
+    LanesCompare "wyrm.lanes.fcmp" "I:FF#8" Pure,
+    // Bit `n` is the sign of lane `n`.
+    SignMask "wyrm.sign.mask" "w:I" Pure,
+
     X86Pause "x86.sse2.pause" "v:" Any,
     X86PshufB128 "x86.ssse3.pshuf.b.128" "B:BB" Pure,
     X86PshufB256 "x86.avx2.pshuf.b" "Y:YY" Pure,

@@ -1,8 +1,10 @@
 //! What target-independent code may know about the machine it compiles for.
 
 mod features;
+mod legal;
 
 pub use features::Features;
+pub use legal::Legality;
 
 use crate::Unsupported;
 use crate::attributes::FnAttrs;

@@ -1,0 +1,176 @@
+//! The types and operations that a target's instruction selector takes.
+//!
+//! Legalization rewrites everything else in terms of these.
+
+use super::Features;
+use crate::function::Function;
+use crate::id::Value;
+use crate::intrinsic::Intrinsic;
+use crate::opcode::Opcode;
+use crate::types::Type;
+
+/// The table for x86-64 with the given features.
+#[derive(Clone, Copy, Debug)]
+pub struct Legality {
+    features: Features,
+}
+
+impl Legality {
+    /// The size of a vector register.
+    pub const VECTOR_BITS: u32 = 128;
+
+    pub fn new(features: Features) -> Self {
+        Self { features }
+    }
+
+    fn has(self, features: Features) -> bool {
+        self.features.contains(features)
+    }
+
+    /// An integer type that has arithmetic.
+    #[inline]
+    pub fn is_native_int(self, ty: Type) -> bool {
+        matches!(ty, Type::I64 | Type::I32 | Type::I8 | Type::I16)
+    }
+
+    /// A float type that has arithmetic. Others can only be moved around.
+    #[inline]
+    pub fn is_native_float(self, ty: Type) -> bool {
+        matches!(ty, Type::F64 | Type::F32 | Type::F80)
+    }
+
+    /// A type that vector registers have lanes of.
+    pub fn is_lane(self, ty: Type) -> bool {
+        self.is_native_int(ty) || matches!(ty, Type::F32 | Type::F64)
+    }
+
+    /// Whether a value of this type fits one register, or needs none.
+    #[inline]
+    pub fn holds(self, ty: Type) -> bool {
+        if ty.is_int() {
+            self.is_native_int(ty) || ty == Type::I1
+        } else if ty.is_vector() {
+            ty.bits() == Self::VECTOR_BITS && self.is_lane(ty.scalar())
+        } else {
+            !ty.is_aggregate()
+        }
+    }
+
+    /// Whether a function returns values of these types in registers.
+    pub fn returns_in_registers(self, types: &[Type]) -> bool {
+        let count = |test: fn(Type) -> bool| types.iter().filter(|&&ty| test(ty)).count();
+        let x87 = count(|ty| ty == Type::F80);
+        let floats = count(Type::is_float) - x87;
+        count(|ty| ty.is_int() || ty.is_ptr()) <= 3
+            && x87 <= 2
+            && floats <= 2
+            && floats + count(Type::is_vector) <= 4
+    }
+
+    /// Whether the calling convention puts this vector in a wider register than wyrm uses.
+    pub fn passes_in_wide_register(self, ty: Type) -> bool {
+        self.has(Features::AVX) && ty.is_vector() && ty.bits() > Self::VECTOR_BITS
+    }
+
+    /// Whether a unary or binary opcode works on `ty`. A vector shift also needs one amount for all
+    /// lanes: see [`Function::splat_source`].
+    #[inline]
+    pub fn has_arithmetic(self, opcode: Opcode, ty: Type) -> bool {
+        use Opcode::*;
+        match opcode {
+            _ if ty.is_vector() => {
+                self.holds(ty) && self.has_vector_arithmetic(opcode, ty.scalar_bits())
+            }
+            And | Or | Xor => self.holds(ty),
+            MulHighU | MulHighS => ty == Type::I64,
+            FAdd | FSub | FMul | FDiv | FNeg => self.is_native_float(ty),
+            _ => self.is_native_int(ty),
+        }
+    }
+
+    fn has_vector_arithmetic(self, opcode: Opcode, lane_bits: u32) -> bool {
+        use Opcode::*;
+        match (opcode, lane_bits) {
+            (Add | Sub | And | Or | Xor | FAdd | FSub | FMul | FDiv, _) => true,
+            (Mul | Shl | LShr, 16..) | (AShr, 16 | 32) => true,
+            (SMin | SMax, 16) | (UMin | UMax, 8) => true,
+            (SMin | SMax | UMin | UMax, ..=32) => self.has(Features::SSE4_1),
+            _ => false,
+        }
+    }
+
+    #[inline]
+    pub fn has_cast(self, opcode: Opcode, from: Type, to: Type) -> bool {
+        use Opcode::*;
+        let converts = |int: Type, float: Type| match int {
+            Type::I32 | Type::I64 => self.is_native_float(float),
+            _ => (int.scalar(), float.scalar()) == (Type::I32, Type::F32),
+        };
+        let is_word = |ty| matches!(ty, Type::I32 | Type::I64 | Type::F32 | Type::F64);
+        self.holds(from)
+            && self.holds(to)
+            && match opcode {
+                BitCast => from.is_vector() && to.is_vector() || is_word(from) && is_word(to),
+                FpExt | FpTrunc => self.is_native_float(from) && self.is_native_float(to),
+                SiToFp => converts(from, to),
+                FpToSi => converts(to, from),
+                UiToFp | FpToUi => false,
+                _ => !to.is_vector(),
+            }
+    }
+
+    /// Whether an intrinsic works when its first operand has type `ty`.
+    pub fn has_intrinsic(self, intrinsic: Intrinsic, ty: Type) -> bool {
+        use Intrinsic::*;
+        if ty.is_vector() {
+            return self.holds(ty) && self.has_vector_intrinsic(intrinsic, ty.scalar_bits());
+        }
+        let is_word = matches!(ty, Type::I32 | Type::I64);
+        match intrinsic {
+            LifetimeStart | LifetimeEnd | VaStart | VaEnd | VaCopy | StackSave | StackRestore
+            | FrameAddress | ReturnAddress | ThreadLocalAddress | Prefetch | ReadCycleCounter
+            | Trap | DebugTrap | UbsanTrap | EhTypeIdFor | X86Pause => true,
+            Abs | SAddOverflow | UAddOverflow | SSubOverflow | USubOverflow | SMulOverflow
+            | UMulOverflow => self.is_native_int(ty),
+            ByteSwap => is_word || ty == Type::I16,
+            Ctlz | Cttz | Fshl | Fshr => is_word,
+            Ctpop => is_word && self.has(Features::POPCNT),
+            FAbs | Sqrt => self.is_native_float(ty),
+            CopySign => matches!(ty, Type::F32 | Type::F64),
+            _ => false,
+        }
+    }
+
+    fn has_vector_intrinsic(self, intrinsic: Intrinsic, lane_bits: u32) -> bool {
+        use Intrinsic::*;
+        match intrinsic {
+            LanesEqual | LanesGreater | LanesCompare | Sqrt => true,
+            SignMask => lane_bits != 16,
+            SAddSat | UAddSat | SSubSat | USubSat => lane_bits <= 16,
+            Abs => lane_bits <= 32 && self.has(Features::SSSE3),
+            X86PshufB128 => self.has(Features::SSSE3),
+            _ => false,
+        }
+    }
+}
+
+impl Function {
+    /// The scalar that is in every lane of a vector, if that is plain to see.
+    pub fn splat_source(&self, vector: Value) -> Option<Value> {
+        let inst = &self[vector];
+        match inst.opcode {
+            Opcode::Composite => {
+                let lanes = self.operands(vector);
+                lanes.iter().all(|&lane| lane == lanes[0]).then_some(lanes[0])
+            }
+            Opcode::Shuffle
+                if self.shuffle_mask(vector).iter().all(|lane| lane.unwrap_or(0) == 0) =>
+            {
+                let source = &self[self.resolve(inst.arg(0))];
+                (source.opcode == Opcode::InsertElement && self.is_zero(source.arg(2)))
+                    .then(|| source.arg(1))
+            }
+            _ => None,
+        }
+    }
+}

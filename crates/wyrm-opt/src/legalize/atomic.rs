@@ -1,0 +1,115 @@
+//! Atomic operations that the processor lacks: compare-and-swap loops and calls to libatomic.
+
+use wyrm_ir::*;
+
+use super::Legalizer;
+
+impl Legalizer<'_> {
+    pub fn lower_atomic(&mut self, inst: Inst) -> Value {
+        let ty = if inst.opcode == Opcode::Load { inst.ty } else { self.ty(inst.arg(1)) };
+        let bits = Type::int(ty.bits());
+        if !self.target.is_native_int(bits) && bits != Type::I128 {
+            return self.unsupported(format!("an atomic operation on `{ty}`"), inst.ty);
+        }
+        let (address, access) = (inst.arg(0), inst.access());
+        match inst.opcode {
+            Opcode::AtomicRmw => self.update_in_loop(inst, bits),
+            Opcode::Load if ty != bits => {
+                let loaded = self.emit_like(inst, bits, &[address]);
+                self.bit_cast(loaded, ty)
+            }
+            Opcode::Store if ty != bits => {
+                let value = self.bit_cast(inst.arg(1), bits);
+                self.emit_like(inst, Type::VOID, &[address, value])
+            }
+            Opcode::Load => {
+                let order = self.memory_order(access.ordering);
+                self.call_library("__atomic_load_16", ty, &[address, order])
+            }
+            Opcode::Store => {
+                let order = self.memory_order(access.ordering);
+                self.call_library("__atomic_store_16", Type::VOID, &[address, inst.arg(1), order])
+            }
+            _ if ty == Type::I128 => {
+                let (expected, align) = self.stack_slot(ty);
+                self.store(expected, inst.arg(1), align);
+                let [success, failure] =
+                    [access.ordering, access.failure].map(|ordering| self.memory_order(ordering));
+                let arguments = [address, expected, inst.arg(2), success, failure];
+                let has_swapped =
+                    self.call_library("__atomic_compare_exchange_16", Type::I1, &arguments);
+                let old = self.load(ty, expected, align);
+                self.join(inst.ty, [old, has_swapped])
+            }
+            _ => self.unsupported_operation(inst),
+        }
+    }
+
+    /// The value of C's `memory_order`.
+    fn memory_order(&mut self, ordering: Ordering) -> Value {
+        let number = match ordering {
+            Ordering::NotAtomic | Ordering::Unordered | Ordering::Monotonic => 0,
+            Ordering::Acquire => 2,
+            Ordering::Release => 3,
+            Ordering::AcqRel => 4,
+            Ordering::SeqCst => 5,
+        };
+        self.int(Type::I32, number)
+    }
+
+    fn update_in_loop(&mut self, rmw: Inst, bits: Type) -> Value {
+        let [address, operand] = rmw.args();
+        let access = MemoryAccess { failure: Ordering::Monotonic, ..rmw.access() };
+        let outcome = self.module.types.tuple(&[bits, Type::I1]);
+        // This is only a guess, so it need not be atomic.
+        let guess = self.load(bits, address, access.align);
+        let [old] = self.repeat([guess], |this, [expected]| {
+            let old = this.bit_cast(expected, rmw.ty);
+            let new = this.updated(rmw.rmw_op(), old, operand);
+            let new = this.bit_cast(new, bits);
+            let swap = this.emit(
+                Inst::cmpxchg(outcome, [address, expected, new], access).with_flags(rmw.flags),
+            );
+            let results = this.parts(swap);
+            ([results[0]], this.not(results[1]))
+        });
+        self.bit_cast(old, rmw.ty)
+    }
+
+    fn updated(&mut self, op: RmwOp, old: Value, operand: Value) -> Value {
+        let opcode = match op {
+            RmwOp::Xchg => return operand,
+            RmwOp::FMax => return self.apply(Intrinsic::MaxNum, &[old, operand]),
+            RmwOp::FMin => return self.apply(Intrinsic::MinNum, &[old, operand]),
+            RmwOp::Nand => {
+                let both = self.binary(Opcode::And, old, operand);
+                return self.not(both);
+            }
+            RmwOp::UIncWrap => {
+                let (wraps, next) = (
+                    self.icmp(IntPredicate::Uge, old, operand),
+                    self.binary_int(Opcode::Add, old, 1),
+                );
+                let zero = self.int_like(old, 0);
+                return self.select(wraps, zero, next);
+            }
+            // Zero wraps to the largest number, so both ways of leaving the range give the limit.
+            RmwOp::UDecWrap => {
+                let next = self.binary_int(Opcode::Sub, old, 1);
+                return self.binary(Opcode::UMin, next, operand);
+            }
+            RmwOp::Add => Opcode::Add,
+            RmwOp::Sub => Opcode::Sub,
+            RmwOp::And => Opcode::And,
+            RmwOp::Or => Opcode::Or,
+            RmwOp::Xor => Opcode::Xor,
+            RmwOp::Max => Opcode::SMax,
+            RmwOp::Min => Opcode::SMin,
+            RmwOp::UMax => Opcode::UMax,
+            RmwOp::UMin => Opcode::UMin,
+            RmwOp::FAdd => Opcode::FAdd,
+            RmwOp::FSub => Opcode::FSub,
+        };
+        self.binary(opcode, old, operand)
+    }
+}

@@ -1,0 +1,221 @@
+//! Parameters, arguments and results, as LLVM passes them.
+//!
+//! A value travels as the registers that it is made of. If a result has too many, the caller passes
+//! the address of memory for it as a new first argument.
+
+use wyrm_ir::*;
+
+use super::Legalizer;
+use super::parts::{Layout, PartTypes, Parts};
+
+/// A signature in legal types.
+struct Lowered {
+    id: SignatureId,
+    result: Type,
+    returns_in_memory: bool,
+}
+
+impl Legalizer<'_> {
+    fn lowered_signature(&self, id: SignatureId) -> Lowered {
+        let old = &self.module.signatures[id];
+        let results = if old.result.ty == Type::VOID {
+            PartTypes::new()
+        } else {
+            self.register_types(old.result.ty)
+        };
+        let returns_in_memory = !self.target.returns_in_registers(&results);
+        let mut new = Signature { params: Vec::new(), ..old.clone() };
+        if returns_in_memory {
+            let attrs = ParamAttrs {
+                flags: ParamFlags::SRET,
+                pointee: old.result.ty,
+                ..ParamAttrs::default()
+            };
+            new.params.push(Param { ty: Type::PTR, attrs });
+        }
+        for (index, param) in old.params.iter().enumerate() {
+            if index == old.fixed_params().len() {
+                new.variadic_after = Some(new.params.len() as u32);
+            }
+            self.push_params(param, &mut new.params);
+        }
+        if old.variadic_after == Some(old.params.len() as u32) {
+            new.variadic_after = Some(new.params.len() as u32);
+        }
+        new.result = match results[..] {
+            [] => Type::VOID.into(),
+            _ if returns_in_memory => Type::VOID.into(),
+            [only] if only == old.result.ty => old.result.clone(),
+            [only] => only.into(),
+            _ => self.module.types.tuple(&results).into(),
+        };
+        Lowered { result: new.result.ty, id: self.module.signatures.intern(new), returns_in_memory }
+    }
+
+    fn push_params(&self, param: &Param, params: &mut Vec<Param>) {
+        match self.layout(param.ty) {
+            Layout::Legal => params.push(param.clone()),
+            Layout::Words if param.ty == Type::I128 => {
+                let attrs = ParamAttrs { flags: ParamFlags::SPLIT, ..ParamAttrs::default() };
+                params.extend([Param { ty: Type::I64, attrs }, Type::I64.into()]);
+            }
+            _ => self
+                .part_types(param.ty)
+                .into_iter()
+                .for_each(|part| self.push_params(&part.into(), params)),
+        }
+    }
+
+    /// The registers that pass `value`. An odd integer is extended if the other side expects that.
+    fn pass(&mut self, value: Value, flags: ParamFlags) -> Parts {
+        let value = match self.layout(self.ty(value)) {
+            Layout::Promoted(wide) if flags.contains(ParamFlags::ZEROEXT) => {
+                self.cast(Opcode::ZExt, value, wide)
+            }
+            Layout::Promoted(wide) if flags.contains(ParamFlags::SIGNEXT) => {
+                self.cast(Opcode::SExt, value, wide)
+            }
+            _ => value,
+        };
+        self.registers(value)
+    }
+
+    /// Like `assemble`, but only the lowest bit of each lane of a mask is trusted.
+    fn receive(&mut self, ty: Type, registers: &mut dyn Iterator<Item = Value>) -> Value {
+        match self.layout(ty) {
+            Layout::Mask => {
+                let lanes = self.assemble(self.part_types(ty)[0], registers);
+                self.cast(Opcode::Trunc, lanes, ty)
+            }
+            Layout::Members => {
+                let members: Parts = self
+                    .part_types(ty)
+                    .into_iter()
+                    .map(|member| self.receive(member, registers))
+                    .collect();
+                self.join(ty, members)
+            }
+            _ => self.assemble(ty, registers),
+        }
+    }
+
+    /// Splitting a wide vector is right only if the other side is compiled the same way.
+    fn check_wide_vectors(&mut self, signature: &Signature, is_local: bool) {
+        let mut types = signature.params.iter().chain([&signature.result]).map(|param| param.ty);
+        if !is_local && let Some(ty) = types.find(|&ty| self.target.passes_in_wide_register(ty)) {
+            self.unsupported(
+                format!("passing `{ty}` in an AVX register to or from another module"),
+                ty,
+            );
+        }
+    }
+
+    /// Rewrites the function's own parameters, at the start of its entry block.
+    pub fn lower_signature(&mut self, linkage: Linkage) -> Result<(), Unsupported> {
+        let old = &self.module.signatures[self.signature];
+        if self.checker.is_legal_signature(old) {
+            return Ok(());
+        }
+        old.params.iter().chain([&old.result]).try_for_each(|param| self.check_size(param.ty))?;
+        self.check_wide_vectors(old, linkage.is_local());
+        self.result_flags = old.result.attrs.flags;
+
+        let lowered = self.lowered_signature(self.signature);
+        let old_params = self.function.set_signature(self.module, lowered.id);
+        let mut registers = Parts::from_slice(self.params()).into_iter();
+        self.result_pointer = if lowered.returns_in_memory { registers.next() } else { None };
+        for param in old_params {
+            let value = self.receive(self.ty(param), &mut registers);
+            self.replace(param, value);
+        }
+        Ok(())
+    }
+
+    pub fn lower_return(&mut self, result: Value) -> Value {
+        let mut registers = Parts::new();
+        match self.result_pointer {
+            Some(pointer) => _ = self.store(pointer, result, Align::BYTE),
+            None => registers = self.pass(result, self.result_flags),
+        }
+        self.builder().terminate(Opcode::Ret, &registers, &[])
+    }
+
+    pub fn lower_resume(&mut self, exception: Value) -> Value {
+        let pointer = self.registers(exception).into_iter().take(1).collect::<Parts>();
+        self.call_library("_Unwind_Resume", Type::VOID, &pointer);
+        self.builder().terminate(Opcode::Unreachable, &[], &[])
+    }
+
+    pub fn lower_call(&mut self, mut call: Inst, operands: &[Value]) -> Value {
+        let (callee, old) = (operands[0], &self.module.signatures[call.signature()]);
+        if self.opcode(callee) == Opcode::InlineAsm {
+            let types = operands
+                .iter()
+                .map(|&operand| self.ty(operand))
+                .chain(self.part_types_of_result(call.ty));
+            let ty = types.into_iter().find(|&ty| !self.target.holds(ty)).unwrap_or(call.ty);
+            return self.unsupported(format!("an inline assembly operand of type `{ty}`"), call.ty);
+        }
+        let is_local = self[callee]
+            .global()
+            .is_some_and(|(global, _)| self.module.globals[global].linkage.is_local());
+        self.check_wide_vectors(old, is_local);
+
+        let (ty, lowered) = (call.ty, self.lowered_signature(call.signature()));
+        let slot = lowered.returns_in_memory.then(|| self.stack_slot(ty));
+        let mut new_operands: Parts = [callee].into_iter().chain(slot.map(|slot| slot.0)).collect();
+        for (index, &argument) in operands[1..].iter().enumerate() {
+            let flags =
+                old.params.get(index).map_or(ParamFlags::empty(), |param| param.attrs.flags);
+            new_operands.extend(self.pass(argument, flags));
+        }
+        if slot.is_some() {
+            if call.tail_kind() == TailKind::MustTail {
+                return self.unsupported(
+                    "a `musttail` call whose result does not fit in registers".into(),
+                    ty,
+                );
+            }
+            call.set_tail_kind(TailKind::None);
+        }
+        call = self.with_operands(call, &new_operands);
+        call.set_signature(lowered.id);
+        if lowered.result != ty {
+            (call.ty, call.notes) = (lowered.result, NotesId::NONE);
+        }
+        let result = self.append_legal(call);
+        if self.target.holds(ty) {
+            return result;
+        }
+
+        // The result of an `invoke` exists only on its normal edge.
+        let mut jump = Vec::new();
+        if call.opcode.is_terminator() {
+            self.block =
+                self.function.split_edge(self.block, self.function.successors(self.block)[0]);
+            self.function.take_insts(self.block, &mut jump);
+        }
+        let value = match slot {
+            Some((address, align)) => self.load(ty, address, align),
+            None => {
+                let registers = self.parts(result);
+                self.receive(ty, &mut registers.into_iter())
+            }
+        };
+        jump.into_iter().for_each(|jump| self.function.push(self.block, jump));
+        value
+    }
+
+    fn part_types_of_result(&self, ty: Type) -> PartTypes {
+        if ty.is_aggregate() { self.part_types(ty) } else { PartTypes::from_slice(&[ty]) }
+    }
+
+    /// Calls a function of the C library or of the compiler's run-time library.
+    pub fn call_library(&mut self, name: &'static str, ty: Type, arguments: &[Value]) -> Value {
+        let types: PartTypes = arguments.iter().map(|&argument| self.ty(argument)).collect();
+        let signature = self.module.signatures.intern(Signature::new(ty, &types));
+        let callee = self.library_function(name);
+        let call = self.make_call(Opcode::Call, ty, signature, callee, arguments);
+        self.emit(call)
+    }
+}

@@ -1,0 +1,107 @@
+//! Says whether an instruction is legal as it stands.
+
+use wyrm_ir::target::Legality;
+use wyrm_ir::*;
+
+#[derive(Clone, Copy)]
+pub struct Checker<'a> {
+    pub module: &'a Module,
+    pub target: Legality,
+    /// Division by a constant stays, because it is smaller than the multiplication.
+    pub keeps_division: bool,
+}
+
+impl Checker<'_> {
+    pub fn is_legal_function(&self, f: &Function) -> bool {
+        self.is_legal_signature(&self.module.signatures[f.signature])
+            && f.blocks()
+                .all(|block| f.insts(block).iter().all(|&value| self.is_legal(f, &f[value])))
+    }
+
+    pub fn is_legal_signature(&self, signature: &Signature) -> bool {
+        self.target.holds(signature.result.ty)
+            && signature.params.iter().all(|param| self.target.holds(param.ty))
+    }
+
+    #[inline]
+    pub fn is_legal(&self, f: &Function, inst: &Inst) -> bool {
+        use Opcode::*;
+        let (target, ty) = (self.target, inst.ty);
+        let type_of = |index| f.ty(inst.arg(index));
+        let operands_fit =
+            || f.operands_of(inst).iter().all(|&operand| target.holds(f.ty(operand)));
+        let is_word = |ty: Type| target.is_native_int(ty) || ty.is_ptr();
+        let can_access = |ty| match inst.access().ordering {
+            Ordering::NotAtomic => target.holds(ty) && ty != Type::I1,
+            _ => is_word(ty),
+        };
+        let is_lane =
+            |index| f.as_u64(inst.arg(index)).is_some_and(|lane| lane < type_of(0).lanes().into());
+        match inst.opcode {
+            Load => can_access(ty),
+            Store => can_access(type_of(1)),
+            PtrAdd => !ty.is_vector(),
+            Phi | Freeze => target.holds(ty),
+            Select => target.holds(ty) && type_of(0) == Type::I1,
+            ICmp => is_word(type_of(0)),
+            FCmp => target.is_native_float(type_of(0)),
+            UDiv | SDiv | URem | SRem => {
+                target.is_native_int(ty)
+                    && (self.keeps_division || matches!(f.as_u64(inst.arg(1)), None | Some(0)))
+            }
+            Shl | LShr | AShr if ty.is_vector() => {
+                target.has_arithmetic(inst.opcode, ty) && f.splat_source(inst.arg(1)).is_some()
+            }
+            opcode if opcode.is_binary() || opcode == FNeg => target.has_arithmetic(opcode, ty),
+            opcode if opcode.is_cast() => target.has_cast(opcode, type_of(0), ty),
+            Call | Invoke | CallBr => {
+                operands_fit() && (target.holds(ty) || self.is_legal_tuple(f, inst))
+            }
+            Intrinsic => self.is_legal_intrinsic(f, inst),
+            Ret => operands_fit(),
+            Switch => target.is_native_int(f.ty(f.operands_of(inst)[0])),
+            ExtractValue => matches!(
+                f.opcode(inst.arg(0)),
+                Call | Invoke | CallBr | Intrinsic | CmpXchg | LandingPad
+            ),
+            ExtractElement => target.holds(type_of(0)) && is_lane(1),
+            InsertElement => target.holds(ty) && is_lane(2),
+            Shuffle => target.holds(ty) && type_of(0) == ty,
+            AtomicRmw => {
+                is_word(ty) && matches!(inst.rmw_op(), RmwOp::Xchg | RmwOp::Add | RmwOp::Sub)
+            }
+            CmpXchg => is_word(type_of(1)),
+            InsertValue | VaArg | Resume => false,
+            _ => true,
+        }
+    }
+
+    /// Locked bitwise instructions do not give the old value.
+    pub fn is_legal_if_unused(&self, inst: &Inst) -> bool {
+        inst.opcode == Opcode::AtomicRmw
+            && self.target.is_native_int(inst.ty)
+            && matches!(inst.rmw_op(), RmwOp::And | RmwOp::Or | RmwOp::Xor)
+    }
+
+    /// Whether a call's result is a flat struct with one register for each field.
+    fn is_legal_tuple(&self, f: &Function, call: &Inst) -> bool {
+        let Some(Aggregate::Struct(StructType { fields, .. })) =
+            self.module.types.aggregate(call.ty)
+        else {
+            return false;
+        };
+        let is_assembly = f.opcode(f.operands_of(call)[0]) == Opcode::InlineAsm;
+        fields.iter().all(|&field| self.target.holds(field))
+            && (is_assembly || fields.len() > 1 && self.target.returns_in_registers(fields))
+    }
+
+    fn is_legal_intrinsic(&self, f: &Function, inst: &Inst) -> bool {
+        let (Some(intrinsic), operands) = (inst.intrinsic(), f.operands_of(inst)) else {
+            return false;
+        };
+        let ty = operands.first().map_or(Type::VOID, |&first| f.ty(first));
+        let is_rotation =
+            || matches!(intrinsic, Intrinsic::Fshl | Intrinsic::Fshr) && operands[0] == operands[1];
+        self.target.has_intrinsic(intrinsic, ty) || is_rotation() && self.target.is_native_int(ty)
+    }
+}

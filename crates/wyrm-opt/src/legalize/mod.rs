@@ -1,0 +1,221 @@
+//! Rewrites a function so that it uses only the types and operations that the target has.
+//!
+//! `add i128` becomes two additions and a carry, `udiv x, 10` a multiplication, `fadd <8 x float>`
+//! two additions of four lanes, and `frem` a call.
+//!
+//! One walk in reverse postorder lowers each illegal instruction by emitting simpler ones, and
+//! whatever is emitted is itself lowered if need be. So each rule takes one small step: a saturating
+//! `i100` addition becomes plain `i100` arithmetic, then `i128`, then `i64`. A value whose type no
+//! register holds never enters a block. It is a placeholder that stands for its parts (`parts.rs`).
+//!
+//! Most functions need nothing, and cost one scan. Otherwise the cost is linear in the output. The
+//! CFG changes only for atomic loops, very wide division and results of `invoke`.
+
+mod atomic;
+mod call;
+mod check;
+mod emit;
+mod expand;
+mod float;
+mod integer;
+mod library;
+mod lower;
+mod parts;
+mod varargs;
+mod vector;
+
+use std::ops::{Deref, DerefMut};
+
+use wyrm_ir::target::{Features, Legality};
+use wyrm_ir::*;
+
+use self::check::Checker;
+use self::parts::Parts;
+
+/// Legalizes the body of `global`, which must be swept and stays so.
+pub fn run(module: &Module, global: GlobalId, function: &mut Function) -> Result<(), Unsupported> {
+    let attrs = &module.signatures[function.signature].attrs;
+    let keeps_division = attrs.flags.contains(FnFlags::MINSIZE);
+    // Features only add operations, and looking them up costs more than scanning most functions.
+    let baseline = Checker { module, target: Legality::new(Features::BASELINE), keeps_division };
+    if baseline.is_legal_function(function) {
+        return Ok(());
+    }
+    let target = Legality::new(module.target.features_of(attrs)?);
+    let first_new = function.value_count();
+    let has_atomics = function.values().any(|value| function.opcode(value) == Opcode::AtomicRmw);
+    let mut legalizer = Legalizer {
+        module,
+        target,
+        checker: Checker { target, ..baseline },
+        uses: has_atomics.then(|| function.use_counts()),
+        function,
+        block: Block::ENTRY,
+        original: Inst::new(Opcode::Removed, Type::VOID, &[]),
+        parts: IdVec::default(),
+        open_phis: Vec::new(),
+        stack_slots: Vec::new(),
+        result_pointer: None,
+        result_flags: ParamFlags::empty(),
+        error: None,
+    };
+    legalizer.rewrite(module.globals[global].linkage)?;
+    function.sweep();
+    remove_unused(function, first_new);
+    Ok(())
+}
+
+/// The state of the walk. It dereferences to the function.
+struct Legalizer<'a> {
+    module: &'a Module,
+    target: Legality,
+    checker: Checker<'a>,
+    function: &'a mut Function,
+    /// Counted before the walk, and only if atomics need them.
+    uses: Option<UseCounts>,
+    /// Where instructions are appended.
+    block: Block,
+    /// The instruction being replaced, whose location and promises new ones inherit.
+    original: Inst,
+    parts: IdVec<Value, Parts>,
+    /// Phis that were split: the new phis, and the old operands, which may not be lowered yet.
+    open_phis: Vec<(Parts, Vec<Value>)>,
+    stack_slots: Vec<Value>,
+    /// The hidden parameter for a result that does not fit in registers.
+    result_pointer: Option<Value>,
+    /// The flags that the result had before the signature was lowered.
+    result_flags: ParamFlags,
+    error: Option<Unsupported>,
+}
+
+impl Legalizer<'_> {
+    fn rewrite(&mut self, linkage: Linkage) -> Result<(), Unsupported> {
+        let cfg = Cfg::new(self);
+        self.delete_unreachable(&cfg);
+        let mut insts = Vec::new();
+        for &block in cfg.order() {
+            self.block = block;
+            self.take_insts(block, &mut insts);
+            if block == Block::ENTRY {
+                self.lower_signature(linkage)?;
+            }
+            insts.iter().try_for_each(|&value| self.visit(value))?;
+        }
+        self.close_phis();
+        self.function.insert(Block::ENTRY, 0, &self.stack_slots);
+        self.error.take().map_or(Ok(()), Err)
+    }
+
+    fn delete_unreachable(&mut self, cfg: &Cfg) {
+        if cfg.order().len() == self.block_count() {
+            return;
+        }
+        for block in self.blocks() {
+            if cfg.is_reachable(block) {
+                self.edit_phis(block, |f, phi| {
+                    f.retain_incoming(phi, |from| cfg.is_reachable(from))
+                });
+            } else {
+                self.delete_block(block);
+            }
+        }
+    }
+
+    fn visit(&mut self, value: Value) -> Result<(), Unsupported> {
+        self.resolve_operands(value);
+        self.function.push(self.block, value);
+        let inst = self[value];
+        let is_unused = || self.uses.as_ref().is_some_and(|uses| uses[value] == 0);
+        if self.checker.is_legal(self, &inst)
+            || self.checker.is_legal_if_unused(&inst) && is_unused()
+        {
+            return Ok(());
+        }
+        let types = self.operands(value).iter().map(|&operand| self.ty(operand));
+        types.chain([inst.ty]).try_for_each(|ty| self.check_size(ty))?;
+
+        self.original = inst;
+        let replacement =
+            if inst.opcode == Opcode::Phi { self.split_phi(value) } else { self.lower(inst) };
+        if inst.ty == Type::VOID {
+            self.remove(value);
+        } else {
+            self.replace(value, replacement);
+        }
+        self.error.take().map_or(Ok(()), Err)
+    }
+
+    fn split_phi(&mut self, phi: Value) -> Value {
+        let (blocks, operands) = (self.phi_blocks(phi).to_vec(), self.operands(phi).to_vec());
+        let mut phis = Parts::new();
+        for ty in self.register_types(self.ty(phi)) {
+            let inst = self.make_phi(ty, &blocks, &operands);
+            phis.push(self.append_legal(inst));
+        }
+        self.open_phis.push((phis.clone(), operands));
+        self.assemble(self.ty(phi), &mut phis.into_iter())
+    }
+
+    /// Gives the new phis their operands. Any code that takes goes at the end of the predecessor.
+    fn close_phis(&mut self) {
+        if self.open_phis.is_empty() {
+            return;
+        }
+        let (scratch, mut emitted) = (self.add_block(), Vec::new());
+        self.block = scratch;
+        for (phis, operands) in std::mem::take(&mut self.open_phis) {
+            let Some(&first) = phis.first() else { continue };
+            for (index, operand) in operands.into_iter().enumerate() {
+                let (operand, mut from) = (self.resolve(operand), self.phi_blocks(first)[index]);
+                if operand == self.terminator(from) {
+                    from = self.function.split_edge(from, self.function.block_of(first));
+                }
+                self.original = self[self.terminator(from)];
+                for (&phi, register) in phis.iter().zip(self.registers(operand)) {
+                    self.operands_mut(phi)[index] = register;
+                }
+                self.take_insts(scratch, &mut emitted);
+                let end = self.insts(from).len() - 1;
+                self.insert(from, end, &emitted);
+            }
+        }
+    }
+
+    /// Records that the function cannot be compiled, and returns a stand-in.
+    fn unsupported(&mut self, what: String, ty: Type) -> Value {
+        self.error.get_or_insert(Unsupported(what));
+        self.poison(ty)
+    }
+}
+
+/// Lowering computes every part of a result. This drops the new instructions that nothing needs.
+fn remove_unused(function: &mut Function, first_new: usize) {
+    let mut uses = function.use_counts();
+    for value in function.values().rev().take(function.value_count() - first_new) {
+        let inst = function[value];
+        let is_removable = match inst.opcode {
+            Opcode::Load => inst.is_simple_access(),
+            Opcode::Phi => true,
+            opcode => opcode.is_pure() || inst.intrinsic().is_some_and(Intrinsic::is_pure),
+        };
+        if is_removable && uses[value] == 0 && !inst.flags.contains(Flags::STRICT_FP) {
+            function.operands(value).iter().for_each(|&operand| uses[operand] -= 1);
+            function.remove(value);
+        }
+    }
+    function.sweep();
+}
+
+impl Deref for Legalizer<'_> {
+    type Target = Function;
+
+    fn deref(&self) -> &Function {
+        self.function
+    }
+}
+
+impl DerefMut for Legalizer<'_> {
+    fn deref_mut(&mut self) -> &mut Function {
+        self.function
+    }
+}

@@ -1,0 +1,57 @@
+//! The `va_arg` instruction, for the System V x86-64 `va_list`.
+//!
+//! The list says how much of the saved registers has been used, and where the arguments on the
+//! stack continue. Front ends expand `va_arg` themselves for aggregates.
+
+use wyrm_ir::*;
+
+use super::Legalizer;
+
+// Offsets of the fields of the list.
+const INTEGER_OFFSET: i64 = 0;
+const VECTOR_OFFSET: i64 = 4;
+const STACK_AREA: i64 = 8;
+const REGISTER_AREA: i64 = 16;
+
+// Where each kind of register ends in the register area.
+const INTEGERS_END: i64 = 6 * 8;
+const VECTORS_END: i64 = INTEGERS_END + 8 * 16;
+
+impl Legalizer<'_> {
+    pub fn lower_va_arg(&mut self, ty: Type, list: Value) -> Value {
+        let size = self.module.types.store_size(ty).next_multiple_of(8) as i64;
+        if ty.is_aggregate() || size > 16 {
+            return self.unsupported(format!("`va_arg` of type `{ty}`"), ty);
+        }
+        let word = Align::at_least(8);
+        let stack_field = self.builder().offset(list, STACK_AREA);
+        let on_stack = self.load(Type::I64, stack_field, word);
+        let padded = self.binary_int(Opcode::Add, on_stack, size - 8);
+        let aligned = if size > 8 { self.binary_int(Opcode::And, padded, -size) } else { on_stack };
+        let mut address = self.cast(Opcode::IntToPtr, aligned, Type::PTR);
+        let mut next_on_stack = self.binary_int(Opcode::Add, aligned, size);
+
+        if ty != Type::F80 {
+            let is_integer = ty.is_int() || ty.is_ptr();
+            let (field, step, end) = if is_integer {
+                (INTEGER_OFFSET, size, INTEGERS_END)
+            } else {
+                (VECTOR_OFFSET, 16, VECTORS_END)
+            };
+            let [offset_field, area_field] =
+                [field, REGISTER_AREA].map(|field| self.builder().offset(list, field));
+            let offset = self.load(Type::I32, offset_field, Align::at_least(4));
+            let area = self.load(Type::PTR, area_field, word);
+            let is_in_register = self.icmp_int(IntPredicate::Ule, offset, end - step);
+
+            let (saved, advanced) =
+                (self.add_offset(area, offset), self.binary_int(Opcode::Add, offset, step));
+            let next_offset = self.select(is_in_register, advanced, offset);
+            self.store(offset_field, next_offset, Align::at_least(4));
+            address = self.select(is_in_register, saved, address);
+            next_on_stack = self.select(is_in_register, on_stack, next_on_stack);
+        }
+        self.store(stack_field, next_on_stack, word);
+        self.load(ty, address, word)
+    }
+}
