@@ -195,7 +195,7 @@ impl Writer<'_> {
         match self.contents.definition(id) {
             Definition::Chunk(_) => Ok(()),
             Definition::None if !self.is_mentioned[id.0 as usize] => Ok(()),
-            Definition::None | Definition::Label(..) => self.attributes(id),
+            Definition::None | Definition::Label { .. } => self.attributes(id),
             Definition::Common { size, alignment } => {
                 self.attributes(id)?;
                 self.directive(".comm", id, &format!(",{size},{alignment}\n"))

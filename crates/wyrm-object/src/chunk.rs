@@ -4,11 +4,12 @@ use std::fmt;
 
 use crate::architecture::Architecture;
 use crate::error::Error;
-use crate::finished::{FinishedChunk, Format, Part, Piece};
+use crate::finished::{FinishedChunk, Format, Part, Piece, SymbolFact};
 use crate::fixup::{Fixup, FixupKind, Label, SymbolId, Target};
 use crate::frame::{self, Cfi, Frame};
 use crate::listing::Listing;
 use crate::stream::{Branch, Gap, Position, Stream};
+use crate::symbol::Attribute;
 
 /// Shorter runs of zeros are stored as ordinary bytes.
 const LONG_ZERO_RUN: u64 = 256;
@@ -33,7 +34,7 @@ pub struct Chunk {
     parts: [OpenPart; 3],
     current: Part,
     labels: Vec<Option<(Part, Position)>>,
-    symbols: Vec<(SymbolId, Label)>,
+    symbols: Vec<(SymbolId, SymbolFact)>,
     frame: Option<Frame>,
     frame_changes: Vec<(Position, Cfi)>,
 }
@@ -102,10 +103,25 @@ impl Chunk {
     pub fn bind_symbol(&mut self, symbol: SymbolId) {
         let position = self.stream().position();
         let label = self.hidden_label(self.current, position);
-        self.symbols.push((symbol, label));
+        self.symbols.push((symbol, SymbolFact::Starts(label)));
         if self.is_text() {
             self.listing().definition(symbol.into());
         }
+    }
+
+    /// Makes the current position the end of a symbol that was bound in this part.
+    pub fn end_symbol(&mut self, symbol: SymbolId) {
+        let position = self.stream().position();
+        let label = self.hidden_label(self.current, position);
+        self.symbols.push((symbol, SymbolFact::Ends(label)));
+        if self.is_text() {
+            self.listing().size(symbol);
+        }
+    }
+
+    /// Changes what was declared about a symbol, once the chunk is placed.
+    pub fn set_attribute(&mut self, symbol: SymbolId, attribute: Attribute) {
+        self.symbols.push((symbol, SymbolFact::Has(attribute)));
     }
 
     /// A label that assembly text does not show.

@@ -21,7 +21,11 @@ pub(crate) enum Definition {
     None,
     /// The whole main part of the chunk with this index.
     Chunk(usize),
-    Label(usize, Label),
+    Label {
+        chunk: usize,
+        label: Label,
+        size: u64,
+    },
     Alias {
         target: SymbolId,
         offset: i64,
@@ -115,7 +119,7 @@ impl<'a> Contents<'a> {
         for _ in 0..self.symbols.len() {
             let start = match self.definition(current) {
                 Definition::Chunk(chunk) => self.chunks[chunk].starts[0],
-                Definition::Label(chunk, label) => self.locate_label(chunk, label)?,
+                Definition::Label { chunk, label, .. } => self.locate_label(chunk, label)?,
                 Definition::Alias { target, offset, .. } => {
                     (current, total) = (target, total.wrapping_add_signed(offset));
                     continue;

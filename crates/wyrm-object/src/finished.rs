@@ -3,6 +3,7 @@
 use crate::fixup::{Fixup, Label, SymbolId};
 use crate::frame::Frame;
 use crate::listing::{Hole, Listing};
+use crate::symbol::Attribute;
 
 /// The kind of file being written.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
@@ -38,14 +39,21 @@ pub(crate) struct Piece {
     pub listing: Listing,
 }
 
+/// What a chunk says about a symbol other than its own.
+#[derive(Debug, Clone, Copy)]
+pub(crate) enum SymbolFact {
+    Starts(Label),
+    Ends(Label),
+    Has(Attribute),
+}
+
 /// The result of [`Chunk::finish`](crate::Chunk::finish).
 #[derive(Debug)]
 pub struct FinishedChunk {
     /// The parts that are used. The main part is first.
     pub(crate) pieces: Vec<(Part, Piece)>,
     pub(crate) labels: Vec<Option<(Part, u64)>>,
-    /// The symbols that are defined inside the chunk.
-    pub(crate) symbols: Vec<(SymbolId, Label)>,
+    pub(crate) symbols: Vec<(SymbolId, SymbolFact)>,
     pub(crate) frame: Option<Frame>,
     /// A label at the start of the main part, if there is a frame.
     pub(crate) frame_start: Option<Label>,

@@ -44,4 +44,4 @@ pub use crate::frame::{Cfi, Frame};
 pub use crate::object::Object;
 pub use crate::section::{Section, SectionKind};
 pub use crate::stream::{Branch, BranchForm};
-pub use crate::symbol::{Binding, Symbol, SymbolKind, Visibility};
+pub use crate::symbol::{Attribute, Binding, Symbol, SymbolKind, Visibility};

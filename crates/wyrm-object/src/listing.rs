@@ -42,6 +42,15 @@ impl Listing {
         self.text.extend_from_slice(b":\n");
     }
 
+    /// Says that a symbol ends here.
+    pub fn size(&mut self, symbol: SymbolId) {
+        for text in ["\t.size\t", ", .-"] {
+            self.text.extend_from_slice(text.as_bytes());
+            self.name(symbol.into());
+        }
+        self.text.push(b'\n');
+    }
+
     pub fn bytes(&mut self, bytes: &[u8]) {
         match bytes {
             [] => {}

@@ -8,7 +8,7 @@ use crate::architecture::Architecture;
 use crate::chunk::Chunk;
 use crate::contents::{Contents, Definition, Location, PlacedChunk, PlacedSection};
 use crate::error::{Error, lossy};
-use crate::finished::{FinishedChunk, Format, Part};
+use crate::finished::{FinishedChunk, Format, Part, SymbolFact};
 use crate::fixup::{FixupKind, SymbolId};
 use crate::section::{Section, SectionKind};
 use crate::symbol::{Binding, Symbol, SymbolKind, Visibility};
@@ -46,10 +46,6 @@ impl<'a> Object<'a> {
         self.contents.symbols.push(symbol);
         self.contents.definitions.push(Definition::None);
         SymbolId(self.contents.symbols.len() as u32 - 1)
-    }
-
-    pub fn symbol_mut(&mut self, id: SymbolId) -> &mut Symbol<'a> {
-        &mut self.contents.symbols[id.0 as usize]
     }
 
     /// Appends a chunk to a section, and defines `symbol` as its main part.
@@ -106,8 +102,26 @@ impl<'a> Object<'a> {
             placed.alignment = placed.alignment.max(piece.alignment);
             placed.members.push((index, piece_index));
         }
-        for &(inner, label) in &chunk.symbols {
-            self.set_definition(inner, Definition::Label(index, label));
+        for &(inner, fact) in &chunk.symbols {
+            match (fact, &mut self.contents.definitions[inner.0 as usize]) {
+                (SymbolFact::Starts(label), _) => {
+                    self.set_definition(inner, Definition::Label { chunk: index, label, size: 0 })
+                }
+                (SymbolFact::Ends(end), Definition::Label { chunk: owner, label, size })
+                    if *owner == index =>
+                {
+                    *size = chunk
+                        .offset(end)
+                        .zip(chunk.offset(*label))
+                        .map_or(0, |(end, start)| end.saturating_sub(start));
+                }
+                (SymbolFact::Ends(_), _) => {
+                    _ = self.error.get_or_insert(self.contents.undefined(inner))
+                }
+                (SymbolFact::Has(attribute), _) => {
+                    self.contents.symbols[inner.0 as usize].set(attribute)
+                }
+            }
         }
         let personality = chunk.frame.and_then(|frame| frame.personality);
         self.contents.chunks.push(PlacedChunk { chunk, symbol, starts });

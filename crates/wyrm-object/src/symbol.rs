@@ -35,6 +35,14 @@ pub enum SymbolKind {
     IndirectFunction,
 }
 
+/// Something that assembly source says about a symbol.
+#[derive(Debug, Clone, Copy)]
+pub enum Attribute {
+    Binding(Binding),
+    Visibility(Visibility),
+    Kind(SymbolKind),
+}
+
 #[derive(Debug, Clone)]
 pub struct Symbol<'a> {
     pub name: Cow<'a, [u8]>,
@@ -47,6 +55,14 @@ impl<'a> Symbol<'a> {
     /// A symbol of default visibility.
     pub fn new(name: impl Into<Cow<'a, [u8]>>, binding: Binding, kind: SymbolKind) -> Self {
         Self { name: name.into(), binding, visibility: Visibility::Default, kind }
+    }
+
+    pub(crate) fn set(&mut self, attribute: Attribute) {
+        match attribute {
+            Attribute::Binding(binding) => self.binding = binding,
+            Attribute::Visibility(visibility) => self.visibility = visibility,
+            Attribute::Kind(kind) => self.kind = kind,
+        }
     }
 
     /// What precedes the name in the output.

@@ -167,9 +167,9 @@ impl SymbolTable {
                 (Some(self.first_section + location.section as u32), location.offset);
         }
         match definition {
-            Definition::None | Definition::Label(..) => {}
+            Definition::None => {}
             Definition::Chunk(chunk) => entry.st_size = contents.chunks[chunk].chunk.size(),
-            Definition::Alias { size, .. } => entry.st_size = size,
+            Definition::Label { size, .. } | Definition::Alias { size, .. } => entry.st_size = size,
             Definition::Common { size, alignment } => {
                 (entry.st_shndx, entry.st_value, entry.st_size) = (elf::SHN_COMMON, alignment, size)
             }

@@ -1,10 +1,13 @@
 //! Assembles AT&T text into a chunk: labels, instructions, data and alignment.
 //!
 //! The text's own labels become labels of the chunk, so the same text can be assembled into one
-//! function many times. Other names are the caller's business.
+//! function many times. Those that it declares global become symbols, as do all named labels of
+//! text at the top level of a module. There is one section, and there are no macros.
 
-use rustc_hash::FxHashMap;
-use wyrm_object::{Chunk, FixupKind, Label, Target};
+use rustc_hash::{FxHashMap, FxHashSet};
+use wyrm_object::{
+    Attribute, Binding, Chunk, FixupKind, Label, SymbolId, SymbolKind, Target, Visibility,
+};
 
 use super::att::expression::{self, Value};
 use super::att::instruction;
@@ -27,12 +30,26 @@ pub struct Assembler<'a> {
     /// The definitions of each label in order, and how many have been passed. Only numeric labels
     /// have several.
     labels: FxHashMap<Vec<u8>, (Vec<Label>, usize)>,
+    /// The names that `.globl` or `.weak` mention.
+    exported: FxHashSet<Vec<u8>>,
+    is_top_level: bool,
 }
 
 impl<'a> Assembler<'a> {
     /// `resolve` gives the meaning of a name that the text does not define.
     pub fn new(chunk: &'a mut Chunk, resolve: &'a mut dyn FnMut(&[u8]) -> Target) -> Self {
-        Self { chunk, resolve, labels: FxHashMap::default() }
+        Self {
+            chunk,
+            resolve,
+            labels: FxHashMap::default(),
+            exported: FxHashSet::default(),
+            is_top_level: false,
+        }
+    }
+
+    /// For text outside any function, whose labels the rest of the module can use.
+    pub fn at_top_level(self) -> Self {
+        Self { is_top_level: true, ..self }
     }
 
     pub fn assemble(mut self, text: &[u8]) -> Result<(), AsmError> {
@@ -42,7 +59,17 @@ impl<'a> Assembler<'a> {
             while let Some(name) = scanner.label() {
                 self.labels.entry(name.into_owned()).or_default().0.push(self.chunk.new_label());
             }
+            if let ".globl" | ".global" | ".weak" = &*scanner.keyword() {
+                while let Ok(name) = scanner.name() {
+                    self.exported.insert(name.into_owned());
+                    scanner.eat(",");
+                }
+            }
         }
+        let is_local = |name: &[u8]| name.starts_with(b".L") || name.iter().all(u8::is_ascii_digit);
+        self.labels.retain(|name, _| {
+            is_local(name) || !(self.is_top_level || self.exported.contains(name))
+        });
         statements.iter().try_for_each(|(line, statement)| {
             let locate = |cause| AsmError {
                 line: *line,
@@ -71,7 +98,14 @@ impl<'a> Assembler<'a> {
     }
 
     fn define(&mut self, name: &[u8]) -> Result<(), Fault> {
-        let (labels, passed) = self.labels.get_mut(name).expect("the first pass saw every label");
+        let Some((labels, passed)) = self.labels.get_mut(name) else {
+            let symbol = self.symbol(name)?;
+            if !self.exported.contains(name) {
+                self.chunk.set_attribute(symbol, Attribute::Binding(Binding::Local));
+            }
+            self.chunk.bind_symbol(symbol);
+            return Ok(());
+        };
         if *passed > 0 && !name.iter().all(u8::is_ascii_digit) {
             return Err(format!("label '{}' is already defined", name.escape_ascii()));
         }
@@ -100,6 +134,13 @@ impl<'a> Assembler<'a> {
         label
             .map(Target::Label)
             .ok_or_else(|| format!("'{}' is neither a number nor a label", name.escape_ascii()))
+    }
+
+    fn symbol(&mut self, name: &[u8]) -> Result<SymbolId, Fault> {
+        match self.lookup(name)? {
+            Target::Symbol(symbol) => Ok(symbol),
+            _ => Err(format!("'{}' is only a local label", name.escape_ascii())),
+        }
     }
 
     fn expression(&mut self, scanner: &mut Scanner<'_>) -> Result<Value, Fault> {
@@ -133,6 +174,13 @@ impl<'a> Assembler<'a> {
                 Ok(())
             }
             ".p2align" | ".align" | ".balign" => self.align(name == ".p2align", scanner),
+            ".globl" | ".global" => self.mark(scanner, Attribute::Binding(Binding::Global)),
+            ".weak" => self.mark(scanner, Attribute::Binding(Binding::Weak)),
+            ".hidden" => self.mark(scanner, Attribute::Visibility(Visibility::Hidden)),
+            ".protected" => self.mark(scanner, Attribute::Visibility(Visibility::Protected)),
+            ".type" => self.symbol_type(scanner),
+            ".size" => self.symbol_size(scanner),
+            ".text" if self.is_top_level => Ok(()),
             ".att_syntax" => Ok(()),
             _ => Err(format!("unsupported directive '{name}'")),
         }
@@ -147,6 +195,39 @@ impl<'a> Assembler<'a> {
         while scanner.eat(",") {
             item(self, scanner)?;
         }
+        Ok(())
+    }
+
+    fn mark(&mut self, scanner: &mut Scanner<'_>, attribute: Attribute) -> Result<(), Fault> {
+        self.list(scanner, |this, scanner| {
+            let symbol = this.symbol(&scanner.name()?)?;
+            this.chunk.set_attribute(symbol, attribute);
+            Ok(())
+        })
+    }
+
+    /// Reads `name, @function`.
+    fn symbol_type(&mut self, scanner: &mut Scanner<'_>) -> Result<(), Fault> {
+        let symbol = self.symbol(&scanner.name()?)?;
+        scanner.expect(",")?;
+        let _ = scanner.eat("@") || scanner.eat("%");
+        let kind = match &*scanner.keyword() {
+            "function" => SymbolKind::Function,
+            "object" => SymbolKind::Data,
+            other => return Err(format!("unsupported symbol type '{other}'")),
+        };
+        self.chunk.set_attribute(symbol, Attribute::Kind(kind));
+        Ok(())
+    }
+
+    /// Reads `name, .-name`.
+    fn symbol_size(&mut self, scanner: &mut Scanner<'_>) -> Result<(), Fault> {
+        let name = scanner.name()?;
+        if !([",", ".", "-"].iter().all(|token| scanner.eat(token)) && scanner.name()? == name) {
+            return Err("a size must be written as '.-name'".into());
+        }
+        let symbol = self.symbol(&name)?;
+        self.chunk.end_symbol(symbol);
         Ok(())
     }
 
