@@ -23,6 +23,7 @@ mod predicate;
 mod program;
 pub mod target;
 mod types;
+pub mod verify;
 
 pub use attributes::{
     Access, Bundle, CallConv, FnAttrs, FnFlags, MemoryEffects, MemoryKind, Param, ParamAttrs,

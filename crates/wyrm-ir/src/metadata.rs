@@ -1,8 +1,12 @@
 //! The module's metadata graph: debug information, loop hints and module flags.
+//!
+//! What passes need from an instruction's metadata is decoded into [`Notes`](crate::Notes). The
+//! graph itself is only carried along, for the printer and for whatever emits debug information.
+//! It may have cycles.
 
 use crate::define_id;
 use crate::id::{GlobalId, IdVec};
-use crate::int::Int;
+use crate::types::Type;
 
 define_id! {
     /// A node of the module's [`Metadata`].
@@ -17,10 +21,160 @@ pub struct Metadata {
     pub named: Vec<(Box<[u8]>, Vec<MetadataId>)>,
 }
 
+impl Metadata {
+    /// The value of the entry of `!llvm.module.flags` with this key.
+    pub fn module_flag(&self, key: &str) -> Option<&MetadataNode> {
+        let (_, flags) = self.named.iter().find(|(name, _)| **name == *b"llvm.module.flags")?;
+        flags.iter().find_map(|&flag| match *self.nodes[flag].operands() {
+            [_, Some(name), Some(value)] if self.nodes[name].as_string()? == key.as_bytes() => {
+                Some(&self.nodes[value])
+            }
+            _ => None,
+        })
+    }
+}
+
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub enum MetadataNode {
     String(Box<[u8]>),
-    Int(Int),
+    /// An integer, float or pointer of at most 128 bits, least significant word first.
+    Scalar {
+        ty: Type,
+        words: [u64; 2],
+    },
+    /// Does not keep the global alive.
     Global(GlobalId),
-    Tuple { distinct: bool, operands: Vec<Option<MetadataId>> },
+    /// Any other value. It reads as `null`.
+    Dropped,
+    Tuple {
+        distinct: bool,
+        operands: Box<[Option<MetadataId>]>,
+    },
+    /// The words of a `DIExpression`.
+    Expression(Box<[u64]>),
+    /// Holds the fields that differ from their defaults.
+    Debug {
+        kind: DebugKind,
+        distinct: bool,
+        fields: Box<[(Field, FieldValue)]>,
+    },
+}
+
+impl MetadataNode {
+    pub fn as_string(&self) -> Option<&[u8]> {
+        match self {
+            Self::String(text) => Some(text),
+            _ => None,
+        }
+    }
+
+    /// The bits of a scalar, zero-extended.
+    pub fn as_u64(&self) -> Option<u64> {
+        match *self {
+            Self::Scalar { words: [low, 0], .. } => Some(low),
+            _ => None,
+        }
+    }
+
+    /// A tuple's operands, and nothing for any other node.
+    pub fn operands(&self) -> &[Option<MetadataId>] {
+        match self {
+            Self::Tuple { operands, .. } => operands,
+            _ => &[],
+        }
+    }
+
+    pub fn debug_kind(&self) -> Option<DebugKind> {
+        match self {
+            Self::Debug { kind, .. } => Some(*kind),
+            _ => None,
+        }
+    }
+
+    pub fn field(&self, field: Field) -> Option<&FieldValue> {
+        let Self::Debug { fields, .. } = self else { return None };
+        fields.iter().find(|(name, _)| *name == field).map(|(_, value)| value)
+    }
+
+    /// A field that holds a number, or 0 if there is none.
+    pub fn number(&self, field: Field) -> u64 {
+        match self.field(field) {
+            Some(&FieldValue::Number(number)) => number,
+            _ => 0,
+        }
+    }
+
+    /// A field that holds a node or a string.
+    pub fn node(&self, field: Field) -> Option<MetadataId> {
+        match self.field(field) {
+            Some(&FieldValue::Node(node)) => Some(node),
+            _ => None,
+        }
+    }
+}
+
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub enum FieldValue {
+    /// A count, a boolean, flags or a DWARF constant. A signed number is in two's complement.
+    Number(u64),
+    /// The value of an enumerator.
+    Wide(Box<i128>),
+    Node(MetadataId),
+}
+
+/// LLVM's `DI` classes, without the prefix.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[rustfmt::skip]
+pub enum DebugKind {
+    Location, Subrange, GenericSubrange, Enumerator, BasicType, StringType, DerivedType,
+    CompositeType, SubroutineType, File, CompileUnit, Subprogram, LexicalBlock, LexicalBlockFile,
+    CommonBlock, Namespace, Module, TemplateTypeParameter, TemplateValueParameter, GlobalVariable,
+    GlobalVariableExpression, LocalVariable, Label, ImportedEntity, Macro, MacroFile, AssignId,
+}
+
+macro_rules! fields {
+    ($($variant:ident $name:literal)*) => {
+        /// A field of a debug information node.
+        #[derive(Clone, Copy, Debug, PartialEq, Eq)]
+        pub enum Field {
+            $($variant,)*
+        }
+
+        impl Field {
+            /// The name in LLVM's text.
+            pub const fn name(self) -> &'static str {
+                match self {
+                    $(Self::$variant => $name,)*
+                }
+            }
+        }
+    };
+}
+
+fields! {
+    Align "align"  Allocated "allocated"  Annotations "annotations"  Apinotes "apinotes"  Arg "arg"
+    Associated "associated"  BaseType "baseType"  BitStride "bitStride"  Cc "cc"
+    Checksum "checksum"  ChecksumKind "checksumkind"  Column "column"  ConfigMacros "configMacros"
+    ContainingType "containingType"  Count "count"  DataLocation "dataLocation"  DataSize "dataSize"
+    DebugInfoForProfiling "debugInfoForProfiling"  Declaration "declaration"  Defaulted "defaulted"
+    Directory "directory"  Discriminator "discriminator"  DwarfAddressSpace "dwarfAddressSpace"
+    DwoId "dwoId"  Elements "elements"  EmissionKind "emissionKind"  Encoding "encoding"
+    Entity "entity"  Enums "enums"  ExportSymbols "exportSymbols"  Expr "expr"
+    ExtraData "extraData"  File "file"  Filename "filename"  Flags "flags"  Globals "globals"
+    Identifier "identifier"  Imports "imports"  IncludePath "includePath"  InlinedAt "inlinedAt"
+    IsArtificial "isArtificial"  IsDecl "isDecl"  IsDefinition "isDefinition"
+    IsImplicitCode "isImplicitCode"  IsLocal "isLocal"  IsOptimized "isOptimized"
+    IsUnsigned "isUnsigned"  Language "language"  Line "line"  LinkageName "linkageName"
+    LowerBound "lowerBound"  Macros "macros"  Name "name"  NameTableKind "nameTableKind"
+    Nodes "nodes"  Offset "offset"  Producer "producer"  RangesBaseAddress "rangesBaseAddress"
+    Rank "rank"  RetainedNodes "retainedNodes"  RetainedTypes "retainedTypes"
+    RuntimeLang "runtimeLang"  RuntimeVersion "runtimeVersion"  Scope "scope"  ScopeLine "scopeLine"
+    Sdk "sdk"  Size "size"  Source "source"  SpFlags "spFlags"  Specification "specification"
+    SplitDebugFilename "splitDebugFilename"  SplitDebugInlining "splitDebugInlining"
+    Stride "stride"  StringLength "stringLength"  StringLengthExpression "stringLengthExpression"
+    StringLocationExpression "stringLocationExpression"  Sysroot "sysroot"  Tag "tag"
+    TargetFuncName "targetFuncName"  TemplateParams "templateParams"
+    ThisAdjustment "thisAdjustment"  ThrownTypes "thrownTypes"  Type "type"  Types "types"
+    Unit "unit"  UpperBound "upperBound"  Value "value"  Var "var"  VirtualIndex "virtualIndex"
+    Virtuality "virtuality"  VtableHolder "vtableHolder"
 }

@@ -277,6 +277,7 @@ struct LaidOut {
     members: Aggregate,
     size: u64,
     align: Align,
+    depth: u32,
 }
 
 define_id! {
@@ -336,7 +337,19 @@ impl Types {
     }
 
     fn intern(&self, members: Aggregate, size: u64, align: Align) -> Type {
-        Type::encode(AGGREGATE, self.aggregates.intern(LaidOut { members, size, align }).0)
+        let depth = 1 + match &members {
+            Aggregate::Array { element, .. } => self.depth(*element),
+            Aggregate::Struct(body) => {
+                body.fields.iter().map(|&f| self.depth(f)).max().unwrap_or(0)
+            }
+            Aggregate::Opaque { .. } => 0,
+        };
+        Type::encode(AGGREGATE, self.aggregates.intern(LaidOut { members, size, align, depth }).0)
+    }
+
+    /// How many levels of arrays and structs `ty` has. Readers limit it, so a walk may recurse.
+    pub fn depth(&self, ty: Type) -> u32 {
+        self.laid_out(ty).map_or(0, |aggregate| aggregate.depth)
     }
 
     #[inline]
