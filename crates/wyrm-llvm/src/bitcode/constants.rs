@@ -1,0 +1,247 @@
+//! Blocks of constants, and the numbers of the operations that they share with instructions.
+
+use wyrm_ir::{
+    BlockLabel, Flags, FloatPredicate, GlobalId, InlineAsm, IntPredicate, Module, Opcode, Type,
+};
+
+use super::operands::{Operands, entry, signed};
+use super::stream::{Block, BlockInfo, Record};
+use super::types::TypeTable;
+use crate::build::{Constant, ConstantId, Constants, Expression, Form, Operation};
+use crate::error::{Fault, Result, bail};
+
+const SET_TYPE: u32 = 1;
+const NULL: u32 = 2;
+const UNDEF: u32 = 3;
+const INTEGER: u32 = 4;
+const WIDE_INTEGER: u32 = 5;
+const FLOAT: u32 = 6;
+const AGGREGATE: u32 = 7;
+const STRING: u32 = 8;
+const C_STRING: u32 = 9;
+const BINARY: u32 = 10;
+const CAST: u32 = 11;
+const OLD_GEP: u32 = 12;
+const SELECT: u32 = 13;
+const EXTRACT_ELEMENT: u32 = 14;
+const INSERT_ELEMENT: u32 = 15;
+const SHUFFLE: u32 = 16;
+const COMPARE: u32 = 17;
+const RESIZING_SHUFFLE: u32 = 19;
+const OLD_INBOUNDS_GEP: u32 = 20;
+const BLOCK_ADDRESS: u32 = 21;
+const DATA: u32 = 22;
+const OLD_INRANGE_GEP: u32 = 24;
+const NEGATE: u32 = 25;
+const POISON: u32 = 26;
+const DSO_LOCAL_EQUIVALENT: u32 = 27;
+const NO_CFI: u32 = 29;
+const INLINE_ASM: u32 = 30;
+const INRANGE_GEP: u32 = 31;
+const GEP: u32 = 32;
+
+#[inline]
+pub fn binary_opcode(code: u64, ty: Type) -> Result<Opcode> {
+    use Opcode::*;
+    const INTEGER: [Opcode; 13] =
+        [Add, Sub, Mul, UDiv, SDiv, URem, SRem, Shl, LShr, AShr, And, Or, Xor];
+    Ok(match (*entry(&INTEGER, code, "binary operation")?, ty.scalar().is_float()) {
+        (Add, true) => FAdd,
+        (Sub, true) => FSub,
+        (Mul, true) => FMul,
+        (SDiv, true) => FDiv,
+        (SRem, true) => FRem,
+        (opcode, _) => opcode,
+    })
+}
+
+#[inline]
+pub fn cast_opcode(code: u64) -> Result<Opcode> {
+    use Opcode::*;
+    // The last is `ptrtoaddr`.
+    const CASTS: [Opcode; 14] = [
+        Trunc,
+        ZExt,
+        SExt,
+        FpToUi,
+        FpToSi,
+        UiToFp,
+        SiToFp,
+        FpTrunc,
+        FpExt,
+        PtrToInt,
+        IntToPtr,
+        BitCast,
+        AddrSpaceCast,
+        PtrToInt,
+    ];
+    entry(&CASTS, code, "cast").copied()
+}
+
+#[inline]
+pub fn comparison(predicate: u64) -> Result<Operation> {
+    const FIRST_INTEGER: u64 = 32;
+    match predicate.checked_sub(FIRST_INTEGER) {
+        Some(index) => entry(&IntPredicate::ALL, index, "predicate").map(|&p| Operation::ICmp(p)),
+        None => entry(&FloatPredicate::ALL, predicate, "predicate").map(|&p| Operation::FCmp(p)),
+    }
+}
+
+/// What the optional flags of a record mean for this opcode.
+#[inline]
+pub fn flags(opcode: Opcode, bits: u64) -> Flags {
+    use Opcode::*;
+    const FAST_MATH: &[Flags] = &[
+        Flags::FAST_MATH,
+        Flags::NNAN,
+        Flags::NINF,
+        Flags::NSZ,
+        Flags::ARCP,
+        Flags::CONTRACT,
+        Flags::AFN,
+        Flags::REASSOC,
+    ];
+    let meanings: &[Flags] = match opcode {
+        _ if bits == 0 => return Flags::empty(),
+        Add | Sub | Mul | Shl | Trunc => &[Flags::NUW, Flags::NSW],
+        PtrAdd => &[Flags::INBOUNDS.union(Flags::NSW), Flags::NSW, Flags::NUW],
+        UDiv | SDiv | LShr | AShr => &[Flags::EXACT],
+        Or => &[Flags::DISJOINT],
+        ZExt | UiToFp => &[Flags::NNEG],
+        ICmp => &[Flags::SAMESIGN],
+        _ if crate::vocabulary::flags_of(opcode) == Flags::FAST_MATH => FAST_MATH,
+        _ => &[],
+    };
+    let set = meanings.iter().enumerate().filter(|(bit, _)| bits >> bit & 1 != 0);
+    set.fold(Flags::empty(), |all, (_, &flag)| all | flag)
+}
+
+pub struct ConstantReader<'a> {
+    pub module: &'a Module,
+    pub types: &'a TypeTable,
+    pub info: &'a BlockInfo,
+}
+
+impl ConstantReader<'_> {
+    pub fn read(&self, block: Block, constants: &mut Constants) -> Result<()> {
+        let mut ty = Type::I32;
+        block.for_each_record(self.info, |record| {
+            if record.code == SET_TYPE {
+                ty = self.types.value(Operands::from(record).next()?)?;
+            } else {
+                constants.own.push(Constant::new(&self.module.types, ty, self.form(record, ty)?)?);
+            }
+            Ok(())
+        })
+    }
+
+    #[inline]
+    fn form(&self, record: &Record, ty: Type) -> Result<Form> {
+        let mut operands = Operands::from(record);
+        Ok(match record.code {
+            INTEGER => Form::Bits(signed(operands.next()?) as u64),
+            NULL => Form::Zero,
+            UNDEF => Form::Undef,
+            POISON => Form::Poison,
+            WIDE_INTEGER => {
+                Form::Words(operands.rest().iter().map(|&w| signed(w) as u64).collect())
+            }
+            FLOAT if ty.scalar() == Type::F80 => {
+                let [high, low] = operands.array()?;
+                Form::Words([high << 16 | low & 0xffff, high >> 48].into())
+            }
+            FLOAT if ty.scalar() == Type::F128 => Form::Words(operands.array::<2>()?.into()),
+            FLOAT => Form::Bits(operands.next()?),
+            AGGREGATE => Form::Members(operands.rest().iter().map(|&id| value(id)).collect()),
+            STRING => Form::Bytes(record.bytes().into()),
+            C_STRING => Form::Bytes(operands.rest().iter().map(|&b| b as u8).chain([0]).collect()),
+            DATA => {
+                let element = self.module.types.member(ty, 0).map_or(ty.scalar(), |(ty, _)| ty);
+                let size = element.bits().div_ceil(8) as usize;
+                let bytes =
+                    operands.rest().iter().flat_map(|w| w.to_le_bytes().into_iter().take(size));
+                Form::Bytes(bytes.collect())
+            }
+            BLOCK_ADDRESS => {
+                let [_, function, block] = operands.array()?;
+                Form::Block(self.global(function)?, BlockLabel(block as u32))
+            }
+            DSO_LOCAL_EQUIVALENT | NO_CFI => Form::Global(self.global(operands.array::<2>()?[1])?),
+            INLINE_ASM => Form::Asm(Box::new(inline_asm(operands)?)),
+            code => Form::Expression(Box::new(self.expression(code, ty, operands)?)),
+        })
+    }
+
+    fn global(&self, id: u64) -> Result<GlobalId> {
+        entry(self.module.globals.as_slice(), id, "global").map(|_| GlobalId(id as u32))
+    }
+
+    fn expression(&self, code: u32, ty: Type, mut operands: Operands) -> Result<Expression> {
+        let plain = Operation::Plain;
+        let (operation, ids) = match (code, operands.rest()) {
+            (OLD_GEP | OLD_INBOUNDS_GEP | OLD_INRANGE_GEP | INRANGE_GEP | GEP, all) => {
+                return self.gep(code, Operands::new(all));
+            }
+            (BINARY, &[opcode, a, b, ..]) => (plain(binary_opcode(opcode, ty)?), vec![a, b]),
+            (CAST, &[opcode, _, a]) => (plain(cast_opcode(opcode)?), vec![a]),
+            (NEGATE, &[_, a]) => (plain(Opcode::FNeg), vec![a]),
+            (COMPARE, &[_, a, b, predicate]) => (comparison(predicate)?, vec![a, b]),
+            (SELECT, &[c, a, b]) => (plain(Opcode::Select), vec![c, a, b]),
+            (EXTRACT_ELEMENT, &[_, a, _, i]) => (plain(Opcode::ExtractElement), vec![a, i]),
+            (INSERT_ELEMENT, &[a, e, _, i]) => (plain(Opcode::InsertElement), vec![a, e, i]),
+            (SHUFFLE, &[a, b, mask]) | (RESIZING_SHUFFLE, &[_, a, b, mask]) => {
+                (plain(Opcode::Shuffle), vec![a, b, mask])
+            }
+            _ => {
+                return Err(Fault::new(format_args!(
+                    "constant record {code} is unknown or malformed"
+                )));
+            }
+        };
+        let operands = ids.into_iter().map(value).collect();
+        Ok(Expression { operation, flags: Flags::empty(), operands })
+    }
+
+    fn gep(&self, code: u32, mut operands: Operands) -> Result<Expression> {
+        let source = self.types.value(operands.next()?)?;
+        let bits = match code {
+            OLD_GEP => 0,
+            OLD_INBOUNDS_GEP => 1,
+            OLD_INRANGE_GEP => operands.next()? & 1,
+            _ => operands.next()?,
+        };
+        if code == INRANGE_GEP {
+            let width = operands.next()?;
+            operands.range(width)?;
+        }
+        let (typed_values, []) = operands.rest().as_chunks() else {
+            bail!("a constant `getelementptr` is malformed");
+        };
+        let operands = typed_values.iter().map(|&[_, id]| value(id)).collect();
+        Ok(Expression {
+            operation: Operation::Gep(source),
+            flags: flags(Opcode::PtrAdd, bits),
+            operands,
+        })
+    }
+}
+
+fn value(id: u64) -> ConstantId {
+    ConstantId(id as u32)
+}
+
+fn inline_asm(mut operands: Operands) -> Result<InlineAsm> {
+    let [_, flags] = operands.array()?;
+    let [has_side_effects, aligns_stack, intel_syntax, may_unwind] =
+        [1, 2, 4, 8].map(|bit| flags & bit != 0);
+    let template = operands.counted_string()?.into();
+    let constraints = String::from_utf8_lossy(&operands.counted_string()?).into();
+    Ok(InlineAsm {
+        template,
+        constraints,
+        has_side_effects,
+        aligns_stack,
+        intel_syntax,
+        may_unwind,
+    })
+}

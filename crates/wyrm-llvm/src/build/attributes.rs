@@ -1,0 +1,115 @@
+//! Applies attributes to functions and parameters.
+
+use wyrm_ir::{
+    Access, Align, FnAttrs, FnFlags, IntRange, MemoryEffects, ParamAttrs, ParamFlags, Type,
+};
+
+use crate::error::{Fault, Result, bail};
+use crate::vocabulary::attributes::{Attribute, Meaning};
+
+/// An attribute's argument.
+pub enum Payload {
+    None,
+    /// A size or an alignment; for `captures` 0 means none, and for `uwtable` 1 means `sync`.
+    Number(u64),
+    Type(Type),
+    /// `None` for a range that is too wide to keep or says nothing.
+    Range(Option<IntRange>),
+    Memory(MemoryEffects),
+}
+
+fn alignment(bytes: u64) -> Result<Option<Align>> {
+    match Align::from_bytes(bytes) {
+        None => bail!("an alignment must be a power of two, up to {}", Align::MAX.bytes()),
+        align => Ok(align),
+    }
+}
+
+fn refuse(attribute: &Attribute, place: &str) -> Fault {
+    match attribute.meaning {
+        Meaning::Unsupported => {
+            Fault::unsupported(format_args!("the attribute `{}`", attribute.name))
+        }
+        _ => Fault::new(format_args!("`{}` does not apply to {place}", attribute.name)),
+    }
+}
+
+pub fn apply_to_param(attrs: &mut ParamAttrs, attribute: &Attribute, with: Payload) -> Result<()> {
+    match (attribute.meaning, with) {
+        (Meaning::Param(flag), _) => attrs.flags |= flag,
+        (Meaning::NoFree, _) => attrs.flags |= ParamFlags::NOFREE,
+        (Meaning::Pointee(flag), Payload::Type(ty)) => {
+            attrs.flags |= flag;
+            attrs.pointee = ty;
+        }
+        (Meaning::Only(access), _) => {
+            for (kind, flag) in
+                [(Access::READ, ParamFlags::NO_READ), (Access::WRITE, ParamFlags::NO_WRITE)]
+            {
+                if !access.contains(kind) {
+                    attrs.flags |= flag;
+                }
+            }
+        }
+        (Meaning::Align, Payload::Number(bytes)) => attrs.align = alignment(bytes)?,
+        (Meaning::StackAlign, Payload::Number(bytes)) => attrs.stack_align = alignment(bytes)?,
+        (Meaning::Dereferenceable, Payload::Number(bytes)) => attrs.dereferenceable = bytes,
+        (Meaning::DereferenceableOrNull, Payload::Number(bytes)) => {
+            attrs.dereferenceable_or_null = bytes;
+        }
+        (Meaning::Range, Payload::Range(range)) => attrs.range = range.map(Box::new),
+        (Meaning::Captures, Payload::Number(0)) => attrs.flags |= ParamFlags::NOCAPTURE,
+        (Meaning::Captures | Meaning::Hint, _) => {}
+        _ => return Err(refuse(attribute, "a parameter or a return value")),
+    }
+    Ok(())
+}
+
+pub fn apply_to_function(attrs: &mut FnAttrs, attribute: &Attribute, with: Payload) -> Result<()> {
+    match (attribute.meaning, with) {
+        (Meaning::Function(flag), _) => attrs.flags |= flag,
+        (Meaning::NoFree, _) => attrs.flags |= FnFlags::NOFREE,
+        (Meaning::Only(access), _) => {
+            attrs.memory = attrs.memory.intersection(MemoryEffects::everywhere(access));
+        }
+        (Meaning::Within(effects), _) | (Meaning::Memory, Payload::Memory(effects)) => {
+            attrs.memory = attrs.memory.intersection(effects);
+        }
+        (Meaning::StackAlign, Payload::Number(bytes)) => attrs.stack_align = alignment(bytes)?,
+        (Meaning::UnwindTable, Payload::Number(1)) => attrs.flags |= FnFlags::UWTABLE_SYNC,
+        (Meaning::UnwindTable, _) => attrs.flags |= FnFlags::UWTABLE,
+        (Meaning::Hint, _) => {}
+        _ => return Err(refuse(attribute, "a function")),
+    }
+    Ok(())
+}
+
+/// String attributes that ask for code which wyrm does not generate.
+const UNSUPPORTED_STRINGS: [&str; 9] = [
+    "split-stack",
+    "patchable-function",
+    "patchable-function-entry",
+    "patchable-function-prefix",
+    "instrument-function-entry",
+    "instrument-function-entry-inlined",
+    "fentry-call",
+    "zero-call-used-regs",
+    "no_caller_saved_registers",
+];
+
+/// Adds or replaces a `"key"="value"` attribute.
+pub fn set_string(attrs: &mut FnAttrs, key: &[u8], value: &[u8]) -> Result<()> {
+    let [key, value] = [key, value].map(|text| Box::<str>::from(String::from_utf8_lossy(text)));
+    if UNSUPPORTED_STRINGS.contains(&&*key) && !["0", "false", "skip"].contains(&&*value) {
+        return Err(Fault::unsupported(format_args!("the attribute \"{key}\"")));
+    }
+    // These go with `allockind`, which is a hint that is dropped.
+    if key.starts_with("alloc-") {
+        return Ok(());
+    }
+    match attrs.strings.binary_search_by(|(known, _)| known.cmp(&key)) {
+        Ok(index) => attrs.strings[index].1 = value,
+        Err(index) => attrs.strings.insert(index, (key, value)),
+    }
+    Ok(())
+}

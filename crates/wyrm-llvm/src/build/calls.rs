@@ -1,0 +1,231 @@
+//! Calls, and the many things that LLVM spells as a call to an intrinsic.
+
+use smallvec::SmallVec;
+use wyrm_ir::debug::RecordKind;
+use wyrm_ir::metadata::MetadataId;
+use wyrm_ir::{
+    Align, Block, Edges, Flags, FloatPredicate, FnFlags, GlobalKind, Inst, Intrinsic, Loc, Opcode,
+    Signature, SignatureId, TailKind, Type, Value,
+};
+
+use super::body::Body;
+use super::notes::Nodes;
+use super::operations::Operation;
+use crate::error::{Fault, Result, bail};
+use crate::vocabulary::intrinsics::Builtin;
+
+#[derive(Clone, Copy)]
+pub enum Callee {
+    Value(Value),
+    /// With the attributes of its declaration.
+    Builtin(Builtin, FnFlags),
+}
+
+/// An argument of type `metadata`, or an operand of a variable record.
+#[derive(Clone)]
+pub enum MetadataArgument {
+    Node(MetadataId),
+    /// One value or a `DIArgList`. It is empty if some value cannot be tracked.
+    Values(SmallVec<[Value; 2]>),
+}
+
+pub struct Call<'a> {
+    /// `Call`, `Invoke` or `CallBr`.
+    pub opcode: Opcode,
+    pub callee: Callee,
+    pub signature: SignatureId,
+    /// The arguments other than metadata, then the operands of bundles.
+    pub arguments: &'a [Value],
+    pub metadata: &'a [MetadataArgument],
+    pub targets: &'a [Block],
+    pub tail: TailKind,
+    pub fast_math: Flags,
+}
+
+/// What attributes promise about a call, as flags of the instruction.
+#[inline]
+fn promises(attributes: FnFlags) -> Flags {
+    let mut flags = Flags::empty();
+    flags.set(Flags::NOMERGE, attributes.contains(FnFlags::NOMERGE));
+    flags.set(Flags::CONVERGENT, attributes.contains(FnFlags::CONVERGENT));
+    flags
+}
+
+impl Body<'_> {
+    /// Returns the result, if the call has one.
+    #[inline]
+    pub fn call(&mut self, nodes: &Nodes, call: &Call) -> Result<Option<Value>> {
+        let site = &self.module.signatures[call.signature];
+        let mut flags = promises(site.attrs.flags);
+        if site.result.ty.scalar().is_float() {
+            flags |= call.fast_math;
+        }
+        let result = match call.callee {
+            Callee::Value(callee) => Some(self.plain_call(call, site, callee, flags)?),
+            Callee::Builtin(builtin, declared) => {
+                self.builtin(nodes, builtin, call, site, flags | promises(declared))?
+            }
+        };
+        if site.result.ty == Type::VOID {
+            return Ok(None);
+        }
+        match result {
+            Some(value) if self.ty(value) == site.result.ty => Ok(result),
+            _ => bail!("this intrinsic does not return {}", site.result.ty),
+        }
+    }
+
+    #[inline]
+    fn plain_call(
+        &mut self,
+        call: &Call,
+        site: &Signature,
+        callee: Value,
+        mut flags: Flags,
+    ) -> Result<Value> {
+        if !call.metadata.is_empty() {
+            bail!("only an intrinsic can take metadata");
+        }
+        if let Some((global, 0)) = self.function[callee].global()
+            && let Some(declared) = self.module.signature_of(global)
+        {
+            flags |= promises(declared.attrs.flags);
+        }
+        if site.attrs.flags.contains(FnFlags::STRICTFP) {
+            flags |= Flags::STRICT_FP;
+        }
+        let (opcode, ty) = (call.opcode, site.result.ty);
+        let mut inst = self.function.make_call(opcode, ty, call.signature, callee, call.arguments);
+        inst.set_tail_kind(call.tail);
+        if opcode != Opcode::Call {
+            *self.function.edges_mut(self.block) = Edges::to(call.targets);
+        }
+        Ok(self.emit(inst.with_flags(flags)))
+    }
+
+    fn builtin(
+        &mut self,
+        nodes: &Nodes,
+        builtin: Builtin,
+        call: &Call,
+        site: &Signature,
+        flags: Flags,
+    ) -> Result<Option<Value>> {
+        if call.opcode != Opcode::Call {
+            return Err(Fault::unsupported("an `invoke` or `callbr` of an intrinsic"));
+        }
+        // Bundles on an intrinsic are hints.
+        let arguments = call.arguments.get(..site.params.len()).unwrap_or(call.arguments);
+        let ty = site.result.ty;
+        let inst = match (builtin, arguments) {
+            (Builtin::Intrinsic(intrinsic), _) => {
+                return self.intrinsic(intrinsic, site, arguments, flags);
+            }
+            (Builtin::Binary(opcode), &[a, b]) => Inst::new(opcode, ty, &[a, b]),
+            (Builtin::Memory { opcode, inline }, &[to, from, size, volatile])
+                if let Some(volatile) = self.function.as_u64(volatile) =>
+            {
+                let align = |index: usize| site.params[index].attrs.align.unwrap_or(Align::BYTE);
+                let operands = [to, from, self.word(Opcode::ZExt, size)];
+                let mut inst = Inst::mem_op(opcode, operands, align(0), align(1)).with_flags(flags);
+                inst.flags.set(Flags::VOLATILE, volatile != 0);
+                inst.flags.set(Flags::INLINE, inline);
+                inst
+            }
+            (Builtin::StrictOpcode(opcode), _) => {
+                let operation = match opcode {
+                    Opcode::FCmp => Operation::FCmp(strict_predicate(nodes, call.metadata)?),
+                    _ => Operation::Plain(opcode),
+                };
+                let flags = flags & Flags::FAST_MATH | Flags::STRICT_FP;
+                return self.operate(operation, flags, ty, arguments).map(Some);
+            }
+            (Builtin::StrictIntrinsic(intrinsic), _) => {
+                return self.intrinsic(intrinsic, site, arguments, flags | Flags::STRICT_FP);
+            }
+            (Builtin::Debug(kind), []) => return self.debug_call(nodes, kind, call).map(|()| None),
+            (Builtin::Identity, &[first, ..]) => return Ok(Some(first)),
+            (Builtin::Nothing, _) => {
+                return Ok((ty != Type::VOID).then(|| self.function.poison(ty)));
+            }
+            _ => bail!("this intrinsic does not take these arguments"),
+        };
+        Ok(Some(self.emit(inst)))
+    }
+
+    /// The record's location arrives later, as the call's.
+    fn debug_call(&mut self, nodes: &Nodes, kind: RecordKind, call: &Call) -> Result<()> {
+        self.record(nodes, self.anchor(), kind, call.metadata, Loc::NONE)
+    }
+
+    #[inline]
+    fn intrinsic(
+        &mut self,
+        intrinsic: Intrinsic,
+        site: &Signature,
+        mut arguments: &[Value],
+        flags: Flags,
+    ) -> Result<Option<Value>> {
+        match (intrinsic, arguments) {
+            // Before LLVM 22 a marker had a size, and could be about part of an object or no object.
+            (Intrinsic::LifetimeStart | Intrinsic::LifetimeEnd, [_, object] | [object]) => {
+                let is_object =
+                    matches!(self.function.opcode(*object), Opcode::Alloca | Opcode::Removed);
+                if !is_object && self.ty(*object).is_ptr() {
+                    return Ok(None);
+                }
+                arguments = std::slice::from_ref(object);
+            }
+            // All that was assumed was in its bundles.
+            (Intrinsic::Assume, &[truth]) if self.function.as_u64(truth) == Some(1) => {
+                return Ok(None);
+            }
+            (Intrinsic::Trap | Intrinsic::DebugTrap | Intrinsic::UbsanTrap, _)
+                if let Some(handler) = site.attrs.string("trap-func-name") =>
+            {
+                return self
+                    .call_trap_handler(handler, intrinsic, site, arguments, flags)
+                    .map(Some);
+            }
+            _ => {}
+        }
+        let inst = self.function.make_intrinsic(intrinsic, site.result.ty, arguments);
+        Ok(Some(self.emit(inst.with_flags(flags))))
+    }
+
+    fn call_trap_handler(
+        &mut self,
+        name: &str,
+        trap: Intrinsic,
+        site: &Signature,
+        arguments: &[Value],
+        flags: Flags,
+    ) -> Result<Value> {
+        let mut declared = self.module.globals.iter().filter(|(_, global)| {
+            *global.name == *name.as_bytes() && !matches!(global.kind, GlobalKind::Removed)
+        });
+        let callee = match declared.next() {
+            Some((global, _)) => self.global(Type::PTR, global)?,
+            // The names of library functions live as long as the process.
+            None => self.function.library_function(name.to_owned().leak()),
+        };
+        let mut signature = Signature::new(Type::VOID, &[]);
+        signature.params.clone_from(&site.params);
+        signature.params.iter_mut().for_each(|p| p.attrs.flags |= wyrm_ir::ParamFlags::ZEROEXT);
+        signature.attrs.flags = FnFlags::NOUNWIND | FnFlags::COLD;
+        signature.attrs.flags.set(FnFlags::NORETURN, trap != Intrinsic::DebugTrap);
+        let signature = self.module.signatures.intern(signature);
+        let inst = self.function.make_call(Opcode::Call, Type::VOID, signature, callee, arguments);
+        Ok(self.emit(inst.with_flags(flags)))
+    }
+}
+
+fn strict_predicate(nodes: &Nodes, metadata: &[MetadataArgument]) -> Result<FloatPredicate> {
+    if let Some(&MetadataArgument::Node(node)) = metadata.first()
+        && let Some(name) = nodes[node].as_string()
+        && let Some(found) = FloatPredicate::ALL.into_iter().find(|p| p.name().as_bytes() == name)
+    {
+        return Ok(found);
+    }
+    bail!("a constrained comparison needs a predicate")
+}

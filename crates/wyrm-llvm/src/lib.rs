@@ -1,0 +1,28 @@
+//! Reads LLVM IR, as text or bitcode from LLVM 15 to 22, and prints it as LLVM 22 text.
+//!
+//! The two readers, `text` and `bitcode`, only decode their own syntax. What the IR means is
+//! worked out once, in `build`, and how LLVM names and numbers things is in `vocabulary`, which
+//! the printer shares. All that is read is verified before it is returned.
+
+mod bitcode;
+mod build;
+mod error;
+mod print;
+mod text;
+mod vocabulary;
+
+use wyrm_ir::Program;
+
+pub use build::ReadOptions;
+pub use error::{Place, ReadError};
+pub use print::{print, print_function};
+
+/// Reads bitcode if `input` starts with its magic number, and text otherwise.
+pub fn read(input: &[u8], options: &ReadOptions) -> Result<Program, ReadError> {
+    if input.starts_with(bitcode::MAGIC) {
+        bitcode::read(input, options).map_err(|fault| fault.in_bitcode())
+    } else {
+        let input = input.strip_prefix("\u{feff}".as_bytes()).unwrap_or(input);
+        text::read(input, options).map_err(|fault| fault.in_text(input))
+    }
+}

@@ -1,0 +1,174 @@
+//! Variables, aliases, comdats and the headers of functions.
+
+use std::collections::BTreeSet;
+use std::fmt::{self, Display};
+
+use wyrm_ir::{
+    FnFlags, Global, GlobalId, GlobalKind, Linkage, RelocationTarget, Retention, SignatureId,
+    Structor, Type, UnnamedAddr, ValueType, Variable, Visibility,
+};
+
+use super::attributes::{convention, parameters};
+use super::{Printer, commas, name, optional, quoted, when};
+use crate::vocabulary::{LINKAGES, TLS_MODELS, name_of};
+
+/// The words from the linkage to the TLS model, each with a space before it.
+fn properties(global: &Global) -> impl Display {
+    fmt::from_fn(move |f| {
+        let is_external_variable = global.as_variable().is_some() && global.is_declaration();
+        if global.linkage != Linkage::External || is_external_variable {
+            optional(" ", name_of(LINKAGES, global.linkage)).fmt(f)?;
+        }
+        f.write_str(match global.visibility {
+            Visibility::Default => {
+                when(global.dso_local && !global.linkage.is_local(), " dso_local")
+            }
+            Visibility::Hidden => " hidden",
+            Visibility::Protected => " protected",
+        })?;
+        match global.thread_local.map(|model| name_of(TLS_MODELS, model)) {
+            Some(Some(model)) => write!(f, " thread_local({model})"),
+            Some(None) => f.write_str(" thread_local"),
+            None => Ok(()),
+        }
+    })
+}
+
+fn address_properties(global: &Global) -> impl Display {
+    fmt::from_fn(move |f| {
+        f.write_str(match global.unnamed_addr {
+            UnnamedAddr::None => "",
+            UnnamedAddr::Local => " local_unnamed_addr",
+            UnnamedAddr::Global => " unnamed_addr",
+        })?;
+        match global.address_space {
+            0 => Ok(()),
+            space => write!(f, " addrspace({space})"),
+        }
+    })
+}
+
+impl Printer<'_> {
+    pub(super) fn comdats(&self, f: &mut fmt::Formatter) -> fmt::Result {
+        let used = self.globals.iter().filter_map(|&id| self.module.globals[id].comdat);
+        let used = used.map(|id| &self.module.comdats[id]);
+        let sorted: BTreeSet<_> = used.map(|comdat| (&comdat.name, comdat.deduplicate)).collect();
+        sorted.into_iter().try_for_each(|(key, deduplicate)| {
+            let kind = if deduplicate { "any" } else { "nodeduplicate" };
+            writeln!(f, "${} = comdat {kind}", name(key))
+        })
+    }
+
+    /// The lists that LLVM keeps in variables.
+    pub(super) fn special_globals(&self, f: &mut fmt::Formatter) -> fmt::Result {
+        let pointer =
+            |id| format!("ptr {}", self.address(Type::PTR, RelocationTarget::Global(id), 0));
+        let structors = |list: &[Structor]| -> Vec<_> {
+            let entry = |entry: &Structor| {
+                let associated = entry.associated.map_or("ptr null".to_owned(), pointer);
+                let (priority, function) = (entry.priority as i32, pointer(entry.function));
+                format!("{{ i32, ptr, ptr }} {{ i32 {priority}, {function}, {associated} }}")
+            };
+            list.iter().map(entry).collect()
+        };
+        let retained = |retention| -> Vec<_> {
+            let ids = self.globals.iter().copied();
+            ids.filter(|&id| self.module.globals[id].retention == retention).map(pointer).collect()
+        };
+        let (structor, metadata) = ("{ i32, ptr, ptr }", ", section \"llvm.metadata\"");
+        for (list, ty, items, section) in [
+            ("global_ctors", structor, structors(&self.module.constructors), ""),
+            ("global_dtors", structor, structors(&self.module.destructors), ""),
+            ("used", "ptr", retained(Retention::Linker), metadata),
+            ("compiler.used", "ptr", retained(Retention::Compiler), metadata),
+        ] {
+            if let count @ 1.. = items.len() {
+                let items = commas(items);
+                writeln!(f, "@llvm.{list} = appending global [{count} x {ty}] [{items}]{section}")?;
+            }
+        }
+        Ok(())
+    }
+
+    /// Anything but the definition of a function.
+    pub(super) fn global(&self, f: &mut fmt::Formatter, id: GlobalId) -> fmt::Result {
+        let global = &self.module.globals[id];
+        if let GlobalKind::Function(function) = global.kind {
+            return writeln!(f, "\ndeclare{}", self.function_header(id, function.signature, false));
+        }
+        let (name, properties) = (self.global_name(id), properties(global));
+        write!(f, "{name} ={properties}{}", address_properties(global))?;
+        let (keyword, value_type, target, offset) = match global.kind {
+            GlobalKind::Variable(ref variable) => return self.variable(f, global, variable),
+            GlobalKind::Alias { value_type, target, offset } => {
+                ("alias", value_type, target, offset)
+            }
+            GlobalKind::IFunc { signature, resolver } => {
+                ("ifunc", ValueType::Function(signature), resolver, 0)
+            }
+            GlobalKind::Function(_) | GlobalKind::Removed => return Ok(()),
+        };
+        let value_type = match value_type {
+            ValueType::Function(id) => self.function_type(&self.module.signatures[id]).to_string(),
+            ValueType::Data(ty) => self.ty(ty).to_string(),
+        };
+        let address = self.address(Type::PTR, RelocationTarget::Global(target), offset);
+        writeln!(f, " {keyword} {value_type}, {}{address}", when(offset == 0, "ptr "))
+    }
+
+    fn variable(
+        &self,
+        f: &mut fmt::Formatter,
+        global: &Global,
+        variable: &Variable,
+    ) -> fmt::Result {
+        f.write_str(when(variable.externally_initialized, " externally_initialized"))?;
+        let (text, keeps_type) = match &variable.initializer {
+            Some(data) => self.initializer(variable.ty, data),
+            None => (self.ty(variable.ty).to_string(), true),
+        };
+        write!(f, " {} {text}", if variable.constant { "constant" } else { "global" })?;
+        self.placement(f, global, ", ")?;
+        if global.align.is_none() && !keeps_type {
+            write!(f, ", align {}", self.module.types.align(variable.ty).bytes())?;
+        }
+        variable
+            .debug
+            .iter()
+            .try_for_each(|&node| write!(f, ", !dbg {}", self.node(Some(node))))?;
+        writeln!(f)
+    }
+
+    fn placement(&self, f: &mut fmt::Formatter, global: &Global, separator: &str) -> fmt::Result {
+        if let Some(section) = &global.section {
+            write!(f, "{separator}section {}", quoted(section))?;
+        }
+        if let Some(comdat) = global.comdat.filter(|_| global.is_emitted()) {
+            write!(f, "{separator}comdat(${})", name(&self.module.comdats[comdat].name))?;
+        }
+        global.align.map_or(Ok(()), |align| write!(f, "{separator}align {}", align.bytes()))
+    }
+
+    /// What follows `declare` or `define`, up to the personality.
+    pub(super) fn function_header(
+        &self,
+        id: GlobalId,
+        signature: SignatureId,
+        name_params: bool,
+    ) -> impl Display {
+        fmt::from_fn(move |f| {
+            let (global, signature) =
+                (&self.module.globals[id], &self.module.signatures[signature]);
+            let params = signature.params.iter().enumerate().map(|(index, param)| {
+                format!("{}{}", self.param(param), optional(" %", name_params.then_some(index)))
+            });
+            let result = &signature.result;
+            write!(f, "{}{}", properties(global), convention(signature.convention))?;
+            write!(f, "{} {}", self.param_attributes(result), self.ty(result.ty))?;
+            write!(f, " {}{}", self.global_name(id), parameters(signature, params))?;
+            let attributes = self.attribute_group(&signature.attrs, FnFlags::empty());
+            write!(f, "{}{attributes}", address_properties(global))?;
+            self.placement(f, global, " ")
+        })
+    }
+}

@@ -1,0 +1,253 @@
+//! Prints IR as text that LLVM 22 accepts.
+//!
+//! What wyrm does not keep is not printed: values are numbered rather than named, addresses are
+//! computed in bytes, and stack objects are arrays of bytes. The text depends only on the IR's
+//! contents and order, never on ids, so equal modules print the same.
+//!
+//! Each piece of syntax is a method that returns a [`Display`]. Showing it also notes the types,
+//! declarations, attribute groups and metadata that it mentions, which are printed at the end.
+
+mod attributes;
+mod constants;
+mod function;
+mod globals;
+mod instructions;
+mod intrinsics;
+mod metadata;
+
+use std::cell::RefCell;
+use std::collections::BTreeMap;
+use std::fmt::{self, Display, Write};
+use std::hash::Hash;
+
+use rustc_hash::{FxHashMap, FxHashSet};
+use wyrm_ir::{Aggregate, BlockLabel, Function, GlobalId, GlobalKind, Module, Program, Type};
+
+use self::function::FunctionPrinter;
+use crate::text::is_name_byte;
+
+const DATA_LAYOUT: &str =
+    "e-m:e-p270:32:32-p271:32:32-p272:64:64-i64:64-i128:128-f80:128-n8:16:32:64-S128";
+
+pub fn print(program: &Program) -> String {
+    let labels = program.functions().flat_map(|(global, body)| {
+        body.blocks().filter_map(move |block| Some((global, body.label(block)?)))
+    });
+    let printer = Printer::new(&program.module, Some(labels.collect()));
+    // Types come first, but are known only once everything else has been shown.
+    let contents = fmt::from_fn(|f| printer.contents(f, program)).to_string();
+    fmt::from_fn(|f| printer.header(f)).to_string() + &contents
+}
+
+/// One definition alone, without the attribute groups and metadata that it refers to.
+pub fn print_function(module: &Module, global: GlobalId, function: &Function) -> String {
+    let printer = Printer::new(module, None);
+    fmt::from_fn(|f| FunctionPrinter::new(&printer, function).definition(f, global)).to_string()
+}
+
+/// Numbers things in the order in which they are first mentioned.
+struct Numbering<T> {
+    items: Vec<T>,
+    numbers: FxHashMap<T, usize>,
+}
+
+impl<T: Clone + Hash + Eq> Numbering<T> {
+    fn new() -> RefCell<Self> {
+        RefCell::new(Self { items: Vec::new(), numbers: FxHashMap::default() })
+    }
+
+    fn number(&mut self, item: T) -> usize {
+        *self.numbers.entry(item).or_insert_with_key(|item| {
+            self.items.push(item.clone());
+            self.items.len() - 1
+        })
+    }
+
+    /// Visits every item, including those that visiting mentions.
+    fn visit(all: &RefCell<Self>, mut visit: impl FnMut(usize, T) -> fmt::Result) -> fmt::Result {
+        let item = |number| all.borrow().items.get(number).cloned().map(|item| (number, item));
+        (0..).map_while(item).try_for_each(|(number, item)| visit(number, item))
+    }
+}
+
+struct Printer<'a> {
+    module: &'a Module,
+    /// The globals, in the order in which they are printed.
+    globals: Vec<GlobalId>,
+    unnamed: FxHashMap<GlobalId, usize>,
+    /// The labelled blocks that still exist, if that is known.
+    labels: Option<FxHashSet<(GlobalId, BlockLabel)>>,
+    named_types: RefCell<Numbering<Type>>,
+    attribute_groups: RefCell<Numbering<String>>,
+    nodes: RefCell<Numbering<metadata::Item>>,
+    /// The declarations that intrinsics and library functions need, by name.
+    declarations: RefCell<BTreeMap<String, String>>,
+}
+
+impl<'a> Printer<'a> {
+    fn new(module: &'a Module, labels: Option<FxHashSet<(GlobalId, BlockLabel)>>) -> Self {
+        let rank = |id: GlobalId| match module.globals[id].kind {
+            GlobalKind::Variable(_) => Some(0),
+            GlobalKind::Alias { .. } => Some(1),
+            GlobalKind::IFunc { .. } => Some(2),
+            GlobalKind::Function(_) => Some(3),
+            GlobalKind::Removed => None,
+        };
+        let mut globals: Vec<_> = module.globals.ids().filter(|&id| rank(id).is_some()).collect();
+        globals.sort_by_key(|&id| rank(id));
+        let unnamed = globals.iter().copied().filter(|&id| module.globals[id].name.is_empty());
+        Self {
+            module,
+            unnamed: unnamed.zip(0..).collect(),
+            globals,
+            labels,
+            named_types: Numbering::new(),
+            attribute_groups: Numbering::new(),
+            nodes: Numbering::new(),
+            declarations: RefCell::default(),
+        }
+    }
+
+    fn header(&self, f: &mut fmt::Formatter) -> fmt::Result {
+        let module = self.module;
+        if !module.source_filename.is_empty() {
+            writeln!(f, "source_filename = {}", quoted(&module.source_filename))?;
+        }
+        writeln!(f, "target datalayout = \"{DATA_LAYOUT}\"")?;
+        writeln!(f, "target triple = {}", quoted(module.target.triple.as_bytes()))?;
+        for line in module.assembly.split_inclusive(|&byte| byte == b'\n') {
+            writeln!(f, "module asm {}", quoted(line.strip_suffix(b"\n").unwrap_or(line)))?;
+        }
+        writeln!(f)?;
+        Numbering::visit(&self.named_types, |_, ty| {
+            writeln!(f, "{} = type {}", self.ty(ty), self.type_body(ty))
+        })
+    }
+
+    fn contents(&self, f: &mut fmt::Formatter, program: &Program) -> fmt::Result {
+        self.comdats(f)?;
+        self.special_globals(f)?;
+        for &id in &self.globals {
+            match program.bodies[id].as_deref() {
+                Some(body) => write!(
+                    f,
+                    "\n{}",
+                    fmt::from_fn(|f| FunctionPrinter::new(self, body).definition(f, id))
+                )?,
+                None => self.global(f, id)?,
+            }
+        }
+        let declared: FxHashSet<_> =
+            self.globals.iter().map(|&id| &*self.module.globals[id].name).collect();
+        for (name, declaration) in self.declarations.borrow().iter() {
+            if !declared.contains(name.as_bytes()) {
+                writeln!(f, "\n{declaration}")?;
+            }
+        }
+        writeln!(f)?;
+        Numbering::visit(&self.attribute_groups, |number, attributes| {
+            writeln!(f, "attributes #{number} = {{{attributes} }}")
+        })?;
+        self.metadata(f)
+    }
+
+    fn ty(&self, ty: Type) -> impl Display {
+        fmt::from_fn(move |f| {
+            let own_name = match self.module.types.aggregate(ty) {
+                None => return ty.fmt(f),
+                Some(Aggregate::Struct(structure)) => structure.name.as_deref(),
+                Some(Aggregate::Opaque { name }) => Some(&**name),
+                Some(Aggregate::Array { .. }) => None,
+            };
+            let Some(own_name) = own_name else { return self.write_type_body(f, ty) };
+            self.named_types.borrow_mut().number(ty);
+            write!(f, "%{}", name(own_name))
+        })
+    }
+
+    fn type_body(&self, ty: Type) -> impl Display {
+        fmt::from_fn(move |f| self.write_type_body(f, ty))
+    }
+
+    fn write_type_body(&self, f: &mut fmt::Formatter, ty: Type) -> fmt::Result {
+        match self.module.types.aggregate(ty) {
+            Some(&Aggregate::Array { element, len }) => write!(f, "[{len} x {}]", self.ty(element)),
+            Some(Aggregate::Struct(_)) => {
+                let member = |index| self.module.types.member(ty, index).map(|(ty, _)| self.ty(ty));
+                self.bracketed(f, ty, (0..).map_while(member))
+            }
+            _ => f.write_str("opaque"),
+        }
+    }
+
+    /// Members, in the brackets of their struct, array or vector.
+    fn bracketed(
+        &self,
+        f: &mut fmt::Formatter,
+        ty: Type,
+        members: impl Iterator<Item: Display>,
+    ) -> fmt::Result {
+        let (open, close) = match self.module.types.aggregate(ty) {
+            Some(Aggregate::Struct(structure)) if structure.packed => ("<{ ", " }>"),
+            Some(Aggregate::Struct(_)) => ("{ ", " }"),
+            Some(_) => ("[", "]"),
+            None => ("<", ">"),
+        };
+        write!(f, "{open}{}{close}", commas(members))
+    }
+
+    fn global_name(&self, id: GlobalId) -> impl Display {
+        fmt::from_fn(move |f| match self.unnamed.get(&id) {
+            Some(number) => write!(f, "@{number}"),
+            None => write!(f, "@{}", name(&self.module.globals[id].name)),
+        })
+    }
+}
+
+/// The items, separated by commas. It can be shown once.
+fn commas(items: impl IntoIterator<Item: Display>) -> impl Display {
+    let items = RefCell::new(items.into_iter());
+    fmt::from_fn(move |f| {
+        (&mut *items.borrow_mut())
+            .enumerate()
+            .try_for_each(|(index, item)| write!(f, "{}{item}", if index == 0 { "" } else { ", " }))
+    })
+}
+
+/// `text` if `condition` holds.
+fn when(condition: bool, text: &str) -> &str {
+    if condition { text } else { "" }
+}
+
+/// `before` and the item, if there is one.
+fn optional(before: &str, item: Option<impl Display>) -> impl Display {
+    fmt::from_fn(move |f| item.as_ref().map_or(Ok(()), |item| write!(f, "{before}{item}")))
+}
+
+/// The bytes, with all but those that `is_plain` accepts written as `\XX`.
+fn escaped(bytes: impl Iterator<Item = u8> + Clone, is_plain: fn(u8) -> bool) -> impl Display {
+    fmt::from_fn(move |f| {
+        bytes.clone().try_for_each(|byte| match is_plain(byte) {
+            true => f.write_char(byte.into()),
+            false => write!(f, "\\{byte:02X}"),
+        })
+    })
+}
+
+fn is_string_byte(byte: u8) -> bool {
+    matches!(byte, b' '..=b'~') && byte != b'"' && byte != b'\\'
+}
+
+fn quoted(bytes: &[u8]) -> impl Display {
+    fmt::from_fn(move |f| write!(f, "\"{}\"", escaped(bytes.iter().copied(), is_string_byte)))
+}
+
+/// A name to follow a sigil, in quotes if it needs them.
+fn name(bytes: &[u8]) -> impl Display {
+    fmt::from_fn(move |f| match bytes {
+        [first, ..] if !first.is_ascii_digit() && bytes.iter().all(|&b| is_name_byte(b)) => {
+            bytes.escape_ascii().fmt(f)
+        }
+        _ => quoted(bytes).fmt(f),
+    })
+}

@@ -1,0 +1,110 @@
+//! What a call to each `llvm.*` function becomes.
+
+use wyrm_ir::debug::RecordKind;
+use wyrm_ir::{Intrinsic, Opcode};
+
+pub const PREFIX: &[u8] = b"llvm.";
+pub const CONSTRAINED: &str = "experimental.constrained.";
+
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub enum Builtin {
+    Intrinsic(Intrinsic),
+    /// An integer minimum or maximum.
+    Binary(Opcode),
+    Memory {
+        opcode: Opcode,
+        inline: bool,
+    },
+    /// A constrained floating-point instruction.
+    StrictOpcode(Opcode),
+    StrictIntrinsic(Intrinsic),
+    /// The form of a variable record before LLVM 19.
+    Debug(RecordKind),
+    /// A hint that returns its first argument.
+    Identity,
+    /// A hint whose result, if it has one, only other such hints use.
+    Nothing,
+}
+
+/// `None` if wyrm does not implement the intrinsic. `name` has no `llvm.`.
+pub fn builtin_named(name: &[u8]) -> Option<Builtin> {
+    let mut name = str::from_utf8(name).ok()?;
+    // Types may be spelt in the name, but the call says the same, so they are only stepped over.
+    // A struct's name may hold dots and goes with all that follows it.
+    name = name.split(".p0s_").next()?;
+    loop {
+        if let Some(builtin) = without_suffixes(name) {
+            return Some(builtin);
+        }
+        let (stem, suffix) = name.rsplit_once('.')?;
+        match suffix.as_bytes() {
+            [b'i' | b'f' | b'p' | b'v' | b'a', b'0'..=b'9', ..] | b"bf16" => name = stem,
+            _ => return None,
+        }
+    }
+}
+
+fn without_suffixes(name: &str) -> Option<Builtin> {
+    let intrinsic = |name| Intrinsic::ALL.iter().copied().find(|known| known.name() == name);
+    if let Some(operation) = name.strip_prefix(CONSTRAINED) {
+        let opcode = match operation {
+            "fcmp" => Some(Opcode::FCmp),
+            "trunc" => None,
+            _ => super::binary_or_cast(operation.as_bytes()),
+        };
+        let strict = intrinsic(operation).map(Builtin::StrictIntrinsic);
+        return opcode.map(Builtin::StrictOpcode).or(strict);
+    }
+    let memory = |opcode, inline| Builtin::Memory { opcode, inline };
+    Some(match name {
+        "smin" => Builtin::Binary(Opcode::SMin),
+        "smax" => Builtin::Binary(Opcode::SMax),
+        "umin" => Builtin::Binary(Opcode::UMin),
+        "umax" => Builtin::Binary(Opcode::UMax),
+        "memcpy" => memory(Opcode::MemCopy, false),
+        "memcpy.inline" => memory(Opcode::MemCopy, true),
+        "memmove" => memory(Opcode::MemMove, false),
+        "memset" => memory(Opcode::MemSet, false),
+        "memset.inline" => memory(Opcode::MemSet, true),
+        "dbg.declare" | "dbg.addr" => Builtin::Debug(RecordKind::Declare),
+        "dbg.value" | "dbg.assign" => Builtin::Debug(RecordKind::Value),
+        "dbg.label" => Builtin::Debug(RecordKind::Label),
+        "expect.with.probability"
+        | "launder.invariant.group"
+        | "strip.invariant.group"
+        | "annotation"
+        | "ptr.annotation"
+        | "ssa.copy" => Builtin::Identity,
+        "experimental.noalias.scope.decl"
+        | "invariant.start"
+        | "invariant.end"
+        | "donothing"
+        | "var.annotation"
+        | "fake.use" => Builtin::Nothing,
+        // These are what legalization makes, and only it keeps their rules.
+        _ if name.starts_with("wyrm.") => return None,
+        _ => Builtin::Intrinsic(intrinsic(name)?),
+    })
+}
+
+/// Whether the constrained form of an operation has an argument for the rounding mode.
+pub fn takes_rounding_mode(operation: &str) -> bool {
+    const EXACT: [&str; 15] = [
+        "fpext",
+        "fptosi",
+        "fptoui",
+        "fcmp",
+        "ceil",
+        "floor",
+        "round",
+        "roundeven",
+        "trunc",
+        "lround",
+        "llround",
+        "maxnum",
+        "minnum",
+        "maximum",
+        "minimum",
+    ];
+    !EXACT.contains(&operation)
+}

@@ -1,0 +1,185 @@
+//! How LLVM names and numbers things: the tables that the readers and the printer share.
+
+pub mod attributes;
+pub mod debug;
+pub mod dwarf;
+pub mod intrinsics;
+
+use wyrm_ir::{CallConv, Flags, Linkage, Opcode, TlsModel};
+
+/// Pairs each value with its name.
+pub type Names<T> = &'static [(T, &'static str)];
+
+pub fn named<T: Copy>(table: Names<T>, name: &[u8]) -> Option<T> {
+    table.iter().find(|row| row.1.as_bytes() == name).map(|row| row.0)
+}
+
+pub fn name_of<T: PartialEq>(table: Names<T>, value: T) -> Option<&'static str> {
+    table.iter().find(|row| row.0 == value).map(|row| row.1)
+}
+
+pub const LINKAGES: Names<Linkage> = &[
+    (Linkage::External, "external"),
+    (Linkage::Private, "private"),
+    (Linkage::Internal, "internal"),
+    (Linkage::AvailableExternally, "available_externally"),
+    (Linkage::LinkOnce, "linkonce"),
+    (Linkage::LinkOnceOdr, "linkonce_odr"),
+    (Linkage::Weak, "weak"),
+    (Linkage::WeakOdr, "weak_odr"),
+    (Linkage::Common, "common"),
+    (Linkage::ExternWeak, "extern_weak"),
+];
+
+/// The general model has no name: it is plain `thread_local`.
+pub const TLS_MODELS: Names<TlsModel> = &[
+    (TlsModel::LocalDynamic, "localdynamic"),
+    (TlsModel::InitialExec, "initialexec"),
+    (TlsModel::LocalExec, "localexec"),
+];
+
+/// Any other is written `cc N`.
+pub const CONVENTIONS: Names<CallConv> = &[
+    (CallConv::C, "ccc"),
+    (CallConv::FAST, "fastcc"),
+    (CallConv::COLD, "coldcc"),
+    (CallConv(10), "ghccc"),
+    (CallConv::PRESERVE_MOST, "preserve_mostcc"),
+    (CallConv(15), "preserve_allcc"),
+    (CallConv(16), "swiftcc"),
+    (CallConv(18), "tailcc"),
+    (CallConv(20), "swifttailcc"),
+    (CallConv(21), "preserve_nonecc"),
+    (CallConv(71), "ptx_kernel"),
+    (CallConv(72), "ptx_device"),
+    (CallConv(75), "spir_func"),
+    (CallConv(76), "spir_kernel"),
+    (CallConv::X86_64_SYSV, "x86_64_sysvcc"),
+    (CallConv(79), "win64cc"),
+    (CallConv(80), "x86_vectorcallcc"),
+    (CallConv(83), "x86_intrcc"),
+    (CallConv(91), "amdgpu_kernel"),
+    (CallConv(92), "x86_regcallcc"),
+];
+
+/// The words that may follow an opcode. One that implies others comes before them.
+pub const FLAGS: Names<Flags> = &[
+    (Flags::INBOUNDS.union(Flags::NSW), "inbounds"),
+    (Flags::NUW, "nuw"),
+    (Flags::NSW, "nsw"),
+    (Flags::EXACT, "exact"),
+    (Flags::DISJOINT, "disjoint"),
+    (Flags::NNEG, "nneg"),
+    (Flags::SAMESIGN, "samesign"),
+    (Flags::FAST_MATH, "fast"),
+    (Flags::REASSOC, "reassoc"),
+    (Flags::NNAN, "nnan"),
+    (Flags::NINF, "ninf"),
+    (Flags::NSZ, "nsz"),
+    (Flags::ARCP, "arcp"),
+    (Flags::CONTRACT, "contract"),
+    (Flags::AFN, "afn"),
+];
+
+/// Which of [`FLAGS`] an opcode can have.
+pub const fn flags_of(opcode: Opcode) -> Flags {
+    use Opcode::*;
+    match opcode {
+        Add | Sub | Mul | Shl | Trunc => Flags::NUW.union(Flags::NSW),
+        PtrAdd => Flags::NUW.union(Flags::NSW).union(Flags::INBOUNDS),
+        UDiv | SDiv | LShr | AShr => Flags::EXACT,
+        Or => Flags::DISJOINT,
+        ZExt | UiToFp => Flags::NNEG,
+        ICmp => Flags::SAMESIGN,
+        FAdd | FSub | FMul | FDiv | FRem | FNeg | FCmp | FpTrunc | FpExt | Select | Phi | Call
+        | Intrinsic => Flags::FAST_MATH,
+        _ => Flags::empty(),
+    }
+}
+
+/// The opcodes that are written `opcode type a, b` or `opcode type a to type`.
+#[inline]
+pub fn binary_or_cast(name: &[u8]) -> Option<Opcode> {
+    use Opcode::*;
+    const OPCODES: [Opcode; 31] = [
+        Add,
+        ZExt,
+        SExt,
+        And,
+        Sub,
+        Trunc,
+        Mul,
+        Shl,
+        Or,
+        LShr,
+        AShr,
+        Xor,
+        PtrToInt,
+        IntToPtr,
+        BitCast,
+        UDiv,
+        SDiv,
+        URem,
+        SRem,
+        FAdd,
+        FSub,
+        FMul,
+        FDiv,
+        FRem,
+        FpTrunc,
+        FpExt,
+        FpToUi,
+        FpToSi,
+        UiToFp,
+        SiToFp,
+        AddrSpaceCast,
+    ];
+    let found = OPCODES.into_iter().find(|opcode| opcode.name().as_bytes() == name);
+    // The two differ only in provenance, of which `ptrtoint` exposes more.
+    found.or((name == b"ptrtoaddr").then_some(PtrToInt))
+}
+
+/// The kinds of attached metadata that wyrm uses, with the numbers that LLVM fixes for them.
+#[derive(Clone, Copy, PartialEq, Eq, Debug)]
+pub enum Attachment {
+    Debug = 0,
+    Tbaa = 1,
+    Profile = 2,
+    FpMath = 3,
+    Range = 4,
+    InvariantLoad = 6,
+    AliasScope = 7,
+    NoAlias = 8,
+    NonTemporal = 9,
+    NonNull = 11,
+    Dereferenceable = 12,
+    Unpredictable = 15,
+    Align = 17,
+    Loop = 18,
+    NoUndef = 29,
+}
+
+pub const ATTACHMENTS: Names<Attachment> = &[
+    (Attachment::Tbaa, "tbaa"),
+    (Attachment::Debug, "dbg"),
+    (Attachment::Profile, "prof"),
+    (Attachment::FpMath, "fpmath"),
+    (Attachment::Range, "range"),
+    (Attachment::InvariantLoad, "invariant.load"),
+    (Attachment::AliasScope, "alias.scope"),
+    (Attachment::NoAlias, "noalias"),
+    (Attachment::NonTemporal, "nontemporal"),
+    (Attachment::NonNull, "nonnull"),
+    (Attachment::Dereferenceable, "dereferenceable"),
+    (Attachment::Unpredictable, "unpredictable"),
+    (Attachment::Align, "align"),
+    (Attachment::Loop, "llvm.loop"),
+    (Attachment::NoUndef, "noundef"),
+];
+
+impl Attachment {
+    #[inline]
+    pub fn numbered(number: u64) -> Option<Self> {
+        ATTACHMENTS.iter().map(|row| row.0).find(|&kind| kind as u64 == number)
+    }
+}
