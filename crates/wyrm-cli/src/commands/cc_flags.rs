@@ -1,0 +1,257 @@
+//! The flags of `wyrm cc` and `wyrm run`, which are clang's, and what they are read into.
+
+use std::ffi::{OsStr, OsString};
+use std::os::unix::ffi::OsStrExt;
+use std::path::{Path, PathBuf};
+
+use anyhow::{Result, bail};
+use wyrm::{OptLevel, RelocationModel};
+
+use super::{Common, common_flags};
+use crate::flags::Form::{Either, Joined, Optional, Separate, Switch};
+use crate::flags::{Flag, choose, set, text};
+use crate::link::LinkOptions;
+
+/// The last step to take. Of several flags, the one that stops earliest wins.
+#[derive(Clone, Copy, Default, PartialEq, Eq, PartialOrd, Ord)]
+pub enum Stage {
+    Check,
+    Assembly,
+    Object,
+    #[default]
+    Link,
+}
+
+#[derive(Clone, Copy, PartialEq)]
+enum Language {
+    Ir,
+    C,
+    Assembly,
+    Cxx,
+}
+
+/// Inputs and linker flags share a list because their order matters to the linker.
+pub enum Input {
+    Ir(PathBuf),
+    /// An object, an archive, a shared library or a linker script.
+    LinkerFile(PathBuf),
+    LinkerFlag(OsString),
+}
+
+#[derive(Default)]
+pub struct Cc {
+    pub common: Common,
+    pub link: LinkOptions,
+    pub inputs: Vec<Input>,
+    pub stage: Stage,
+    pub emit_llvm: bool,
+    pub verbose: bool,
+    pub print_machine: bool,
+    /// What `-x` says about the inputs that follow.
+    language: Option<Language>,
+}
+
+impl AsMut<Common> for Cc {
+    fn as_mut(&mut self) -> &mut Common {
+        &mut self.common
+    }
+}
+
+impl Cc {
+    pub fn add_input(&mut self, path: &OsStr) -> Result<()> {
+        let path = Path::new(path);
+        let by_extension = match path.extension().and_then(OsStr::to_str) {
+            Some("ll" | "bc") => Some(Language::Ir),
+            Some("c" | "h" | "i" | "cl") => Some(Language::C),
+            Some("s" | "S") => Some(Language::Assembly),
+            Some("cc" | "cpp" | "cxx" | "C" | "ii") => Some(Language::Cxx),
+            // Only IR can come from standard input.
+            _ => (path == crate::files::STANDARD_STREAM).then_some(Language::Ir),
+        };
+        let name = path.display();
+        let hint = "make IR with `clang -O2 -Xclang -disable-llvm-passes -emit-llvm -c`";
+        self.inputs.push(match self.language.or(by_extension) {
+            Some(Language::Ir) => Input::Ir(path.into()),
+            Some(Language::C) => bail!("'{name}': wyrm has no C front end yet; {hint}"),
+            Some(Language::Cxx) => bail!("'{name}': wyrm has no C++ front end; {hint}"),
+            Some(Language::Assembly) => bail!("'{name}': wyrm cannot assemble files yet"),
+            None => Input::LinkerFile(path.into()),
+        });
+        Ok(())
+    }
+
+    fn stop_after(&mut self, stage: Stage) -> Result<()> {
+        self.stage = self.stage.min(stage);
+        Ok(())
+    }
+
+    fn pass_to_linker<T: AsRef<OsStr>>(
+        &mut self,
+        flags: impl IntoIterator<Item = T>,
+    ) -> Result<()> {
+        self.inputs.extend(flags.into_iter().map(|flag| Input::LinkerFlag(flag.as_ref().into())));
+        Ok(())
+    }
+
+    fn pass_list_to_linker(&mut self, list: &OsStr) -> Result<()> {
+        let flags = list.as_bytes().split(|&byte| byte == b',').filter(|flag| !flag.is_empty());
+        self.pass_to_linker(flags.map(OsStr::from_bytes))
+    }
+
+    fn relocate(&mut self, model: RelocationModel) -> Result<()> {
+        set(&mut self.common.options.relocation_model, Some(model))
+    }
+
+    fn no_standard_libraries(&mut self, _: &OsStr) -> Result<()> {
+        self.link.no_start_files = true;
+        set(&mut self.link.no_default_libraries, true)
+    }
+}
+
+fn add_folder(folders: &mut Vec<PathBuf>, folder: &OsStr) -> Result<()> {
+    folders.push(folder.into());
+    Ok(())
+}
+
+const LEVELS: &[(&str, OptLevel)] = &[
+    ("0", OptLevel::O0),
+    ("1", OptLevel::O1),
+    ("2", OptLevel::O2),
+    ("3", OptLevel::O3),
+    ("s", OptLevel::Os),
+    ("z", OptLevel::Oz),
+    ("g", OptLevel::O1),
+    ("fast", OptLevel::O3),
+    ("", OptLevel::O1),
+];
+
+const LANGUAGES: &[(&str, Option<Language>)] = &[
+    ("ir", Some(Language::Ir)),
+    ("none", None),
+    ("c", Some(Language::C)),
+    ("c++", Some(Language::Cxx)),
+    ("assembler", Some(Language::Assembly)),
+];
+
+type Row = Flag<Cc>;
+
+pub const TABLES: &[&[Row]] = &[DRIVER, CODE, LINKING, SOURCE_ONLY, REFUSED, &common_flags()];
+
+#[rustfmt::skip]
+const DRIVER: &[Row] = &[
+    Row::new("-o", Either, |c, v| set(&mut c.common.output, Some(v.into())))
+        .help("FILE", "Write the output to FILE, or with - to standard output"),
+    Row::new("-c", Switch, |c, _| c.stop_after(Stage::Object)).help("", "Compile to objects"),
+    Row::new("-S", Switch, |c, _| c.stop_after(Stage::Assembly)).help("", "Compile to assembly"),
+    Row::new("-emit-llvm", Switch, |c, _| set(&mut c.emit_llvm, true)).help("", "With -S, write LLVM text"),
+    Row::new("-fsyntax-only", Switch, |c, _| c.stop_after(Stage::Check)).help("", "Only check the inputs"),
+    Row::new("-x", Either, |c, v| set(&mut c.language, choose(v, LANGUAGES)?))
+        .help("LANGUAGE", "With ir, read the files that follow as IR whatever their names"),
+    Row::new("-v", Switch, |c, _| set(&mut c.verbose, true)).help("", "Print the version and the link command"),
+    Row::new("-dumpmachine", Switch, |c, _| set(&mut c.print_machine, true)),
+    Row::accept("-pipe -Qunused-arguments -fintegrated-as -no-canonical-prefixes", Switch),
+];
+
+#[rustfmt::skip]
+const CODE: &[Row] = &[
+    Row::new("-O", Joined, |c, v| set(&mut c.common.options.level, choose(v, LEVELS)?))
+        .help("LEVEL", "Optimize at level 0 (the default), 1, 2, 3, s or z"),
+    Row::new("--target=", Joined, |c, v| set(&mut c.common.options.triple, Some(text(v)?.into())))
+        .help("TRIPLE", "Replace the input's target"),
+    Row::new("-target", Separate, |c, v| set(&mut c.common.options.triple, Some(text(v)?.into()))),
+    Row::new("-march=", Joined, |c, v| set(&mut c.common.options.cpu, Some(text(v)?.into())))
+        .help("CPU", "The processor, for functions that name none"),
+    Row::new("-fPIC -fpic", Switch, |c, _| c.relocate(RelocationModel::Pic))
+        .help("", "Make code for a shared library"),
+    Row::new("-fPIE -fpie", Switch, |c, _| c.relocate(RelocationModel::Pie))
+        .help("", "Make code for a position-independent executable"),
+    Row::new("-fno-pic -fno-pie", Switch, |c, _| c.relocate(RelocationModel::Static))
+        .help("", "Make code for a fixed address"),
+    Row::new("-fno-PIC -fno-PIE", Switch, |c, _| c.relocate(RelocationModel::Static)),
+    Row::new("-ffunction-sections", Switch, |c, _| set(&mut c.common.options.function_sections, true))
+        .help("", "Put each function in a section of its own"),
+    Row::new("-fno-function-sections", Switch, |c, _| set(&mut c.common.options.function_sections, false)),
+    Row::new("-fdata-sections", Switch, |c, _| set(&mut c.common.options.data_sections, true))
+        .help("", "Put each variable in a section of its own"),
+    Row::new("-fno-data-sections", Switch, |c, _| set(&mut c.common.options.data_sections, false)),
+    Row::new("-mcmodel=", Joined, |_, v| choose(v, &[("small", ())])),
+    Row::new("-masm=", Joined, |_, v| choose(v, &[("att", ())])),
+    // Requests for tuning, which any correct code satisfies.
+    Row::accept("-m64 -fno-lto -ffat-lto-objects -funroll-loops -fno-unroll-loops -fvectorize -fno-vectorize
+        -fslp-vectorize -fno-slp-vectorize -ftree-vectorize -fno-tree-vectorize -faddrsig -fno-addrsig", Switch),
+    Row::accept("-mtune=", Joined),
+    Row::accept("-flto", Optional),
+];
+
+#[rustfmt::skip]
+const LINKING: &[Row] = &[
+    Row::new("-l", Either, |c, v| c.pass_to_linker([OsString::from_iter(["-l".as_ref(), v])]))
+        .help("NAME", "Link with a library"),
+    Row::new("-L", Either, |c, v| add_folder(&mut c.link.library_folders, v))
+        .help("DIR", "Look for libraries in DIR"),
+    Row::new("-B", Either, |c, v| add_folder(&mut c.link.prefixes, v))
+        .help("DIR", "Look for the linker and the start files in DIR first"),
+    Row::new("-shared", Switch, |c, _| set(&mut c.link.shared, true)).help("", "Link a shared library"),
+    Row::new("-static", Switch, |c, _| set(&mut c.link.static_libraries, true)).help("", "Link without shared libraries"),
+    Row::new("-static-pie", Switch, |c, _| set(&mut c.link.static_pie, true)).help("", "Likewise, position-independent"),
+    Row::new("-pie", Switch, |c, _| set(&mut c.link.no_pie, false)),
+    Row::new("-no-pie", Switch, |c, _| set(&mut c.link.no_pie, true)).help("", "Link for a fixed address"),
+    Row::new("-r", Switch, |c, _| set(&mut c.link.relocatable, true)).help("", "Link objects into one object"),
+    Row::new("-fuse-ld=", Joined, |c, v| set(&mut c.link.linker, Some(v.into())))
+        .help("LINKER", "Link with ld.LINKER (lld, gold, ...), or with the linker at a path"),
+    Row::new("--ld-path=", Joined, |c, v| set(&mut c.link.linker, Some(v.into()))),
+    Row::new("-Wl,", Joined, Cc::pass_list_to_linker).help("A,B", "Pass arguments to the linker"),
+    Row::new("-Xlinker", Separate, |c, v| c.pass_to_linker([v])),
+    Row::new("-z", Separate, |c, v| c.pass_to_linker(["-z".as_ref(), v])),
+    Row::new("-u", Separate, |c, v| c.pass_to_linker(["-u".as_ref(), v])),
+    Row::new("-e", Separate, |c, v| c.pass_to_linker(["-e".as_ref(), v])),
+    Row::new("-T", Either, |c, v| c.pass_to_linker(["-T".as_ref(), v])),
+    Row::new("-s", Switch, |c, _| c.pass_to_linker(["-s"])),
+    Row::new("-rdynamic", Switch, |c, _| c.pass_to_linker(["--export-dynamic"])),
+    Row::new("-pthread", Switch, |c, _| set(&mut c.link.pthread, true)),
+    Row::new("-static-libgcc", Switch, |c, _| set(&mut c.link.static_libgcc, true)),
+    Row::new("-shared-libgcc", Switch, |c, _| set(&mut c.link.static_libgcc, false)),
+    Row::new("-nostartfiles", Switch, |c, _| set(&mut c.link.no_start_files, true)),
+    Row::new("-nodefaultlibs", Switch, |c, _| set(&mut c.link.no_default_libraries, true)),
+    Row::new("-nostdlib", Switch, Cc::no_standard_libraries).help("", "Link without start files and libc"),
+];
+
+/// Flags that shape how C becomes IR. Their effect is already in the input, so, like clang, wyrm
+/// accepts them beside IR: a build can pass the same flags to every step.
+#[rustfmt::skip]
+const SOURCE_ONLY: &[Row] = &[
+    Row::accept("-I -D -U -isystem -iquote -idirafter -include -imacros -MF -MT -MQ", Either),
+    Row::accept("-W -std= -fvisibility= -ffp-contract= -ftls-model= -fno-builtin- -ffile-prefix-map=
+        -fdebug-prefix-map= -fmacro-prefix-map= -ferror-limit= -fmessage-length= -gdwarf-", Joined),
+    Row::accept("-fdiagnostics-color", Optional),
+    Row::accept("-w -ansi -pedantic -pedantic-errors -nostdinc -MD -MMD -MP
+        -fcolor-diagnostics -fno-color-diagnostics
+        -g -g0 -g1 -g2 -g3 -ggdb -ggdb3 -gdwarf -gline-tables-only
+        -fcommon -fno-common -fstrict-aliasing -fno-strict-aliasing -fwrapv -fno-wrapv
+        -fstrict-overflow -fno-strict-overflow -fsigned-char -funsigned-char -fshort-enums
+        -ffreestanding -fhosted -fbuiltin -fno-builtin -fno-inline -fno-plt -fms-extensions
+        -fno-delete-null-pointer-checks -fno-semantic-interposition
+        -fomit-frame-pointer -fno-omit-frame-pointer -momit-leaf-frame-pointer -mno-omit-leaf-frame-pointer
+        -mred-zone -mno-red-zone -fexceptions -fno-exceptions -funwind-tables -fno-unwind-tables
+        -fasynchronous-unwind-tables -fno-asynchronous-unwind-tables
+        -ffast-math -fno-fast-math -fmath-errno -fno-math-errno -ftrapping-math -fno-trapping-math
+        -ffinite-math-only -fno-signed-zeros -fassociative-math -freciprocal-math
+        -fno-stack-protector -fno-stack-clash-protection -fcf-protection=none", Switch),
+];
+
+#[rustfmt::skip]
+const REFUSED: &[Row] = &[
+    Row::refuse("-E -M -MM -dM", Switch, "wyrm has no C preprocessor yet"),
+    Row::refuse("-m32 -mx32 -m16", Switch, "wyrm has no 32-bit or 16-bit targets"),
+    Row::refuse("-mavx512 -mavx10 -mevex512", Joined, "wyrm does not support AVX-512"),
+    Row::refuse("-fsanitize", Joined, "wyrm has no sanitizers"),
+    Row::refuse("--coverage -coverage -ftest-coverage -fcoverage-mapping", Switch, "wyrm does not measure coverage"),
+    Row::refuse("-fprofile- -fcs-profile- -fauto-profile", Joined, "wyrm has no profile-guided builds"),
+    Row::refuse("-pg -finstrument-functions", Switch, "wyrm does not instrument code"),
+    Row::refuse("-fopenmp", Joined, "wyrm does not support OpenMP"),
+    // Accepting these would leave the user believing in a protection that was never added.
+    Row::refuse("-fstack-protector -fstack-clash-protection -fcf-protection", Joined,
+        "it has no effect on IR; give it to the compiler that writes the IR"),
+    Row::refuse("-Wa,", Joined, "wyrm runs no assembler"),
+    Row::refuse("-Xclang -mllvm", Switch, "it addresses LLVM's internals"),
+];

@@ -1,0 +1,76 @@
+//! `wyrm llc`: from IR to machine code without the IR optimizer, with the flags of LLVM's `llc`.
+
+use std::ffi::{OsStr, OsString};
+use std::path::{Path, PathBuf};
+
+use anyhow::Result;
+use wyrm::{Emit, OptLevel, RelocationModel};
+
+use super::tool::{self, Tool, boolean};
+use super::{common_flags, compile, execute};
+use crate::files::{self, STANDARD_STREAM};
+use crate::flags::Form::{Equals, Joined, Optional};
+use crate::flags::{Flag, Syntax, choose, set};
+
+const LEVELS: &[(&str, OptLevel)] =
+    &[("0", OptLevel::O0), ("1", OptLevel::O1), ("2", OptLevel::O2), ("3", OptLevel::O3)];
+const MODELS: &[(&str, RelocationModel)] =
+    &[("static", RelocationModel::Static), ("pic", RelocationModel::Pic)];
+
+#[rustfmt::skip]
+const FLAGS: &[Flag<Tool>] = &[
+    Flag::<Tool>::new("-O", Joined, |t, v| set(&mut t.level, Some(choose(v, LEVELS)?)))
+        .help("LEVEL", "Generate code at level 0, 1, 2 (the default) or 3"),
+    Flag::<Tool>::new("-O=", Joined, |t, v| set(&mut t.level, Some(choose(v, LEVELS)?))),
+    Flag::new("-filetype", Equals, set_file_type)
+        .help("TYPE", "Write asm (the default), obj or null"),
+    Flag::<Tool>::new("-relocation-model", Equals, |t, v| set(&mut t.common.options.relocation_model, Some(choose(v, MODELS)?)))
+        .help("MODEL", "static or pic; by default the module's flags decide"),
+    Flag::<Tool>::new("-function-sections", Optional, |t, v| set(&mut t.common.options.function_sections, boolean(v)?))
+        .help("", "Put each function in a section of its own"),
+    Flag::<Tool>::new("-data-sections", Optional, |t, v| set(&mut t.common.options.data_sections, boolean(v)?))
+        .help("", "Put each variable in a section of its own"),
+    Flag::<Tool>::new("-march", Equals, |t, v| set(&mut t.common.options.triple, Some(choose(v, &[("x86-64", "x86_64-unknown-linux-gnu")])?.into()))),
+    Flag::new("-code-model", Equals, |_, v| choose(v, &[("small", ())])),
+    Flag::new("-x86-asm-syntax", Equals, |_, v| choose(v, &[("att", ())])),
+];
+
+const SYNTAX: Syntax<Tool> = Syntax {
+    usage: "Usage: wyrm llc [OPTIONS] [FILE]\n\n\
+            Turns LLVM text or bitcode, from FILE or standard input, into machine code.",
+    tables: &[FLAGS, tool::FLAGS, &common_flags()],
+    operand: Tool::take_input,
+    optional_dash: true,
+};
+
+fn set_file_type(tool: &mut Tool, name: &OsStr) -> Result<()> {
+    let types = [("asm", Emit::Assembly), ("obj", Emit::Object), ("null", Emit::Object)];
+    tool.emit = Some(choose(name, &types)?);
+    set(&mut tool.discard_output, name == "null")
+}
+
+/// The output goes beside the input, or to standard output if that is where the input came from.
+fn default_output(input: &Path, emit: Emit) -> PathBuf {
+    let extension = if emit == Emit::Object { "o" } else { "s" };
+    match input.extension() {
+        _ if input == STANDARD_STREAM => input.to_owned(),
+        Some(old) if old == "ll" || old == "bc" => input.with_extension(extension),
+        _ => input.with_added_extension(extension),
+    }
+}
+
+pub fn main(arguments: &[OsString]) -> Result<()> {
+    execute(&SYNTAX, arguments, |mut tool| {
+        let emit = tool.emit.unwrap_or(Emit::Assembly);
+        let options = &mut tool.common.options;
+        options.emit = emit;
+        options.level = tool.level.unwrap_or(OptLevel::O2);
+        options.passes = Some(Vec::new());
+        let code = compile(tool.input(), &tool.common.options)?;
+        if tool.discard_output {
+            return Ok(());
+        }
+        let output = tool.common.output.take();
+        files::write(&output.unwrap_or_else(|| default_output(tool.input(), emit)), &code)
+    })
+}

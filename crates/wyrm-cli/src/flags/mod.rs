@@ -1,0 +1,205 @@
+//! Reads a command line against a table of flags.
+//!
+//! GCC's and LLVM's conventions (`-O2`, `-Wl,x`, `-lm` and `-l m`, inputs whose order matters) fit
+//! no general-purpose parser. Each command lists its flags as constant [`Flag`] rows, which drive
+//! parsing, `--help` and the suggestion for a misspelt flag. The longest name that matches wins.
+
+mod response;
+
+use std::ffi::{OsStr, OsString};
+use std::fmt::Write;
+use std::os::unix::ffi::OsStrExt;
+
+use anyhow::{Context, Result, anyhow, bail};
+
+pub use response::expand_response_files;
+
+/// How a flag takes its value.
+#[derive(Clone, Copy, PartialEq)]
+pub enum Form {
+    /// `-c`
+    Switch,
+    /// `-O2`, `-march=native`
+    Joined,
+    /// `-Xlinker ARG`
+    Separate,
+    /// `-lm` or `-l m`
+    Either,
+    /// `-mcpu=znver3` or `-mcpu znver3`
+    Equals,
+    /// `-global-isel` or `-global-isel=0`
+    Optional,
+}
+
+enum Effect<S> {
+    Apply(fn(&mut S, &OsStr) -> Result<()>),
+    Accept,
+    Refuse(&'static str),
+}
+
+/// One row of a table. `S` is what the command line is read into.
+pub struct Flag<S> {
+    /// The spellings, separated by spaces.
+    names: &'static str,
+    form: Form,
+    effect: Effect<S>,
+    /// The value's placeholder and the description. A row without one stays out of `--help`.
+    help: Option<(&'static str, &'static str)>,
+}
+
+impl<S> Flag<S> {
+    pub const fn new(
+        names: &'static str,
+        form: Form,
+        apply: fn(&mut S, &OsStr) -> Result<()>,
+    ) -> Self {
+        Self { names, form, effect: Effect::Apply(apply), help: None }
+    }
+
+    /// Flags that have nothing to change.
+    pub const fn accept(names: &'static str, form: Form) -> Self {
+        Self { names, form, effect: Effect::Accept, help: None }
+    }
+
+    /// Flags that ask for something that wyrm does not do.
+    pub const fn refuse(names: &'static str, form: Form, reason: &'static str) -> Self {
+        Self { names, form, effect: Effect::Refuse(reason), help: None }
+    }
+
+    pub const fn help(mut self, value: &'static str, text: &'static str) -> Self {
+        self.help = Some((value, text));
+        self
+    }
+
+    fn names(&self) -> impl Iterator<Item = &'static str> {
+        self.names.split_ascii_whitespace()
+    }
+
+    /// The length of the longest of this row's names that `argument` spells.
+    fn matches(&self, argument: &[u8]) -> Option<usize> {
+        let fits = |rest: &[u8]| match self.form {
+            Form::Switch | Form::Separate => rest.is_empty(),
+            Form::Joined | Form::Either => true,
+            Form::Equals | Form::Optional => matches!(rest, [] | [b'=', ..]),
+        };
+        self.names()
+            .filter(|name| argument.strip_prefix(name.as_bytes()).is_some_and(fits))
+            .map(str::len)
+            .max()
+    }
+}
+
+/// The effect of a flag that only stores a value.
+pub fn set<T>(place: &mut T, value: T) -> Result<()> {
+    *place = value;
+    Ok(())
+}
+
+/// A value that is a name or a number rather than a path.
+pub fn text(value: &OsStr) -> Result<&str> {
+    value.to_str().context("the value is not UTF-8")
+}
+
+/// The choice that `value` names.
+pub fn choose<T: Copy>(value: &OsStr, choices: &[(&str, T)]) -> Result<T> {
+    choices.iter().find(|(name, _)| value == *name).map(|&(_, choice)| choice).with_context(|| {
+        let names: Vec<_> = choices.iter().map(|(name, _)| format!("'{name}'")).collect();
+        format!("wyrm supports {}", names.join(", "))
+    })
+}
+
+/// A command's whole syntax.
+pub struct Syntax<S: 'static> {
+    pub usage: &'static str,
+    pub tables: &'static [&'static [Flag<S>]],
+    /// Takes an argument that is not a flag.
+    pub operand: fn(&mut S, &OsStr) -> Result<()>,
+    /// Whether `--name` also spells `-name`, as it does for LLVM's tools.
+    pub optional_dash: bool,
+}
+
+impl<S: Default> Syntax<S> {
+    pub fn parse(&self, arguments: &[OsString]) -> Result<S> {
+        let mut state = S::default();
+        let mut arguments = arguments.iter().map(OsString::as_os_str);
+        while let Some(argument) = arguments.next() {
+            match argument.as_bytes() {
+                b"--" => arguments.try_for_each(|rest| (self.operand)(&mut state, rest))?,
+                [b'-', _, ..] => self.flag(&mut state, argument, &mut arguments)?,
+                _ => (self.operand)(&mut state, argument)?,
+            }
+        }
+        Ok(state)
+    }
+
+    fn flags(&self) -> impl Iterator<Item = &Flag<S>> {
+        self.tables.iter().copied().flatten()
+    }
+
+    fn flag<'a>(
+        &self,
+        state: &mut S,
+        argument: &'a OsStr,
+        following: &mut impl Iterator<Item = &'a OsStr>,
+    ) -> Result<()> {
+        let spelling = match argument.as_bytes() {
+            [b'-', rest @ ..] if self.optional_dash && rest.starts_with(b"-") => rest,
+            whole => whole,
+        };
+        let shown = argument.display();
+        let (flag, length) = self
+            .flags()
+            .filter_map(|flag| Some((flag, flag.matches(spelling)?)))
+            .max_by_key(|&(_, length)| length)
+            .ok_or_else(|| self.unknown(&argument.to_string_lossy()))?;
+        let value = match (flag.form, &spelling[length..]) {
+            (Form::Separate | Form::Either | Form::Equals, []) => {
+                following.next().with_context(|| format!("'{shown}' needs a value"))?
+            }
+            (Form::Equals | Form::Optional, [_, value @ ..]) | (_, value) => {
+                OsStr::from_bytes(value)
+            }
+        };
+        match flag.effect {
+            Effect::Apply(apply) => apply(state, value).with_context(|| {
+                let name = spelling[..length].escape_ascii();
+                format!("unsupported value '{}' for '{name}'", value.display())
+            }),
+            Effect::Accept => Ok(()),
+            Effect::Refuse(reason) => bail!("unsupported option '{shown}': {reason}"),
+        }
+    }
+
+    fn unknown(&self, argument: &str) -> anyhow::Error {
+        let (stem, value) = argument.split_at(argument.find('=').unwrap_or(argument.len()));
+        let nearest = self
+            .flags()
+            .filter(|flag| !matches!(flag.effect, Effect::Refuse(_)))
+            .flat_map(Flag::names)
+            .map(|name| (strsim::osa_distance(stem, name.trim_end_matches('=')), name))
+            .min_by_key(|&(distance, _)| distance)
+            .filter(|&(distance, _)| distance <= stem.len() / 4);
+        match nearest {
+            Some((_, name)) => {
+                let value = if name.ends_with('=') { value.get(1..).unwrap_or("") } else { value };
+                anyhow!("unknown option '{argument}'; did you mean '{name}{value}'?")
+            }
+            None => anyhow!("unknown option '{argument}'"),
+        }
+    }
+
+    pub fn help(&self) -> String {
+        let mut help = format!("{}\n\nOptions:\n", self.usage);
+        for flag in self.flags() {
+            let Some((value, text)) = flag.help else { continue };
+            let gap = match flag.form {
+                Form::Switch | Form::Joined | Form::Optional => "",
+                Form::Separate | Form::Either => " ",
+                Form::Equals => "=",
+            };
+            let names: Vec<_> = flag.names().map(|name| format!("{name}{gap}{value}")).collect();
+            let _ = writeln!(help, "  {:<30} {text}", names.join(", "));
+        }
+        help + &format!("  {:<30} Read more arguments from FILE\n", "@FILE")
+    }
+}

@@ -1,0 +1,82 @@
+//! Replaces each `@file` argument with the arguments that the file holds.
+//!
+//! Files are split as GCC and clang split them: at white space, with single quotes, double quotes
+//! and backslashes to protect it. A file may name other files.
+
+use std::ffi::OsString;
+use std::os::unix::ffi::{OsStrExt, OsStringExt};
+use std::path::Path;
+
+use anyhow::{Context, Result, bail, ensure};
+
+/// Enough for any build, and a quick end for files that name themselves or multiply each other.
+const MAX_NESTED_FILES: usize = 1000;
+
+pub fn expand_response_files(arguments: &[OsString]) -> Result<Vec<OsString>> {
+    let mut expanded = Vec::with_capacity(arguments.len());
+    for argument in arguments {
+        let mut pending = vec![argument.clone()];
+        let mut files = 0;
+        while let Some(argument) = pending.pop() {
+            let Some(path) = argument.as_bytes().strip_prefix(b"@") else {
+                expanded.push(argument);
+                continue;
+            };
+            let path = Path::new(std::ffi::OsStr::from_bytes(path));
+            files += 1;
+            let words = read(path, files)
+                .with_context(|| format!("cannot read response file '{}'", path.display()))?;
+            pending.extend(words.into_iter().rev());
+        }
+    }
+    Ok(expanded)
+}
+
+fn read(path: &Path, files: usize) -> Result<Vec<OsString>> {
+    ensure!(
+        files <= MAX_NESTED_FILES,
+        "it includes itself, or more than {MAX_NESTED_FILES} files are nested"
+    );
+    let text = std::fs::read(path)?;
+    ensure!(!text.contains(&0), "it holds NUL bytes; if it is UTF-16, save it as UTF-8");
+    split(text.strip_prefix("\u{feff}".as_bytes()).unwrap_or(&text))
+}
+
+fn split(text: &[u8]) -> Result<Vec<OsString>> {
+    let mut words = Vec::new();
+    let mut word: Option<Vec<u8>> = None;
+    let mut quote = None;
+    let mut bytes = text.iter().copied();
+    while let Some(byte) = bytes.next() {
+        match (byte, quote) {
+            (b'\\', _) => word.get_or_insert_default().push(bytes.next().unwrap_or(b'\\')),
+            (_, Some(open)) if byte == open => quote = None,
+            (b'"' | b'\'', None) => {
+                word.get_or_insert_default();
+                quote = Some(byte);
+            }
+            (_, None) if byte.is_ascii_whitespace() => words.extend(word.take()),
+            _ => word.get_or_insert_default().push(byte),
+        }
+    }
+    if let Some(open) = quote {
+        bail!("a {} is never closed", char::from(open));
+    }
+    Ok(words.into_iter().chain(word).map(OsString::from_vec).collect())
+}
+
+#[cfg(test)]
+mod tests {
+    use super::split;
+
+    #[test]
+    fn quotes_and_backslashes_protect_spaces() {
+        let words = split(b"a 'b c'\r\n-D\"x y\"z \\\"d\\ e '' \n").unwrap();
+        assert_eq!(words, ["a", "b c", "-Dx yz", "\"d e", ""]);
+    }
+
+    #[test]
+    fn an_open_quote_is_an_error() {
+        assert!(split(b"a 'b").is_err());
+    }
+}

@@ -1,0 +1,221 @@
+//! Links by running the system linker with the C runtime's start files and libraries.
+//!
+//! It never runs `cc` or `clang` to do that, because wyrm may be installed under those names.
+
+use std::ffi::{OsStr, OsString};
+use std::path::{Path, PathBuf};
+use std::process::Command;
+
+use anyhow::{Context, Result, ensure};
+use wyrm::RelocationModel;
+
+/// Where a Linux system keeps what programs for one architecture need.
+struct Platform {
+    emulation: &'static str,
+    dynamic_linker: &'static str,
+    /// Debian's name for the architecture's library folders.
+    multiarch: &'static str,
+    /// How the names of GCC's folders for the architecture start. Distributions vary the rest.
+    gcc_prefix: &'static str,
+}
+
+const PLATFORM: Platform = Platform {
+    emulation: "elf_x86_64",
+    dynamic_linker: "/lib64/ld-linux-x86-64.so.2",
+    multiarch: "x86_64-linux-gnu",
+    gcc_prefix: "x86_64-",
+};
+
+/// What the link flags asked for.
+#[derive(Default)]
+pub struct LinkOptions {
+    pub shared: bool,
+    pub relocatable: bool,
+    pub static_libraries: bool,
+    pub static_pie: bool,
+    pub no_pie: bool,
+    pub no_start_files: bool,
+    pub no_default_libraries: bool,
+    pub static_libgcc: bool,
+    pub pthread: bool,
+    /// The value of `-fuse-ld=` or `--ld-path=`.
+    pub linker: Option<PathBuf>,
+    /// `-B` folders, searched first for the linker and the start files.
+    pub prefixes: Vec<PathBuf>,
+    pub library_folders: Vec<PathBuf>,
+}
+
+#[derive(Clone, Copy, PartialEq)]
+enum Product {
+    Pie,
+    Executable,
+    Static,
+    StaticPie,
+    Shared,
+    Relocatable,
+}
+
+impl LinkOptions {
+    fn product(&self) -> Product {
+        match self {
+            Self { relocatable: true, .. } => Product::Relocatable,
+            Self { shared: true, .. } => Product::Shared,
+            Self { static_pie: true, .. } => Product::StaticPie,
+            Self { static_libraries: true, .. } => Product::Static,
+            Self { no_pie: true, .. } => Product::Executable,
+            _ => Product::Pie,
+        }
+    }
+
+    /// What the product needs of its code, if it needs anything.
+    pub fn relocation_model(&self) -> Option<RelocationModel> {
+        match self.product() {
+            Product::Pie | Product::StaticPie => Some(RelocationModel::Pie),
+            Product::Shared => Some(RelocationModel::Pic),
+            Product::Executable | Product::Static | Product::Relocatable => None,
+        }
+    }
+
+    fn is_static(&self) -> bool {
+        self.static_libraries || self.static_pie
+    }
+
+    /// The command that links `inputs`, which are files and linker flags in the user's order.
+    pub fn command(&self, inputs: &[OsString], output: &Path) -> Result<Command> {
+        let folders = system_folders();
+        let (first, last) = self.start_and_end_files();
+        let find = |name: &&str| {
+            find_in(self.prefixes.iter().chain(&folders), name.as_ref()).with_context(|| {
+                format!("cannot find {name}; install the development files of libc and libgcc")
+            })
+        };
+        let mut command = Command::new(self.linker()?);
+        command
+            .args(["-m", PLATFORM.emulation])
+            .args(self.mode())
+            .arg("-o")
+            .arg(as_operand(output.into()));
+        command.args(first.iter().map(find).collect::<Result<Vec<_>>>()?);
+        for folder in self.library_folders.iter().chain(&folders) {
+            command.arg(OsString::from_iter([OsStr::new("-L"), folder.as_os_str()]));
+        }
+        command.args(inputs).args(self.default_libraries());
+        command.args(last.iter().map(find).collect::<Result<Vec<_>>>()?);
+        Ok(command)
+    }
+
+    fn mode(&self) -> Vec<&'static str> {
+        let mut flags = match self.product() {
+            Product::Relocatable => return vec!["-r"],
+            Product::Pie => vec!["-pie", "-dynamic-linker", PLATFORM.dynamic_linker],
+            Product::Executable => vec!["-dynamic-linker", PLATFORM.dynamic_linker],
+            Product::Static => vec![],
+            Product::StaticPie => vec!["-pie", "--no-dynamic-linker", "-z", "text"],
+            Product::Shared => vec!["-shared"],
+        };
+        flags.extend(self.is_static().then_some("-static"));
+        flags.extend(["--hash-style=gnu", "--build-id", "--eh-frame-hdr"]);
+        flags
+    }
+
+    fn start_and_end_files(&self) -> (&'static [&'static str], &'static [&'static str]) {
+        const END: &[&str] = &["crtend.o", "crtn.o"];
+        const PIC_END: &[&str] = &["crtendS.o", "crtn.o"];
+        match self.product() {
+            _ if self.no_start_files => (&[], &[]),
+            Product::Relocatable => (&[], &[]),
+            Product::Pie => (&["Scrt1.o", "crti.o", "crtbeginS.o"], PIC_END),
+            Product::Executable => (&["crt1.o", "crti.o", "crtbegin.o"], END),
+            Product::Static => (&["crt1.o", "crti.o", "crtbeginT.o"], END),
+            Product::StaticPie => (&["rcrt1.o", "crti.o", "crtbeginS.o"], PIC_END),
+            Product::Shared => (&["crti.o", "crtbeginS.o"], PIC_END),
+        }
+    }
+
+    fn default_libraries(&self) -> Vec<&'static str> {
+        if self.no_default_libraries || self.relocatable {
+            return Vec::new();
+        }
+        let libgcc: &[_] = if self.is_static() || self.static_libgcc {
+            &["-lgcc", "-lgcc_eh"]
+        } else {
+            &["-lgcc", "--as-needed", "-lgcc_s", "--no-as-needed"]
+        };
+        let libc: &[_] = if self.pthread { &["-lpthread", "-lc"] } else { &["-lc"] };
+        // libc and libgcc use each other.
+        if self.is_static() {
+            [&["--start-group"], libgcc, libc, &["--end-group"]].concat()
+        } else {
+            [libgcc, libc, libgcc].concat()
+        }
+    }
+
+    fn linker(&self) -> Result<PathBuf> {
+        let name = match &self.linker {
+            Some(path) if path.components().count() > 1 => return Ok(path.clone()),
+            Some(flavor) if flavor != "ld" => format!("ld.{}", flavor.display()),
+            _ => "ld".to_owned(),
+        };
+        let path = std::env::var_os("PATH").unwrap_or_default();
+        let mut folders = self.prefixes.clone();
+        folders.extend(std::env::split_paths(&path).chain(["/usr/bin".into()]));
+        find_in(&folders, name.as_ref())
+            // Debian installs lld as ld.lld-22.
+            .or_else(|| folders.iter().find_map(|folder| newest(folder, &format!("{name}-"), "")))
+            .with_context(|| format!("cannot find the linker '{name}'"))
+    }
+}
+
+/// Spells a path so that the linker cannot take it for a flag or a response file.
+pub fn as_operand(path: PathBuf) -> PathBuf {
+    match path.as_os_str().as_encoded_bytes() {
+        [b'-' | b'@', ..] => Path::new(".").join(path),
+        _ => path,
+    }
+}
+
+/// Runs a command made by [`LinkOptions::command`]. The linker prints its own messages.
+pub fn run(mut command: Command) -> Result<()> {
+    let linker = command.get_program().to_string_lossy().into_owned();
+    let status = command.status().with_context(|| format!("cannot run the linker '{linker}'"))?;
+    ensure!(status.success(), "the linker '{linker}' failed ({status})");
+    Ok(())
+}
+
+fn find_in<'a>(folders: impl IntoIterator<Item = &'a PathBuf>, name: &Path) -> Option<PathBuf> {
+    folders.into_iter().map(|folder| folder.join(name)).find(|path| path.is_file())
+}
+
+/// The entries of `folder` whose names start with `prefix`, each with the rest of its name.
+fn entries(folder: &Path, prefix: &str) -> impl Iterator<Item = (PathBuf, String)> {
+    folder.read_dir().into_iter().flatten().flatten().filter_map(move |entry| {
+        let rest = entry.file_name().to_str()?.strip_prefix(prefix)?.to_owned();
+        Some((entry.path(), rest))
+    })
+}
+
+/// The entry of `folder` named `prefix` and the highest version, among those that hold `member`
+/// if one is given.
+fn newest(folder: &Path, prefix: &str, member: &str) -> Option<PathBuf> {
+    let version = |text: &str| -> Option<Vec<u32>> {
+        text.split('.').map(|part| part.parse().ok()).collect()
+    };
+    entries(folder, prefix)
+        .filter(|(path, _)| member.is_empty() || path.join(member).exists())
+        .filter_map(|(path, rest)| Some((version(&rest)?, path)))
+        .max()
+        .map(|(_, path)| path)
+}
+
+/// The folders of libgcc and of the system's libraries, in search order.
+fn system_folders() -> Vec<PathBuf> {
+    let gcc = ["/usr/lib/gcc", "/usr/lib64/gcc"]
+        .into_iter()
+        .flat_map(|root| entries(root.as_ref(), PLATFORM.gcc_prefix))
+        .filter(|(_, rest)| rest.contains("linux"))
+        .filter_map(|(folder, _)| newest(&folder, "", "crtbegin.o"))
+        .min();
+    let multiarch = ["/lib", "/usr/lib"].map(|root| Path::new(root).join(PLATFORM.multiarch));
+    let plain = ["/lib64", "/usr/lib64", "/lib", "/usr/lib"].map(PathBuf::from);
+    gcc.into_iter().chain(multiarch).chain(plain).filter(|folder| folder.is_dir()).collect()
+}
