@@ -1,0 +1,112 @@
+//! The programs in `bench/workloads.toml`: fetches their sources and turns them into IR.
+
+use std::collections::BTreeMap;
+use std::fs;
+use std::hash::{DefaultHasher, Hash, Hasher};
+use std::path::{Path, PathBuf};
+
+use anyhow::{Context, Result, ensure};
+use serde::Deserialize;
+
+use crate::tools::{UNOPTIMIZED_IR, command, output, root, target_folder};
+
+#[derive(Deserialize)]
+#[serde(deny_unknown_fields)]
+struct Manifest {
+    flags: Vec<String>,
+    workload: BTreeMap<String, Workload>,
+}
+
+#[derive(Deserialize)]
+pub struct Workload {
+    #[serde(flatten)]
+    library: Option<Library>,
+    #[serde(default)]
+    flags: Vec<String>,
+    driver: String,
+    #[serde(default)]
+    pub args: Vec<String>,
+}
+
+/// C sources that a crate carries.
+#[derive(Deserialize)]
+struct Library {
+    #[serde(rename = "crate")]
+    name: String,
+    version: String,
+    root: PathBuf,
+    sources: Vec<String>,
+}
+
+/// Where the drivers are, and where the programs run.
+pub fn drivers() -> PathBuf {
+    root().join("bench/drivers")
+}
+
+fn cache() -> PathBuf {
+    target_folder().join("bench")
+}
+
+pub fn load() -> Result<BTreeMap<String, Workload>> {
+    let text = fs::read_to_string(root().join("bench/workloads.toml"))?;
+    let Manifest { flags, mut workload } = toml::from_str(&text)?;
+    for entry in workload.values_mut() {
+        entry.flags.extend_from_slice(&flags);
+    }
+    Ok(workload)
+}
+
+impl Workload {
+    /// Clang's unoptimized IR for each translation unit, as `ll` or `bc` files.
+    pub fn ir(&self, extension: &str) -> Result<Vec<PathBuf>> {
+        let (mut units, mut flags) = (Vec::new(), self.flags.clone());
+        if let Some(library) = &self.library {
+            let folder = library.fetch()?.join(&library.root).display().to_string();
+            for pattern in &library.sources {
+                let found = glob::glob(&format!("{}/{pattern}", glob::Pattern::escape(&folder)))?;
+                let found = found.collect::<Result<Vec<_>, _>>()?;
+                ensure!(!found.is_empty(), "no source matches {pattern}");
+                units.extend(found);
+            }
+            flags.push(format!("-I{folder}"));
+        }
+        units.push(drivers().join(&self.driver));
+        flags.push(if extension == "ll" { "-S" } else { "-c" }.to_owned());
+        units.iter().map(|unit| lower(unit, &flags, extension)).collect()
+    }
+}
+
+fn lower(unit: &Path, flags: &[String], extension: &str) -> Result<PathBuf> {
+    let mut key = DefaultHasher::new();
+    (unit, flags, fs::read(unit)?, fs::read(drivers().join("support.h"))?).hash(&mut key);
+    let stem = unit.file_stem().unwrap_or_default().display();
+    let path = cache().join(format!("ir/{stem}-{:016x}.{extension}", key.finish()));
+    if !path.exists() {
+        fs::create_dir_all(cache().join("ir"))?;
+        output(command!("clang-22", unit, "-o", &path).args(UNOPTIMIZED_IR).args(flags))?;
+    }
+    Ok(path)
+}
+
+impl Library {
+    /// Has Cargo download the crate, by vendoring a package that depends on it.
+    fn fetch(&self) -> Result<PathBuf> {
+        let Self { name, version, .. } = self;
+        let folder = cache().join(format!("{name}-{version}"));
+        if folder.exists() {
+            return Ok(folder);
+        }
+        fs::create_dir_all(cache())?;
+        let package = tempfile::tempdir_in(cache())?;
+        let manifest = format!(
+            "[workspace]\n[package]\nname = 'fetch'\nedition = '2024'\n[lib]\npath = 'lib.rs'\n\
+             [dependencies]\n{name} = {{ version = '={version}', default-features = false }}\n"
+        );
+        fs::write(package.path().join("Cargo.toml"), manifest)?;
+        fs::write(package.path().join("lib.rs"), "")?;
+        output(command!(env!("CARGO"), "vendor", "--respect-source-config").current_dir(&package))?;
+        fs::rename(package.path().join("vendor").join(name), &folder)
+            .with_context(|| format!("Cargo did not fetch {name} {version}"))?;
+        Ok(folder)
+    }
+}

@@ -1,0 +1,59 @@
+//! Checks of the readers and the printer, on IR from several versions of clang and from rustc.
+
+use anyhow::{Result, ensure};
+
+use super::{Check, Scratch, sample};
+
+const CLANGS: [&str; 4] = ["clang-15", "clang-16", "clang-19", "clang-22"];
+const CLANG_MODES: [(&str, &str); 2] =
+    [("unoptimized", "-O2 -g -Xclang -disable-llvm-passes"), ("optimized", "-O2 -g")];
+const RUSTC_MODES: [(&str, &str); 2] = [("debug", "-g"), ("release", "-g -O")];
+
+pub fn checks() -> Vec<Check> {
+    let mut checks = Vec::new();
+    for clang in CLANGS {
+        for source in ["features.c", "classes.cpp"] {
+            for (mode, flags) in CLANG_MODES {
+                let name = format!("formats/{clang}/{source}/{mode}");
+                checks.push(Check::new(name, move |s| from_clang(s, clang, source, flags)));
+            }
+        }
+    }
+    for (mode, flags) in RUSTC_MODES {
+        checks.push(Check::new(format!("formats/rustc/{mode}"), move |s| from_rustc(s, flags)));
+    }
+    checks
+}
+
+fn from_clang(scratch: &Scratch, clang: &str, source: &str, flags: &str) -> Result<()> {
+    let source = sample(source);
+    scratch.run_on(&format!("{clang} {flags} -emit-llvm -c -o in.bc"), &[&source])?;
+    scratch.run(&format!("{} in.bc -o in.ll", clang.replace("clang", "llvm-dis")))?;
+    read_and_print(scratch)?;
+
+    // What wyrm printed must still be the same program.
+    scratch.run("clang++-22 -w -O1 in.bc -o reference")?;
+    let expected = scratch.run("./reference")?;
+    for printed in ["printed.ll", "optimized.ll"] {
+        scratch.run(&format!("clang++-22 -w {printed} -o program"))?;
+        scratch.expect_output("./program", &expected)?;
+    }
+    Ok(())
+}
+
+fn from_rustc(scratch: &Scratch, flags: &str) -> Result<()> {
+    let line = format!("rustc {flags} -Awarnings --emit=llvm-bc=in.bc,llvm-ir=in.ll");
+    scratch.run_on(&line, &[&sample("collections.rs")])?;
+    read_and_print(scratch)
+}
+
+/// Reads `in.bc` and `in.ll`, which hold one module, and writes `printed.ll` and `optimized.ll`.
+fn read_and_print(scratch: &Scratch) -> Result<()> {
+    scratch.run("wyrm opt -S in.bc -o printed.ll")?;
+    scratch.run("wyrm opt -S in.ll -o from-text.ll")?;
+    let same = scratch.run("cmp printed.ll from-text.ll").is_ok();
+    ensure!(same, "bitcode and text gave different modules");
+    scratch.expect_valid_ir("printed.ll")?;
+    scratch.run("wyrm opt -S -O2 -fverify printed.ll -o optimized.ll")?;
+    scratch.expect_valid_ir("optimized.ll")
+}

@@ -1,0 +1,32 @@
+//! The project's own tools, run as `cargo xtask`: whatever needs another compiler beside wyrm.
+
+mod bench;
+mod conformance;
+mod tools;
+
+use std::process::ExitCode;
+
+use clap::Parser;
+
+#[derive(Parser)]
+#[command(name = "cargo xtask")]
+enum Task {
+    /// Compare wyrm with another compiler on real programs.
+    Bench(bench::Options),
+    /// Check wyrm against LLVM, GCC, Csmith and the linkers.
+    Conformance(conformance::Options),
+}
+
+fn main() -> ExitCode {
+    let result = match Task::parse() {
+        Task::Bench(options) => bench::run(&options),
+        Task::Conformance(options) => conformance::run(&options),
+    };
+    match result {
+        Ok(()) => ExitCode::SUCCESS,
+        Err(error) => {
+            eprintln!("error: {error:#}");
+            ExitCode::FAILURE
+        }
+    }
+}
