@@ -27,9 +27,11 @@ pub struct Options {
     seeds: u32,
 }
 
+type Steps = dyn Fn(&Scratch) -> Result<()> + Sync;
+
 struct Check {
     name: String,
-    run: Box<dyn Fn(&Scratch) -> Result<()> + Sync>,
+    run: Box<Steps>,
 }
 
 impl Check {

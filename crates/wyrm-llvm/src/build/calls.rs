@@ -4,8 +4,8 @@ use smallvec::SmallVec;
 use wyrm_ir::debug::RecordKind;
 use wyrm_ir::metadata::MetadataId;
 use wyrm_ir::{
-    Align, Block, Edges, Flags, FloatPredicate, FnFlags, GlobalKind, Inst, Intrinsic, Loc, Opcode,
-    Signature, SignatureId, TailKind, Type, Value,
+    Align, Block, Edges, Flags, FloatPredicate, FnFlags, GlobalKind, Inst, IntPredicate, Intrinsic,
+    Loc, Opcode, ParamFlags, Signature, SignatureId, TailKind, Type, Value,
 };
 
 use super::body::Body;
@@ -144,6 +144,9 @@ impl Body<'_> {
                 return self.intrinsic(intrinsic, site, arguments, flags | Flags::STRICT_FP);
             }
             (Builtin::Debug(kind), []) => return self.debug_call(nodes, kind, call).map(|()| None),
+            (Builtin::SignBits, &[vector]) if self.ty(vector).is_vector() => {
+                return Ok(Some(self.sign_bits(vector)));
+            }
             (Builtin::Identity, &[first, ..]) => return Ok(Some(first)),
             (Builtin::Nothing, _) => {
                 return Ok((ty != Type::VOID).then(|| self.function.poison(ty)));
@@ -151,6 +154,17 @@ impl Body<'_> {
             _ => bail!("this intrinsic does not take these arguments"),
         };
         Ok(Some(self.emit(inst)))
+    }
+
+    fn sign_bits(&mut self, vector: Value) -> Value {
+        let ty = self.ty(vector);
+        let integers = ty.with_scalar(Type::int(ty.scalar_bits()));
+        let mut builder = self.builder();
+        let (lanes, zero) =
+            (builder.cast(Opcode::BitCast, vector, integers), builder.zero(integers));
+        let signs = builder.icmp(IntPredicate::Slt, lanes, zero);
+        let bits = builder.cast(Opcode::BitCast, signs, Type::int(ty.lanes()));
+        builder.resize(Opcode::ZExt, bits, Type::I32)
     }
 
     /// The record's location arrives later, as the call's.
@@ -211,7 +225,7 @@ impl Body<'_> {
         };
         let mut signature = Signature::new(Type::VOID, &[]);
         signature.params.clone_from(&site.params);
-        signature.params.iter_mut().for_each(|p| p.attrs.flags |= wyrm_ir::ParamFlags::ZEROEXT);
+        signature.params.iter_mut().for_each(|p| p.attrs.flags |= ParamFlags::ZEROEXT);
         signature.attrs.flags = FnFlags::NOUNWIND | FnFlags::COLD;
         signature.attrs.flags.set(FnFlags::NORETURN, trap != Intrinsic::DebugTrap);
         let signature = self.module.signatures.intern(signature);

@@ -18,6 +18,8 @@ pub enum Builtin {
     /// A constrained floating-point instruction.
     StrictOpcode(Opcode),
     StrictIntrinsic(Intrinsic),
+    /// x86's ways to gather the sign bits of a vector, which plain instructions can say too.
+    SignBits,
     /// The form of a variable record before LLVM 19.
     Debug(RecordKind),
     /// A hint that returns its first argument.
@@ -66,6 +68,7 @@ fn without_suffixes(name: &str) -> Option<Builtin> {
         "memmove" => memory(Opcode::MemMove, false),
         "memset" => memory(Opcode::MemSet, false),
         "memset.inline" => memory(Opcode::MemSet, true),
+        "x86.sse2.pmovmskb.128" | "x86.sse.movmsk.ps" | "x86.sse2.movmsk.pd" => Builtin::SignBits,
         "dbg.declare" | "dbg.addr" => Builtin::Debug(RecordKind::Declare),
         "dbg.value" | "dbg.assign" => Builtin::Debug(RecordKind::Value),
         "dbg.label" => Builtin::Debug(RecordKind::Label),
