@@ -1,11 +1,22 @@
 //! Facts about IR. Each is computed on request, in linear time or under a budget, and describes
 //! the function as it stood then.
 
+mod alias;
 pub mod effects;
 mod frequency;
+mod interval;
+mod known_bits;
 mod loops;
+mod memory;
+mod pointer;
 mod probability;
+mod tbaa;
 
+pub use alias::{Aliases, Region};
 pub use frequency::Frequencies;
+pub use interval::{Interval, Overlap};
+pub use known_bits::KnownBits;
 pub use loops::{Loop, Loops};
+pub use memory::{MemoryCursor, MemoryGraph, MemoryState};
+pub use pointer::{Address, Base, is_dereferenceable, is_never_null, object_size};
 pub use probability::Probabilities;

@@ -72,6 +72,12 @@ impl Dominators {
         &self.preorder
     }
 
+    /// The index of a reachable block in [`Self::preorder`].
+    #[inline]
+    pub fn preorder_index(&self, block: Block) -> u32 {
+        self.nodes[block].first
+    }
+
     /// A reachable block, then all others that it dominates.
     pub fn subtree(&self, block: Block) -> &[Block] {
         let Node { first, size, .. } = self.nodes[block];

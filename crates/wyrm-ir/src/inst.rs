@@ -322,6 +322,11 @@ impl Inst {
         self
     }
 
+    #[inline]
+    pub fn at(self, loc: Loc) -> Self {
+        Self { loc, ..self }
+    }
+
     /// Makes this a replacement for `original`, with its location and its promises.
     #[inline]
     pub fn inheriting(self, original: &Self) -> Self {

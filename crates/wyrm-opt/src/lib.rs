@@ -1,3 +1,27 @@
 //! Passes from IR to IR, and the schedule that runs them.
+//!
+//! Start reading at `schedule.rs`, which says what runs when, and `passes.rs`, which lists the
+//! passes and their order.
 
+mod cfg;
+mod dead_code;
+mod dead_stores;
+mod fold;
+mod inline;
 pub mod legalize;
+mod library;
+mod loops;
+mod options;
+mod passes;
+mod schedule;
+mod simplify;
+mod sink;
+mod sroa;
+mod ssa;
+mod tail_calls;
+mod unit;
+mod whole_module;
+
+pub use options::{Observer, OptLevel};
+pub use passes::{Pass, Pipeline, Step};
+pub use schedule::{Options, compile, optimize};

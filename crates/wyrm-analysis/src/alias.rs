@@ -1,0 +1,253 @@
+//! Whether two accesses can touch the same bytes.
+//!
+//! They cannot if they are at different offsets from one pointer, if they are in different
+//! objects, if one is in an object of this function's own whose address never escapes, or if
+//! their TBAA tags say so. Escapes are found in one walk, without regard to order.
+//!
+//! A value is taken to be the same in both accesses. A client that looks across iterations of a
+//! loop must only ask about an address that the loop does not change.
+
+use wyrm_ir::{
+    Access, Flags, Function, GlobalKind, IdSet, MemoryKind, Module, NotesId, Opcode, ParamFlags,
+    Type, Value,
+};
+
+use crate::effects::{argument_flags, call_memory, result_flags};
+use crate::pointer::{Address, Base, param_attrs};
+use crate::tbaa;
+
+/// The bytes that an access touches.
+#[derive(Clone, Copy, Debug)]
+pub struct Region {
+    pub address: Address,
+    /// `None` if the access may be anywhere in the object.
+    pub size: Option<u64>,
+    pub notes: NotesId,
+}
+
+impl Region {
+    /// Of a load or a store, or the destination of a `MemCopy`, `MemMove` or `MemSet`.
+    #[inline]
+    pub fn of(module: &Module, f: &Function, access: Value) -> Self {
+        let inst = &f[access];
+        let size = match inst.opcode {
+            Opcode::Load => Some(module.types.store_size(inst.ty)),
+            Opcode::Store => Some(module.types.store_size(f.ty(inst.arg(1)))),
+            _ => f.as_u64(f.resolve(inst.arg(2))),
+        };
+        Self { address: Address::of(f, inst.arg(0)), size, notes: inst.notes }
+    }
+
+    /// What a `MemCopy` or `MemMove` reads.
+    pub fn source_of(module: &Module, f: &Function, copy: Value) -> Self {
+        Self { address: Address::of(f, f[copy].arg(1)), ..Self::of(module, f, copy) }
+    }
+
+    /// The whole object that `pointer` points into.
+    pub fn around(f: &Function, pointer: Value) -> Self {
+        Self { address: Address::of(f, pointer), size: None, notes: NotesId::NONE }
+    }
+
+    /// Whether every byte of `other` is surely one of these.
+    pub fn covers(&self, other: &Self) -> bool {
+        let start = other.address.offset.wrapping_sub(self.address.offset) as u64;
+        self.address.base == other.address.base
+            && self
+                .size
+                .zip(other.size)
+                .is_some_and(|(own, size)| start.saturating_add(size) <= own)
+    }
+}
+
+/// What is known about the object behind a pointer.
+#[derive(Clone, Copy, PartialEq, Eq)]
+enum Object {
+    /// An `alloca`, a fresh allocation, or a `noalias` or `byval` parameter.
+    Own,
+    Global,
+    /// Any other parameter, which cannot point to an object of the function's own.
+    Parameter,
+    /// A pointer that could only be derived from an object that has escaped.
+    Opaque,
+    Unknown,
+}
+
+#[derive(Debug)]
+pub struct Aliases<'a> {
+    module: &'a Module,
+    own: IdSet<Value>,
+    escaped: IdSet<Value>,
+}
+
+impl<'a> Aliases<'a> {
+    pub fn new(module: &'a Module, f: &Function) -> Self {
+        let mut aliases = Self { module, own: IdSet::default(), escaped: IdSet::default() };
+        let insts = || f.blocks().flat_map(|block| f.insts(block)).copied();
+        let mut any = false;
+        for value in f.params().iter().copied().chain(insts()).filter(|&v| f.ty(v).is_ptr()) {
+            let flags = match f.opcode(value) {
+                Opcode::Alloca => ParamFlags::NOALIAS,
+                Opcode::Param => param_attrs(module, f, value).flags,
+                Opcode::Call => result_flags(module, f, value),
+                _ => continue,
+            };
+            if flags.intersects(ParamFlags::NOALIAS | ParamFlags::BYVAL) {
+                any |= aliases.own.insert(value);
+            }
+        }
+        if any {
+            insts().for_each(|inst| aliases.note_escapes(f, inst));
+        }
+        aliases
+    }
+
+    fn note_escapes(&mut self, f: &Function, inst: Value) {
+        let data = &f[inst];
+        let harmless = match data.opcode {
+            Opcode::Load | Opcode::ICmp | Opcode::MemCopy | Opcode::MemMove | Opcode::MemSet => {
+                return;
+            }
+            Opcode::Intrinsic if data.intrinsic().is_some_and(|i| i.is_lifetime_marker()) => return,
+            Opcode::Store => 1,
+            // A pointer that is too far from its object to be traced back lets it escape.
+            Opcode::PtrAdd => match Base::Value(inst).origin(f) {
+                Base::Value(far) if f.opcode(far) == Opcode::PtrAdd => 0,
+                _ => return,
+            },
+            _ => 0,
+        };
+        for (index, &operand) in f.operands(inst).iter().enumerate().skip(harmless) {
+            if f.ty(operand).is_ptr()
+                && let Base::Value(object) = Base::Value(f.resolve(operand)).origin(f)
+                && self.own.contains(object)
+            {
+                let is_lent = data.opcode.is_call()
+                    && index > 0
+                    && argument_flags(self.module, f, inst, index - 1)
+                        .intersects(ParamFlags::NOCAPTURE | ParamFlags::BYVAL);
+                if !is_lent {
+                    self.escaped.insert(object);
+                }
+            }
+        }
+    }
+
+    #[inline]
+    fn classify(&self, f: &Function, origin: Base) -> Object {
+        match origin {
+            Base::Global(global) => match self.module.globals[global].kind {
+                GlobalKind::Variable(_) => Object::Global,
+                _ => Object::Opaque,
+            },
+            Base::Value(value) if self.own.contains(value) => Object::Own,
+            Base::Value(value) => match f.opcode(value) {
+                Opcode::Param => Object::Parameter,
+                Opcode::PtrAdd => Object::Unknown,
+                _ => Object::Opaque,
+            },
+        }
+    }
+
+    /// Whether `origin` is an object that only pointers plainly derived from it can reach.
+    #[inline]
+    pub fn is_private(&self, origin: Base) -> bool {
+        matches!(origin, Base::Value(v) if self.own.contains(v) && !self.escaped.contains(v))
+    }
+
+    pub fn may_overlap(&self, f: &Function, a: &Region, b: &Region) -> bool {
+        if a.address.base == b.address.base {
+            let Some((a_size, b_size)) = a.size.zip(b.size) else { return true };
+            let distance = b.address.offset.wrapping_sub(a.address.offset) as u64;
+            return distance < a_size || distance.wrapping_neg() < b_size;
+        }
+        let (first, second) = (a.address.base.origin(f), b.address.base.origin(f));
+        let distinct = first != second
+            && match (self.classify(f, first), self.classify(f, second)) {
+                (Object::Own | Object::Global, Object::Own | Object::Global) => true,
+                (Object::Own, Object::Parameter) | (Object::Parameter, Object::Own) => true,
+                (Object::Own, Object::Opaque) => self.is_private(first),
+                (Object::Opaque, Object::Own) => self.is_private(second),
+                _ => false,
+            };
+        !distinct && self.types_may_overlap(a.notes, b.notes)
+    }
+
+    fn types_may_overlap(&self, a: NotesId, b: NotesId) -> bool {
+        if a == b || a == NotesId::NONE || b == NotesId::NONE {
+            return true;
+        }
+        let tags = self.module.notes[a].tbaa.zip(self.module.notes[b].tbaa);
+        tags.is_none_or(|(a, b)| tbaa::may_overlap(self.module, a, b))
+    }
+
+    /// Whether `inst` may change `region`.
+    #[inline]
+    pub fn may_write(&self, f: &Function, inst: Value, region: &Region) -> bool {
+        self.may_access(f, inst, region, Access::WRITE)
+    }
+
+    /// Whether `inst` may do any of `access` to `region`.
+    pub fn may_access(&self, f: &Function, inst: Value, region: &Region, access: Access) -> bool {
+        use Opcode::*;
+        let data = &f[inst];
+        let hits = |kind: Access, of: fn(&Module, &Function, Value) -> Region| {
+            access.intersects(kind) && self.may_overlap(f, &of(self.module, f, inst), region)
+        };
+        let is_ordered = || data.access().ordering != wyrm_ir::Ordering::NotAtomic;
+        let volatile = data.flags.contains(Flags::VOLATILE);
+        match data.opcode {
+            Load | Store if is_ordered() => true,
+            Load => hits(if volatile { Access::all() } else { Access::READ }, Region::of),
+            Store | MemSet => {
+                hits(if volatile { Access::all() } else { Access::WRITE }, Region::of)
+            }
+            MemCopy | MemMove => {
+                hits(Access::WRITE, Region::of) || hits(Access::READ, Region::source_of)
+            }
+            Call | Invoke | CallBr => self.call_may_access(f, inst, region, access),
+            Intrinsic => match data.intrinsic() {
+                Some(which) if which.is_lifetime_marker() => {
+                    access.contains(Access::WRITE)
+                        && self.may_overlap(f, &Region::around(f, data.arg(0)), region)
+                }
+                which => which.is_some_and(|which| which.touches_memory()),
+            },
+            AtomicRmw | CmpXchg | Fence | VaArg => true,
+            _ => false,
+        }
+    }
+
+    fn call_may_access(&self, f: &Function, call: Value, region: &Region, access: Access) -> bool {
+        let memory = call_memory(self.module, f, call);
+        let origin = region.address.base.origin(f);
+        // A fresh allocation is written by the call that makes it.
+        if origin == Base::Value(call) {
+            return true;
+        }
+        let could_be_errno = region.size.is_none_or(|size| size <= Type::I32.bits() as u64 / 8)
+            && self.classify(f, origin) != Object::Own;
+        let reaches_unnamed = memory.on(MemoryKind::Other).intersects(access)
+            || could_be_errno && memory.on(MemoryKind::Errno).intersects(access);
+        if reaches_unnamed && !self.is_private(origin) {
+            return true;
+        }
+        let access = access & memory.on(MemoryKind::Argument);
+        !access.is_empty()
+            && f.arguments(call).iter().enumerate().any(|(index, &argument)| {
+                f.ty(argument).scalar().is_ptr()
+                    && self.may_overlap(f, &Region::around(f, argument), region)
+                    && allowed(argument_flags(self.module, f, call, index)).intersects(access)
+            })
+    }
+}
+
+/// What a callee may do through an argument with these attributes.
+fn allowed(flags: ParamFlags) -> Access {
+    if flags.contains(ParamFlags::BYVAL) {
+        return Access::READ;
+    }
+    let mut access = Access::all();
+    access.set(Access::READ, !flags.contains(ParamFlags::NO_READ));
+    access.set(Access::WRITE, !flags.contains(ParamFlags::NO_WRITE));
+    access
+}

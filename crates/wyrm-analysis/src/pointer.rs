@@ -1,0 +1,140 @@
+//! Where a pointer points.
+
+use wyrm_ir::{
+    Align, Flags, FnFlags, Function, GlobalId, GlobalKind, Linkage, Module, Opcode, ParamAttrs,
+    ParamFlags, Value,
+};
+
+use crate::effects::result_flags;
+
+/// How many `PtrAdd`s are followed back from a pointer.
+const MAX_STEPS: usize = 8;
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub enum Base {
+    Value(Value),
+    Global(GlobalId),
+}
+
+/// A pointer, as a constant distance from another.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub struct Address {
+    pub base: Base,
+    pub offset: i64,
+}
+
+impl Address {
+    #[inline]
+    pub fn of(f: &Function, pointer: Value) -> Self {
+        let (mut pointer, mut offset) = (f.resolve(pointer), 0i64);
+        for _ in 0..MAX_STEPS {
+            let inst = &f[pointer];
+            if let Some((global, start)) = inst.global() {
+                return Self { base: Base::Global(global), offset: offset.wrapping_add(start) };
+            } else if inst.opcode == Opcode::PtrAdd
+                && let Some(index) = f.as_i64(inst.arg(1))
+            {
+                offset = offset.wrapping_add(index.wrapping_mul(inst.scale().into()));
+                pointer = f.resolve(inst.arg(0));
+            } else {
+                break;
+            }
+        }
+        Self { base: Base::Value(pointer), offset }
+    }
+}
+
+impl Base {
+    /// The pointer that this one is derived from by any offsets. It is a `PtrAdd` only if the
+    /// chain is too long to follow.
+    #[inline]
+    pub fn origin(self, f: &Function) -> Self {
+        let Self::Value(mut pointer) = self else { return self };
+        for _ in 0..MAX_STEPS {
+            if f.opcode(pointer) != Opcode::PtrAdd {
+                break;
+            }
+            pointer = f.resolve(f[pointer].arg(0));
+        }
+        f[pointer].global().map_or(Self::Value(pointer), |(global, _)| Self::Global(global))
+    }
+}
+
+pub(crate) fn param_attrs<'a>(module: &'a Module, f: &Function, param: Value) -> &'a ParamAttrs {
+    &module.signatures[f.signature].params[f[param].index() as usize].attrs
+}
+
+/// The size and alignment of the whole object that starts at `base`.
+pub fn object_size(module: &Module, f: &Function, base: Base) -> Option<(u64, Align)> {
+    match base {
+        Base::Global(global) => {
+            let global = &module.globals[global];
+            let ty = global.as_variable().filter(|_| !global.linkage.is_interposable())?.ty;
+            Some((module.types.alloc_size(ty), global.align.unwrap_or(Align::BYTE)))
+        }
+        Base::Value(value) if f.opcode(value) == Opcode::Alloca => {
+            Some((f.as_u64(f[value].arg(0))?, f[value].align()))
+        }
+        Base::Value(_) => None,
+    }
+}
+
+/// Whether `size` bytes at `pointer` can be read anywhere in the function, with this alignment.
+pub fn is_dereferenceable(
+    module: &Module,
+    f: &Function,
+    pointer: Value,
+    size: u64,
+    align: Align,
+) -> bool {
+    let Address { base, offset } = Address::of(f, pointer);
+    let extent = match base {
+        Base::Value(param) if f.opcode(param) == Opcode::Param => {
+            let attrs = param_attrs(module, f, param);
+            let copied = attrs.flags.contains(ParamFlags::BYVAL);
+            let bytes = if copied { module.types.alloc_size(attrs.pointee) } else { 0 };
+            Some((bytes.max(attrs.dereferenceable), attrs.align.unwrap_or(Align::BYTE)))
+        }
+        _ => object_size(module, f, base),
+    };
+    extent.zip(u64::try_from(offset).ok()).is_some_and(|((bytes, base_align), offset)| {
+        offset.saturating_add(size) <= bytes && base_align.at_offset(offset) >= align
+    })
+}
+
+/// Whether `pointer` is never null, unless it is poison.
+pub fn is_never_null(module: &Module, f: &Function, mut pointer: Value) -> bool {
+    let null_is_valid =
+        || module.signatures[f.signature].attrs.flags.contains(FnFlags::NULL_POINTER_IS_VALID);
+    for _ in 0..MAX_STEPS {
+        let inst = &f[pointer];
+        let usually = match inst.opcode {
+            Opcode::Alloca | Opcode::BlockAddress => true,
+            Opcode::Global => inst.global().is_some_and(|(global, offset)| {
+                let size = object_size(module, f, Base::Global(global)).map_or(0, |(size, _)| size);
+                let global = &module.globals[global];
+                global.linkage != Linkage::ExternWeak
+                    && !matches!(global.kind, GlobalKind::Alias { .. })
+                    && offset as u64 <= size
+            }),
+            Opcode::Param => {
+                let attrs = param_attrs(module, f, pointer);
+                attrs.flags.intersects(ParamFlags::NONNULL | ParamFlags::BYVAL)
+                    || attrs.dereferenceable > 0
+            }
+            Opcode::Load => module.notes[inst.notes].nonnull,
+            Opcode::Call => result_flags(module, f, pointer).contains(ParamFlags::NONNULL),
+            Opcode::PtrAdd if inst.flags.contains(Flags::INBOUNDS) => {
+                let moves = f.as_u64(inst.arg(1)).is_some_and(|index| index != 0);
+                if !moves || inst.scale() == 0 {
+                    pointer = f.resolve(inst.arg(0));
+                    continue;
+                }
+                true
+            }
+            _ => false,
+        };
+        return usually && inst.ty == wyrm_ir::Type::PTR && !null_is_valid();
+    }
+    false
+}

@@ -1,0 +1,152 @@
+//! Gives some predecessors of a block their own copy of it.
+//!
+//! A value of a copied block then has several definitions. Its uses elsewhere are left as they
+//! are until the pass ends, and are then all put back into SSA form in one walk.
+
+use smallvec::SmallVec;
+use wyrm_analysis::effects::call_flags;
+use wyrm_ir::{
+    Block, Edges, Flags, FnFlags, Function, Grouped, IdVec, Inst, Module, Notes, NotesId, Opcode,
+    Type, Value,
+};
+
+use super::graph::{Graph, distinct};
+use crate::ssa::SsaBuilder;
+use crate::unit::Unit;
+
+#[derive(Default)]
+pub(crate) struct Duplicator {
+    /// Each copied value, and one of its copies.
+    copies: Vec<(Value, Value)>,
+    /// Each value's most recent copy.
+    latest: IdVec<Value, Option<Value>>,
+}
+
+/// Whether a second copy of `inst` may exist in its function.
+pub(crate) fn can_duplicate(module: &Module, f: &Function, inst: Value) -> bool {
+    let data = &f[inst];
+    let unique = FnFlags::NODUPLICATE | FnFlags::RETURNS_TWICE;
+    data.ty != Type::TOKEN
+        && !data.flags.contains(Flags::CONVERGENT)
+        && match data.opcode {
+            Opcode::Alloca | Opcode::LandingPad => false,
+            Opcode::Call => {
+                !call_flags(module, f, inst).intersects(unique)
+                    && f.as_inline_asm(f.resolve(f.callee(inst))).is_none()
+            }
+            _ => true,
+        }
+}
+
+/// Whether `block` can be copied, and has at most `limit` instructions that cost anything.
+pub(crate) fn is_small(module: &Module, g: &Graph, block: Block, limit: usize) -> bool {
+    let mut size = 0;
+    g.label(block).is_none()
+        && g.body(block).all(|inst| {
+            size += if g[inst].intrinsic().is_some_and(|i| i.is_lifetime_marker()) { 1 } else { 4 };
+            size <= 4 * limit && can_duplicate(module, g, inst)
+        })
+}
+
+/// The notes for a copy of an instruction. Alias scopes describe only one copy.
+pub(crate) fn notes_for_copy(module: &Module, f: &Function, id: NotesId) -> NotesId {
+    if f.scope_count == 0 {
+        return id;
+    }
+    let notes = Notes { scopes: Vec::new(), noalias: Vec::new(), ..module.notes[id].clone() };
+    module.notes.intern(notes)
+}
+
+impl Duplicator {
+    /// Copies `block` for `sources`. The copy jumps to `target` if that is given, and otherwise
+    /// ends as the original does.
+    pub fn copy(
+        &mut self,
+        module: &Module,
+        g: &mut Graph,
+        (sources, block): (&[Block], Block),
+        target: Option<Block>,
+    ) -> Block {
+        let (new, phis) = g.divert(sources, block);
+        phis.into_iter().for_each(|(old, copy)| self.note(old, copy));
+        let body: SmallVec<[Value; 8]> = g.body(block).collect();
+        let terminator = g.terminator(block);
+        for old in body.into_iter().chain([terminator]) {
+            let operands: SmallVec<[Value; 4]> =
+                g.operands(old).iter().map(|&operand| self.translate(g, block, operand)).collect();
+            let mut inst = g[old];
+            inst = match target {
+                Some(_) if old == terminator => {
+                    Inst::new(Opcode::Jump, Type::VOID, &[]).inheriting(&inst)
+                }
+                _ => g.with_operands(inst, &operands),
+            };
+            inst.notes = notes_for_copy(module, g, inst.notes);
+            let copy = g.append(new, inst);
+            self.note(old, copy);
+            if !g.debug.records_before(old).is_empty() {
+                let mut records = g.debug.records_before(old).to_vec();
+                records
+                    .iter_mut()
+                    .for_each(|r| r.map_values(|v| Some(self.translate(g, block, v))));
+                *g.debug.records_before_mut(copy) = records;
+            }
+        }
+        *g.edges_mut(new) = target.map_or_else(|| g.edges(block).clone(), |to| Edges::to(&[to]));
+        for to in distinct(g.successors(new)) {
+            g.link(new, to, |g, phi| self.translate(g, block, g.operand_from(phi, block)));
+        }
+        new
+    }
+
+    fn note(&mut self, old: Value, copy: Value) {
+        self.copies.push((old, copy));
+        *self.latest.entry(old) = Some(copy);
+    }
+
+    fn translate(&self, f: &Function, block: Block, value: Value) -> Value {
+        let value = f.resolve(value);
+        let copy = self.latest.get(value).copied().flatten();
+        copy.filter(|_| f.block_of(value) == block).unwrap_or(value)
+    }
+
+    /// Restores SSA form, and says whether anything was copied.
+    pub fn finish(mut self, unit: &mut Unit) -> bool {
+        if self.copies.is_empty() {
+            return false;
+        }
+        let flow = unit.edges_changed();
+        let f = &mut *unit.f;
+        self.latest.resize(f.value_count(), None);
+        let mut uses = Vec::new();
+        for &block in flow.cfg.order() {
+            for &user in f.insts(block) {
+                let is_phi = f.opcode(user) == Opcode::Phi;
+                for (index, &operand) in f.operands(user).iter().enumerate() {
+                    if self.latest[operand].is_some() {
+                        let at = if is_phi { f.phi_blocks(user)[index] } else { block };
+                        if at != f.block_of(operand) {
+                            uses.push((operand, at, user, index));
+                        }
+                    }
+                }
+            }
+        }
+        uses.sort_unstable();
+        let definitions: Vec<_> = (self.copies.iter())
+            .flat_map(|&(old, copy)| [old, copy].map(|value| (old, (f.block_of(value), value))))
+            .filter(|&(_, (block, _))| flow.cfg.is_reachable(block))
+            .collect();
+        let definitions = Grouped::new(f.value_count(), &definitions);
+        let mut ssa = SsaBuilder::new(&flow);
+        for uses in uses.chunk_by(|a, b| a.0 == b.0) {
+            let original = uses[0].0;
+            ssa.begin(f.ty(original), &definitions[original], uses.iter().map(|usage| usage.1));
+            for &(_, at, user, index) in uses {
+                f.operands_mut(user)[index] = ssa.read(f, at);
+            }
+        }
+        ssa.finish(f);
+        true
+    }
+}

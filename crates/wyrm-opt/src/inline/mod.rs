@@ -1,0 +1,203 @@
+//! Replaces calls with the bodies of their callees.
+//!
+//! The schedule goes bottom-up, so a callee has been optimized already. [`cost`] walks it with the
+//! call's constant arguments, which gives both its price and the blocks that can still run, and
+//! [`copy`] brings over only those. A call in the copy is looked at again only if it has become
+//! direct or has gained a constant argument.
+
+mod copy;
+mod cost;
+mod summary;
+mod unwind;
+
+use wyrm_analysis::effects::call_flags;
+use wyrm_analysis::{Frequencies, Loops};
+use wyrm_ir::{
+    Block, FnFlags, Function, GlobalId, IdVec, Module, Opcode, Signature, TailKind, Value,
+};
+
+use self::cost::Specialization;
+pub(crate) use self::summary::Summary;
+use crate::options::OptLevel;
+use crate::unit::Unit;
+
+/// The limit for a call that rarely runs.
+const COLD_LIMIT: u32 = 9;
+const COLD_FREQUENCY: f32 = 0.02;
+/// The limit for the only call of a function that then goes away.
+const LAST_CALL_LIMIT: u32 = 3000;
+/// Code is copied again by each level that it is inlined through, so that limit applies only to a
+/// function built from fewer levels than this.
+const LAST_CALL_LEVELS: u32 = 10;
+/// How often a call that came with a copied body is itself replaced, and so on.
+const MAX_GENERATIONS: u32 = 8;
+/// A caller stops growing at this many instructions beyond a few times its first size.
+const GROWTH_LIMIT: usize = 30_000;
+/// Not even `alwaysinline` makes a function larger than this.
+const SIZE_LIMIT: usize = 2_000_000;
+const FRAME_LIMIT: u64 = 2048;
+
+/// The functions that may be copied.
+pub(crate) struct Callees<'a> {
+    pub bodies: &'a IdVec<GlobalId, Option<Box<Function>>>,
+    pub summaries: &'a IdVec<GlobalId, Summary>,
+    /// Whether each function goes away once its one call is replaced.
+    pub is_called_once: &'a IdVec<GlobalId, bool>,
+}
+
+#[derive(Clone, Copy)]
+struct Site {
+    call: Value,
+    /// How often it runs for each call of the function.
+    frequency: f32,
+    generation: u32,
+}
+
+/// Returns how many levels of calls the function's body now spans, if any call was replaced.
+pub(crate) fn run(unit: &mut Unit, callees: &Callees) -> Option<u32> {
+    let mut sites = find_sites(unit, callees);
+    let mut size = unit.f.inst_count();
+    let size_limit = 4 * size + GROWTH_LIMIT;
+    let (mut levels, mut allocas) = (None, Vec::new());
+    // Taking a block's calls from the last makes splitting it at each of them linear.
+    while let Some(site) = sites.pop() {
+        let Some((global, callee)) = candidate(unit, callees, site.call) else { continue };
+        let summary = &callees.summaries[global];
+        let is_forced = call_flags(unit.module, unit.f, site.call).contains(FnFlags::ALWAYSINLINE);
+        let limit = match () {
+            () if size > SIZE_LIMIT || !can_inline(unit, site.call, callee, summary, is_forced) => {
+                continue;
+            }
+            () if is_forced => u32::MAX,
+            () if size > size_limit => continue,
+            () => {
+                limit(unit, site, summary, callees.is_called_once[global] && site.generation == 0)
+            }
+        };
+        let Some(plan) = Specialization::within(limit, unit.f, site.call, callee, summary) else {
+            continue;
+        };
+        let copied = copy::run(unit.module, unit.f, site.call, callee, &plan);
+        size += copied.size;
+        allocas.extend(copied.allocas);
+        levels = levels.max(Some(summary.levels + 1));
+        if site.generation < MAX_GENERATIONS {
+            let generation = site.generation + 1;
+            sites.extend(copied.improved_calls.into_iter().map(|call| Site {
+                call,
+                generation,
+                ..site
+            }));
+        }
+    }
+    if levels.is_some() {
+        unit.f.insert(Block::ENTRY, 0, &allocas);
+        unit.edges_changed();
+        unit.f.sweep();
+    }
+    levels
+}
+
+fn find_sites(unit: &mut Unit, callees: &Callees) -> Vec<Site> {
+    let flow = unit.flow();
+    let (module, f) = (unit.module, &*unit.f);
+    let mut frequencies = None;
+    let mut sites = Vec::new();
+    for &block in flow.cfg.order() {
+        for &call in f.insts(block) {
+            let Some((global, _)) = candidate(unit, callees, call) else { continue };
+            let matters = block != Block::ENTRY && callees.summaries[global].cost > COLD_LIMIT;
+            let frequency = if matters && unit.level != OptLevel::O0 {
+                let measure = || {
+                    Frequencies::new(
+                        module,
+                        f,
+                        &flow.cfg,
+                        &Loops::new(&flow.cfg, flow.dominators()),
+                    )
+                };
+                frequencies.get_or_insert_with(measure).block(block)
+            } else {
+                1.0
+            };
+            sites.push(Site { call, frequency, generation: 0 });
+        }
+    }
+    sites
+}
+
+#[inline]
+fn candidate<'a>(
+    unit: &Unit,
+    callees: &Callees<'a>,
+    call: Value,
+) -> Option<(GlobalId, &'a Function)> {
+    matches!(unit.f.opcode(call), Opcode::Call | Opcode::Invoke).then_some(())?;
+    let global =
+        unit.f.direct_callee(call).filter(|&global| callees.summaries[global].can_be_copied)?;
+    Some((global, callees.bodies[global].as_deref()?))
+}
+
+fn can_inline(
+    unit: &Unit,
+    call: Value,
+    callee: &Function,
+    summary: &Summary,
+    is_forced: bool,
+) -> bool {
+    let (module, f) = (unit.module, &*unit.f);
+    let [site, ours, theirs] =
+        [f[call].signature(), f.signature, callee.signature].map(|id| &module.signatures[id]);
+    let protection = FnFlags::SSP | FnFlags::SSPSTRONG | FnFlags::SSPREQ;
+    let is_worth_asking = unit.level != OptLevel::O0
+        && !theirs.attrs.flags.contains(FnFlags::NOINLINE)
+        && ours.attrs.flags.contains(theirs.attrs.flags & protection)
+        && summary.frame.is_some_and(|bytes| bytes <= FRAME_LIMIT);
+    let passes_alike = |(a, b): (&wyrm_ir::Param, &wyrm_ir::Param)| {
+        !((a.attrs.flags ^ b.attrs.flags).contains(wyrm_ir::ParamFlags::BYVAL))
+    };
+    (is_forced || is_worth_asking)
+        && !site.attrs.flags.contains(FnFlags::NOINLINE)
+        && site.same_type(theirs)
+        && site.params.iter().zip(&theirs.params).all(passes_alike)
+        && site.bundles.is_empty()
+        && f[call].tail_kind() != TailKind::MustTail
+        && f.personality.zip(callee.personality).is_none_or(|(a, b)| a == b)
+        && can_share_code(module, ours, theirs)
+}
+
+/// Whether code written for a function with the signature `theirs` may run in one with `ours`.
+fn can_share_code(module: &Module, ours: &Signature, theirs: &Signature) -> bool {
+    let (ours, theirs) = (&ours.attrs, &theirs.attrs);
+    let has_features = || match (module.target.features_of(ours), module.target.features_of(theirs))
+    {
+        (Ok(ours), Ok(theirs)) => ours.contains(theirs),
+        _ => false,
+    };
+    let bans_builtins_too = || {
+        let mut bans = theirs.strings.iter().filter(|(key, _)| key.starts_with("no-builtin"));
+        bans.all(|ban| ours.strings.contains(ban))
+    };
+    let must_match = FnFlags::NULL_POINTER_IS_VALID | FnFlags::STRICTFP;
+    ours.flags & must_match == theirs.flags & must_match
+        && (ours.strings == theirs.strings || has_features() && bans_builtins_too())
+}
+
+/// The most that the callee may cost at this site.
+fn limit(unit: &Unit, site: Site, summary: &Summary, is_last_call: bool) -> u32 {
+    let (f, flags) = (&*unit.f, call_flags(unit.module, unit.f, site.call));
+    let saved = cost::call_cost(f, site.call);
+    let never_returns = f.opcode(f.terminator(f.block_of(site.call))) == Opcode::Unreachable;
+    let allowance = match unit.level {
+        _ if is_last_call && summary.levels < LAST_CALL_LEVELS => LAST_CALL_LIMIT,
+        _ if never_returns => 0,
+        OptLevel::Oz => 1,
+        _ if flags.contains(FnFlags::COLD) || site.frequency < COLD_FREQUENCY => COLD_LIMIT,
+        OptLevel::Os => 8,
+        _ if flags.contains(FnFlags::INLINEHINT) => 65,
+        OptLevel::O1 => 20,
+        OptLevel::O3 => 55,
+        _ => 45,
+    };
+    saved + allowance
+}

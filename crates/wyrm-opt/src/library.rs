@@ -1,0 +1,81 @@
+//! What the C standard says about the functions of its library.
+
+use wyrm_analysis::effects::call_flags;
+use wyrm_ir::{
+    Access, FnAttrs, FnFlags, Function, GlobalKind, MemoryEffects, MemoryKind, Module, ParamFlags,
+    Program, Value,
+};
+
+/// Whether a function with these attributes may take `name` to be the library's.
+pub(crate) fn allows_builtin(attrs: &FnAttrs, name: &[u8]) -> bool {
+    !attrs.strings.iter().any(|(key, _)| {
+        **key == *"no-builtins"
+            || key.strip_prefix("no-builtin-").is_some_and(|key| key.as_bytes() == name)
+    })
+}
+
+/// The name of the function that `call` calls, if it may be the library's.
+pub(crate) fn builtin_name<'a>(module: &'a Module, f: &Function, call: Value) -> Option<&'a [u8]> {
+    let callee = &module.globals[f.direct_callee(call)?];
+    let is_builtin = callee.is_declaration()
+        && effects_of(&callee.name).is_some()
+        && !call_flags(module, f, call).contains(FnFlags::NOBUILTIN)
+        && allows_builtin(&module.signatures[f.signature].attrs, &callee.name);
+    is_builtin.then_some(&callee.name)
+}
+
+/// What a library function that always returns does to memory, and whether its result may point
+/// into an argument.
+fn effects_of(name: &[u8]) -> Option<(MemoryEffects, bool)> {
+    let on = |kind, access| MemoryEffects::NONE.with(kind, access);
+    let (reads, changes) =
+        (on(MemoryKind::Argument, Access::READ), on(MemoryKind::Argument, Access::all()));
+    let errno = on(MemoryKind::Errno, Access::WRITE);
+    let heap = on(MemoryKind::Inaccessible, Access::all()).union(errno);
+    Some(match name {
+        b"abs" | b"labs" | b"llabs" => (MemoryEffects::NONE, false),
+        b"strlen" | b"strnlen" | b"strcmp" | b"strncmp" | b"memcmp" | b"bcmp" | b"strspn"
+        | b"strcspn" => (reads, false),
+        b"strchr" | b"strrchr" | b"memchr" | b"strstr" | b"strpbrk" => (reads, true),
+        b"strcpy" | b"strncpy" | b"strcat" | b"strncat" => (changes, true),
+        b"malloc" | b"calloc" => (heap, false),
+        b"free" => (heap.union(changes), false),
+        b"sqrt" | b"sqrtf" | b"sin" | b"sinf" | b"cos" | b"cosf" | b"tan" | b"exp" | b"expf"
+        | b"log" | b"logf" | b"log2" | b"log10" | b"pow" | b"powf" | b"fmod" | b"atan2" => {
+            (errno, false)
+        }
+        _ => return None,
+    })
+}
+
+/// Adds what is known of library functions to their declarations.
+pub(crate) fn annotate(program: &mut Program) {
+    let module = &program.module;
+    let mut signatures = Vec::new();
+    for (id, global) in module.globals.iter().filter(|(_, global)| global.is_declaration()) {
+        let Some((signature, (memory, returns_argument))) =
+            module.signature_of(id).zip(effects_of(&global.name))
+        else {
+            continue;
+        };
+        let allows =
+            |f: &Function| allows_builtin(&module.signatures[f.signature].attrs, &global.name);
+        if signature.attrs.flags.contains(FnFlags::NOBUILTIN)
+            || !program.functions().all(|(_, f)| allows(f))
+        {
+            continue;
+        }
+        let mut signature = signature.clone();
+        signature.attrs.memory = signature.attrs.memory.intersection(memory);
+        signature.attrs.flags |= FnFlags::NOUNWIND | FnFlags::WILLRETURN;
+        for param in signature.params.iter_mut().filter(|p| p.ty.is_ptr() && !returns_argument) {
+            param.attrs.flags |= ParamFlags::NOCAPTURE;
+        }
+        signatures.push((id, module.signatures.intern(signature)));
+    }
+    for (id, signature) in signatures {
+        if let GlobalKind::Function(declaration) = &mut program.module.globals[id].kind {
+            declaration.signature = signature;
+        }
+    }
+}

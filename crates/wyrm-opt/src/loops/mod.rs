@@ -1,0 +1,52 @@
+//! Passes over natural loops.
+
+pub(crate) mod hoist;
+mod promote;
+pub(crate) mod rotate;
+
+use std::rc::Rc;
+
+use wyrm_analysis::{Loop, Loops};
+use wyrm_ir::{Block, Cfg, Function, Opcode};
+
+use crate::cfg::graph::{Blocks, Graph};
+use crate::unit::{Flow, Unit};
+
+/// The predecessors of a loop's header that are outside it.
+fn entries(loops: &Loops, id: Loop, predecessors: &[Block]) -> Blocks {
+    predecessors.iter().copied().filter(|&from| !loops.contains(id, from)).collect()
+}
+
+/// The only block that enters the loop, if it leads nowhere else.
+fn preheader(f: &Function, cfg: &Cfg, loops: &Loops, id: Loop) -> Option<Block> {
+    match entries(loops, id, cfg.predecessors(loops.header(id)))[..] {
+        [from] if f.opcode(f.terminator(from)) == Opcode::Jump => Some(from),
+        _ => None,
+    }
+}
+
+/// Gives every loop a [`preheader`], where its edges can be split. `None` if there are no loops.
+fn with_preheaders(unit: &mut Unit) -> Option<(Rc<Flow>, Loops)> {
+    let flow = Some(unit.flow()).filter(|flow| flow.has_cycle())?;
+    let loops = Loops::new(&flow.cfg, flow.dominators());
+    let lacking: Vec<_> =
+        loops.iter().filter(|&id| preheader(unit.f, &flow.cfg, &loops, id).is_none()).collect();
+    if lacking.is_empty() {
+        return Some((flow, loops));
+    }
+    let mut g = Graph::new(unit.f, &flow.cfg);
+    for id in lacking {
+        let header = loops.header(id);
+        let sources = entries(&loops, id, g.predecessors(header));
+        if sources.iter().all(|&from| g.can_redirect(from)) && !g.is_crowded(header) {
+            let preheader = g.gather(&sources, header);
+            if sources.len() == 1 {
+                g.edit_phis(preheader, |f, phi| f.replace(phi, f.operands(phi)[0]));
+            }
+        }
+    }
+    unit.f.sweep();
+    let flow = unit.edges_changed();
+    let loops = Loops::new(&flow.cfg, flow.dominators());
+    Some((flow, loops))
+}

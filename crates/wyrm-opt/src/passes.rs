@@ -1,0 +1,170 @@
+//! The table of passes, and the order in which each phase of the schedule runs them.
+
+use std::time::Instant;
+
+use wyrm_ir::{Program, Unsupported};
+
+use crate::options::OptLevel;
+use crate::unit::Unit;
+use crate::whole_module::call_graph::CallGraph;
+use crate::whole_module::{attributes, constants, dead_globals};
+use crate::{cfg, dead_code, dead_stores, library, loops, simplify, sink, sroa, tail_calls};
+
+/// One row of the table.
+#[derive(Debug)]
+pub struct Pass {
+    /// wyrm's name, then the names of the LLVM passes whose job it does.
+    names: &'static [&'static str],
+    pub(crate) action: Action,
+}
+
+#[derive(Clone, Copy, Debug)]
+pub(crate) enum Action {
+    /// Says whether it changed the function.
+    Function(fn(&mut Unit) -> bool),
+    Module(fn(&mut Program)),
+    /// Inlines what the level allows, bottom-up.
+    Inline(OptLevel),
+    /// Infers attributes, bottom-up.
+    Infer,
+    Legalize,
+    Nothing,
+}
+
+macro_rules! passes {
+    ($($pass:ident = $action:expr, $($name:literal)*;)*) => {
+        $(pub(crate) const $pass: &Pass = &Pass { names: &[$($name),*], action: $action };)*
+        const TABLE: &[&Pass] = &[$($pass),*];
+    };
+}
+
+passes! {
+    SROA = Action::Function(sroa::run), "sroa" "mem2reg";
+    SIMPLIFY = Action::Function(simplify::run), "simplify" "instcombine" "instsimplify"
+        "aggressive-instcombine" "early-cse" "gvn" "newgvn" "sccp" "correlated-propagation"
+        "reassociate" "lower-expect" "memcpyopt";
+    CLEAN_UP = Action::Function(cfg::clean_up::run), "simplifycfg";
+    THREAD = Action::Function(cfg::thread::run), "jump-threading";
+    DEAD_CODE = Action::Function(dead_code::run), "dce" "adce" "bdce";
+    DEAD_STORES = Action::Function(dead_stores::run), "dse";
+    ROTATE = Action::Function(loops::rotate::run), "loop-rotate";
+    HOIST = Action::Function(loops::hoist::run), "licm";
+    SINK = Action::Function(sink::run), "sink";
+    TAIL_CALLS = Action::Function(tail_calls::run), "tailcallelim";
+    INLINE = Action::Inline(OptLevel::O2), "inline";
+    ALWAYS_INLINE = Action::Inline(OptLevel::O0), "always-inline";
+    INFER = Action::Infer, "function-attrs";
+    LIBRARY = Action::Module(library::annotate), "inferattrs";
+    CONSTANT_VARIABLES = Action::Module(|p| constants::mark_unwritten_variables(p, &CallGraph::of(p))), "globalopt";
+    CONSTANT_ARGUMENTS = Action::Module(|p| constants::propagate_arguments(p, &CallGraph::of(p))), "ipsccp";
+    DEAD_GLOBALS = Action::Module(dead_globals::run), "globaldce" "strip-dead-prototypes";
+    AVAILABLE_BODIES = Action::Module(dead_globals::drop_available_bodies), "elim-avail-extern";
+    LEGALIZE = Action::Legalize, "legalize";
+    // Readers verify what they read, and an observer can verify after every pass.
+    _VERIFY = Action::Nothing, "verify";
+}
+
+impl Pass {
+    pub fn name(&self) -> &'static str {
+        self.names[0]
+    }
+}
+
+/// What the optimizer is asked to run.
+#[derive(Clone, Debug)]
+pub enum Pipeline {
+    Level(OptLevel),
+    Sequence(Vec<Step>),
+}
+
+#[derive(Clone, Copy, Debug)]
+pub enum Step {
+    Pass(&'static Pass),
+    Level(OptLevel),
+}
+
+impl Pipeline {
+    /// Reads the argument of `-passes=`. Nesting such as `function(..)` and a pass's own
+    /// `<parameters>` choose among LLVM's internals, and make no difference here.
+    pub fn parse(text: &str) -> Result<Self, Unsupported> {
+        let mut steps = Vec::new();
+        for item in text.split_inclusive([',', '(']) {
+            let item = item.trim().trim_end_matches([',', ')']);
+            let (name, parameters) = item.split_once('<').unwrap_or((item, ""));
+            let level = match (name, parameters) {
+                _ if item.is_empty() || item.ends_with('(') => continue,
+                ("default", "O0>") => OptLevel::O0,
+                ("default", "O1>") => OptLevel::O1,
+                ("default", "O2>") => OptLevel::O2,
+                ("default", "O3>") => OptLevel::O3,
+                ("default", "Os>") => OptLevel::Os,
+                ("default", "Oz>") => OptLevel::Oz,
+                _ => {
+                    let pass = TABLE.iter().find(|pass| pass.names.contains(&name));
+                    steps.push(Step::Pass(
+                        pass.ok_or_else(|| Unsupported(format!("the pass `{item}`")))?,
+                    ));
+                    continue;
+                }
+            };
+            steps.push(Step::Level(level));
+        }
+        Ok(Self::Sequence(steps))
+    }
+}
+
+impl Unit<'_> {
+    /// Runs a pass over functions, and says whether it changed this one.
+    pub fn run(&mut self, pass: &Pass) -> bool {
+        match pass.action {
+            Action::Function(run) => self.observed(pass, run),
+            Action::Infer => self.observed(pass, attributes::run),
+            _ => unreachable!("`{}` is run by the schedule", pass.name()),
+        }
+    }
+
+    pub fn observed<T>(&mut self, pass: &Pass, work: impl FnOnce(&mut Self) -> T) -> T {
+        let Some(observer) = self.observer else { return work(self) };
+        let start = Instant::now();
+        let result = work(self);
+        observer.after_pass(pass.name(), start.elapsed(), self.module, Some((self.global, self.f)));
+        result
+    }
+}
+
+/// Phase 1: makes a function small enough to be judged as a callee.
+pub(crate) fn clean_up(unit: &mut Unit) {
+    unit.run(SROA);
+    unit.run(SIMPLIFY);
+    unit.run(THREAD);
+    unit.run(CLEAN_UP);
+}
+
+/// Phase 3: makes use of what inlining and the whole module have shown.
+pub(crate) fn after_inlining(unit: &mut Unit, has_inlined: bool) {
+    if has_inlined {
+        unit.run(SROA);
+    }
+    unit.run(SIMPLIFY);
+    if unit.run(SROA) {
+        unit.run(SIMPLIFY);
+    }
+    unit.run(THREAD);
+    unit.run(CLEAN_UP);
+    unit.run(INFER);
+}
+
+/// Phase 5: loops, and the last touches before code generation.
+pub(crate) fn finish(unit: &mut Unit) {
+    unit.is_late = true;
+    unit.run(THREAD);
+    unit.run(ROTATE);
+    unit.run(HOIST);
+    unit.run(DEAD_STORES);
+    unit.run(SIMPLIFY);
+    if unit.run(CLEAN_UP) {
+        unit.run(DEAD_CODE);
+    }
+    unit.run(SINK);
+    unit.run(TAIL_CALLS);
+}

@@ -1,0 +1,295 @@
+//! Runs the passes over a program, in parallel where functions do not depend on each other.
+//!
+//! 1. Each function is cleaned up.
+//! 2. Facts about the whole module are found, serially.
+//! 3. Calls are inlined bottom-up, one group of [`CallGraph::bottom_up`] at a time.
+//! 4. Dead globals are dropped.
+//! 5. Each function gets the loop passes, and is handed on for code generation.
+//!
+//! The module changes only between groups, and a function reads only bodies outside its group.
+//! What it sees is therefore fixed by the call graph, and the output is the same bytes on any
+//! number of threads.
+
+use std::cmp::Reverse;
+use std::time::Instant;
+
+use rayon::prelude::*;
+use wyrm_ir::{FnFlags, Function, GlobalId, GlobalKind, IdVec, Module, Program, Unsupported};
+
+use crate::inline::{self, Callees, Summary};
+use crate::legalize;
+use crate::options::{Observer, OptLevel};
+use crate::passes::{self, Action, Pass, Pipeline, Step};
+use crate::unit::Unit;
+use crate::whole_module::call_graph::{CallGraph, References};
+use crate::whole_module::constants;
+
+/// Less work than this, in values, is not worth handing to other threads.
+const MIN_PARALLEL_WORK: usize = 1000;
+
+pub struct Options<'a> {
+    pub pipeline: Pipeline,
+    /// Whether to use the current thread pool. Otherwise all work is done on the calling thread.
+    pub parallel: bool,
+    pub observer: Option<&'a dyn Observer>,
+}
+
+/// Optimizes a program in place. Only a pipeline that legalizes can fail.
+pub fn optimize(program: &mut Program, options: &Options) -> Result<(), Unsupported> {
+    let steps = match &options.pipeline {
+        Pipeline::Level(level) => &[Step::Level(*level)][..],
+        Pipeline::Sequence(steps) => steps,
+    };
+    for &step in steps {
+        match step {
+            Step::Pass(pass) => Schedule { options, level: OptLevel::O2 }.run(pass, program)?,
+            Step::Level(level) => {
+                let schedule = Schedule { options, level };
+                schedule.prepare(program);
+                schedule.each_function(program, |unit| if_optimizing(unit, passes::finish));
+            }
+        }
+    }
+    schedule_compaction(program, options);
+    Ok(())
+}
+
+fn schedule_compaction(program: &mut Program, options: &Options) {
+    if !matches!(&options.pipeline, Pipeline::Sequence(steps) if steps.is_empty()) {
+        Schedule { options, level: OptLevel::O0 }.each_function(program, |unit| unit.compact());
+    }
+}
+
+/// Optimizes a program, and gives `emit` each function that the object file needs: legal, free of
+/// dead code, and compact in reverse postorder. The results, and the first error, are in module
+/// order.
+pub fn compile<T: Send, E: From<Unsupported> + Send>(
+    program: &mut Program,
+    options: &Options,
+    emit: impl Fn(&Module, GlobalId, Function) -> Result<T, E> + Sync,
+) -> Result<Vec<(GlobalId, T)>, E> {
+    let schedule = match options.pipeline {
+        Pipeline::Level(level) => Schedule { options, level },
+        Pipeline::Sequence(_) => Schedule { options, level: OptLevel::O0 },
+    };
+    match options.pipeline {
+        Pipeline::Level(_) => schedule.prepare(program),
+        Pipeline::Sequence(_) => optimize(program, options)?,
+    }
+    let emitted: Vec<_> =
+        all_functions(program).filter(|&id| program.module.globals[id].is_emitted()).collect();
+    let jobs = take_bodies(program, &emitted);
+    let module = &program.module;
+    let mut results = schedule.map(jobs, |(global, mut f)| {
+        let mut unit = schedule.unit(module, global, &mut f);
+        if_optimizing(&mut unit, passes::finish);
+        let result = lower(&mut unit).map_err(E::from).and_then(|()| emit(module, global, *f));
+        (global, result)
+    });
+    results.sort_unstable_by_key(|&(global, _)| global);
+    results.into_iter().map(|(global, result)| Ok((global, result?))).collect()
+}
+
+fn if_optimizing(unit: &mut Unit, passes: impl FnOnce(&mut Unit)) {
+    if unit.level != OptLevel::O0 {
+        passes(unit);
+    }
+}
+
+/// Brings a function into the form that the back end takes.
+fn lower(unit: &mut Unit) -> Result<(), Unsupported> {
+    let before = unit.f.value_count();
+    run_legalizer(unit)?;
+    if unit.f.value_count() != before || unit.level == OptLevel::O0 {
+        unit.run(passes::DEAD_CODE);
+    }
+    unit.compact();
+    Ok(())
+}
+
+fn run_legalizer(unit: &mut Unit) -> Result<(), Unsupported> {
+    unit.flow();
+    unit.forget_edges();
+    unit.observed(passes::LEGALIZE, |unit| legalize::run(unit.module, unit.global, unit.f))
+}
+
+type Job = (GlobalId, Box<Function>);
+
+fn all_functions(program: &Program) -> impl Iterator<Item = GlobalId> {
+    program.functions().map(|(global, _)| global)
+}
+
+fn take_bodies(program: &mut Program, functions: &[GlobalId]) -> Vec<Job> {
+    functions.iter().filter_map(|&global| Some((global, program.bodies[global].take()?))).collect()
+}
+
+#[derive(Clone, Copy)]
+struct Schedule<'a> {
+    options: &'a Options<'a>,
+    level: OptLevel,
+}
+
+impl<'a> Schedule<'a> {
+    /// Phases 1 to 4.
+    fn prepare(self, program: &mut Program) {
+        self.run_on_module(passes::DEAD_GLOBALS, program);
+        if self.level == OptLevel::O0 {
+            return self.force_inlining(program);
+        }
+        self.run_on_module(passes::LIBRARY, program);
+        let (graph, summaries) = self.survey(program, passes::clean_up);
+        self.observed(passes::CONSTANT_VARIABLES, program, |p| {
+            constants::mark_unwritten_variables(p, &graph)
+        });
+        self.observed(passes::CONSTANT_ARGUMENTS, program, |p| {
+            constants::propagate_arguments(p, &graph)
+        });
+        self.inline(program, &graph, summaries, passes::after_inlining);
+        self.run_on_module(passes::AVAILABLE_BODIES, program);
+        self.run_on_module(passes::DEAD_GLOBALS, program);
+    }
+
+    fn force_inlining(self, program: &mut Program) {
+        let is_forced = |(_, f): (_, &Function)| {
+            program.module.signatures[f.signature].attrs.flags.contains(FnFlags::ALWAYSINLINE)
+        };
+        if program.functions().any(is_forced) {
+            let (graph, summaries) = self.survey(program, |_| {});
+            self.inline(program, &graph, summaries, |_, _| {});
+            self.run_on_module(passes::DEAD_GLOBALS, program);
+        }
+    }
+
+    /// Runs one pass by itself.
+    fn run(self, pass: &Pass, program: &mut Program) -> Result<(), Unsupported> {
+        match pass.action {
+            Action::Function(_) => {
+                self.each_function(program, |unit| if_optimizing(unit, |unit| _ = unit.run(pass)));
+            }
+            Action::Module(_) => {
+                schedule_compaction(program, self.options);
+                self.run_on_module(pass, program);
+            }
+            Action::Inline(level) => {
+                let (graph, summaries) = self.survey(program, |_| {});
+                Self { level, ..self }.inline(program, &graph, summaries, |_, _| {});
+            }
+            Action::Infer => {
+                let graph = CallGraph::of(program);
+                let nothing = IdVec::filled(Summary::default(), program.bodies.len());
+                self.inline(program, &graph, nothing, |unit, _| _ = unit.run(pass));
+            }
+            Action::Legalize => {
+                let mut results = self.each_function(program, run_legalizer);
+                results.sort_unstable_by_key(|&(global, _)| global);
+                return results.into_iter().try_for_each(|(_, result)| result);
+            }
+            Action::Nothing => {}
+        }
+        Ok(())
+    }
+
+    /// Runs `passes` on each function, and then notes what the later phases need to know of it.
+    fn survey(
+        self,
+        program: &mut Program,
+        passes: fn(&mut Unit),
+    ) -> (CallGraph, IdVec<GlobalId, Summary>) {
+        let mut references = IdVec::filled(References::default(), program.bodies.len());
+        let mut summaries = IdVec::filled(Summary::default(), program.bodies.len());
+        let results = self.each_function(program, |unit| {
+            if_optimizing(unit, passes);
+            unit.compact();
+            (References::of(unit.module, unit.f), Summary::new(unit.module, unit.global, unit.f, 0))
+        });
+        for (global, result) in results {
+            (references[global], summaries[global]) = result;
+        }
+        (CallGraph::new(&program.module, references), summaries)
+    }
+
+    /// Inlines into each function and then runs `passes` on it, bottom-up.
+    fn inline(
+        self,
+        program: &mut Program,
+        graph: &CallGraph,
+        mut summaries: IdVec<GlobalId, Summary>,
+        passes: impl Fn(&mut Unit, bool) + Sync,
+    ) {
+        let is_called_once = &graph.called_once(&program.module);
+        for group in graph.bottom_up(program) {
+            let jobs = take_bodies(program, &group);
+            let callees =
+                Callees { bodies: &program.bodies, summaries: &summaries, is_called_once };
+            let results = self.map(jobs, |(global, mut f)| {
+                let mut unit = self.unit(&program.module, global, &mut f);
+                let levels = unit.observed(passes::INLINE, |unit| inline::run(unit, &callees));
+                if_optimizing(&mut unit, |unit| passes(unit, levels.is_some()));
+                unit.compact();
+                let summary = Summary::new(&program.module, global, &f, levels.unwrap_or(0));
+                (global, f, summary)
+            });
+            for (global, f, summary) in results {
+                if let GlobalKind::Function(declaration) = &mut program.module.globals[global].kind
+                {
+                    declaration.signature = f.signature;
+                }
+                summaries[global] = summaries[global].updated(summary);
+                program.bodies[global] = Some(f);
+            }
+        }
+    }
+
+    fn unit<'b>(self, module: &'b Module, global: GlobalId, f: &'b mut Function) -> Unit<'b>
+    where
+        'a: 'b,
+    {
+        Unit::new(module, global, f, self.level, self.options.observer)
+    }
+
+    /// The results are in no particular order.
+    fn each_function<T: Send>(
+        self,
+        program: &mut Program,
+        work: impl Fn(&mut Unit) -> T + Sync,
+    ) -> Vec<(GlobalId, T)> {
+        let jobs = take_bodies(program, &all_functions(program).collect::<Vec<_>>());
+        let results = self.map(jobs, |(global, mut f)| {
+            let result = work(&mut self.unit(&program.module, global, &mut f));
+            (global, f, result)
+        });
+        let restore = |(global, f, result)| {
+            program.bodies[global] = Some(f);
+            (global, result)
+        };
+        results.into_iter().map(restore).collect()
+    }
+
+    /// The results are in no particular order.
+    fn map<T: Send>(self, mut jobs: Vec<Job>, work: impl Fn(Job) -> T + Sync) -> Vec<T> {
+        let size = |(_, f): &Job| f.value_count();
+        if !self.options.parallel
+            || jobs.len() < 2
+            || jobs.iter().map(size).sum::<usize>() < MIN_PARALLEL_WORK
+        {
+            return jobs.into_iter().map(work).collect();
+        }
+        // With the largest started first, no thread is left alone with one at the end.
+        jobs.sort_by_key(|job| Reverse(size(job)));
+        jobs.into_iter().par_bridge().map(&work).collect()
+    }
+
+    fn run_on_module(self, pass: &Pass, program: &mut Program) {
+        if let Action::Module(run) = pass.action {
+            self.observed(pass, program, run);
+        }
+    }
+
+    fn observed(self, pass: &Pass, program: &mut Program, work: impl FnOnce(&mut Program)) {
+        let start = Instant::now();
+        work(program);
+        if let Some(observer) = self.options.observer {
+            observer.after_pass(pass.name(), start.elapsed(), &program.module, None);
+        }
+    }
+}

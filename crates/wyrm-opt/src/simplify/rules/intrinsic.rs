@@ -1,0 +1,61 @@
+//! Intrinsics.
+
+use wyrm_analysis::{Address, object_size};
+use wyrm_ir::Intrinsic::{self, *};
+use wyrm_ir::{Inst, IntPredicate, Opcode, Value};
+
+use crate::simplify::Simplifier;
+
+impl Simplifier<'_> {
+    pub(super) fn pure_intrinsic(&mut self, inst: &mut Inst) -> Option<Value> {
+        let (which, a) = (inst.intrinsic()?, *self.f.operands_of(inst).first()?);
+        let inner = self.f[a].intrinsic();
+        match which {
+            Expect => rule!(self, "expect", a),
+            IsConstant => {
+                let is_constant = self.f.is_constant(a) && self.f.opcode(a) != Opcode::Global;
+                (is_constant || self.is_late).then_some(())?;
+                rule!(self, "is-constant", self.f.bool(is_constant))
+            }
+            ByteSwap | BitReverse if inner == Some(which) => {
+                rule!(self, "reverse-twice", self.f[a].arg(0))
+            }
+            FAbs if inner == Some(FAbs) => rule!(self, "fabs-fabs", a),
+            Abs if self.is_non_negative(a) => rule!(self, "abs-non-negative", a),
+            Fshl if self.f.is_zero(inst.arg(2)) => rule!(self, "fshl-zero", a),
+            // Where the operand is not zero, the back end need not test for it.
+            Ctlz | Cttz if inst.ty.is_int() && self.f.is_zero(inst.arg(1)) => {
+                let zero = self.f.zero(inst.ty);
+                self.decide(IntPredicate::Ne, a, zero).filter(|&is_set| is_set)?;
+                let zero_is_poison = self.f.bool(true);
+                rule!(self, "count-non-zero", self.intrinsic(which, &[a, zero_is_poison]))
+            }
+            _ => None,
+        }
+    }
+
+    /// Intrinsics that have effects or many operands, and so are not numbered.
+    pub(in crate::simplify) fn special_intrinsic(
+        &mut self,
+        which: Intrinsic,
+        call: Value,
+    ) -> Option<Value> {
+        match (which, self.f.operands(call)) {
+            (Assume, &[condition]) if self.f.as_u64(condition) == Some(1) => self.remove(call),
+            (Assume, &[condition]) => self.assume(condition, true, 3),
+            (ObjectSize, &[pointer, wants_minimum, ..]) => {
+                let Address { base, offset } = Address::of(self.f, pointer);
+                let is_defined = !matches!(base, wyrm_analysis::Base::Global(global)
+                    if self.module.globals[global].is_declaration());
+                let size = match object_size(self.module, self.f, base).filter(|_| is_defined) {
+                    Some((size, _)) => size.saturating_sub(offset as u64) as i64,
+                    None if self.is_late => -i64::from(self.f.is_zero(wants_minimum)),
+                    None => return None,
+                };
+                rule!(self, "object-size", self.constant(self.f.ty(call), size))
+            }
+            _ => {}
+        }
+        None
+    }
+}

@@ -1,0 +1,101 @@
+//! One function on its way through the passes.
+//!
+//! Between passes a function is swept. Its graph and dominators are computed when first asked
+//! for, and kept until a pass says that it changed an edge.
+
+use std::cell::OnceCell;
+use std::rc::Rc;
+
+use wyrm_ir::{Block, Cfg, Dominators, FnFlags, Function, GlobalId, Module};
+
+use crate::options::{Observer, OptLevel};
+
+pub(crate) struct Unit<'a> {
+    pub module: &'a Module,
+    pub global: GlobalId,
+    pub f: &'a mut Function,
+    pub level: OptLevel,
+    /// Inlining is over, so what is not a constant by now never will be.
+    pub is_late: bool,
+    pub observer: Option<&'a dyn Observer>,
+    flow: Option<Rc<Flow>>,
+}
+
+/// The analyses that depend only on the edges.
+pub(crate) struct Flow {
+    pub cfg: Cfg,
+    dominators: OnceCell<Dominators>,
+}
+
+impl Flow {
+    pub fn dominators(&self) -> &Dominators {
+        self.dominators.get_or_init(|| Dominators::new(&self.cfg))
+    }
+
+    /// Whether an edge leads back to `block`, as to the header of a loop.
+    pub fn starts_cycle(&self, block: Block) -> bool {
+        let last = self.cfg.predecessors(block).last();
+        last.is_some_and(|&from| self.cfg.is_retreating(from, block))
+    }
+
+    pub fn has_cycle(&self) -> bool {
+        self.cfg.order().iter().any(|&block| self.starts_cycle(block))
+    }
+}
+
+impl<'a> Unit<'a> {
+    pub fn new(
+        module: &'a Module,
+        global: GlobalId,
+        f: &'a mut Function,
+        level: OptLevel,
+        observer: Option<&'a dyn Observer>,
+    ) -> Self {
+        let level = level.for_function(module.signatures[f.signature].attrs.flags);
+        Self { module, global, f, level, is_late: false, observer, flow: None }
+    }
+
+    pub fn has_flag(&self, flags: FnFlags) -> bool {
+        self.module.signatures[self.f.signature].attrs.flags.intersects(flags)
+    }
+
+    pub fn flow(&mut self) -> Rc<Flow> {
+        self.flow.clone().unwrap_or_else(|| self.edges_changed())
+    }
+
+    /// Analyzes the edges anew, and deletes unreachable blocks and the phi operands of edges that
+    /// are gone.
+    pub fn edges_changed(&mut self) -> Rc<Flow> {
+        let cfg = Cfg::new(self.f);
+        for block in self.f.blocks() {
+            if !cfg.is_reachable(block) {
+                if !self.f.insts(block).is_empty() {
+                    self.f.delete_block(block);
+                }
+                continue;
+            }
+            let predecessors = cfg.predecessors(block);
+            let position = |&from: &Block| cfg.position(from);
+            self.f.edit_phis(block, |f, phi| {
+                if f.phi_blocks(phi).len() != predecessors.len() {
+                    f.retain_incoming(phi, |from| {
+                        predecessors.binary_search_by_key(&position(&from), position).is_ok()
+                    });
+                }
+            });
+        }
+        self.flow.insert(Rc::new(Flow { cfg, dominators: OnceCell::new() })).clone()
+    }
+
+    /// For a pass that changed edges and left every phi in order.
+    pub fn forget_edges(&mut self) {
+        self.flow = None;
+    }
+
+    /// Renumbers the function in reverse postorder.
+    pub fn compact(&mut self) {
+        let flow = self.flow();
+        self.f.compact(flow.cfg.order());
+        self.forget_edges();
+    }
+}

@@ -1,0 +1,171 @@
+//! Who calls whom, and which globals are used in ways that cannot be followed.
+
+use wyrm_analysis::Base;
+use wyrm_ir::{
+    Flags, FnFlags, Function, GlobalId, GlobalKind, IdSet, IdVec, Module, Opcode, Program,
+    Retention, Value,
+};
+
+/// What one function does with globals.
+#[derive(Clone, Debug, Default)]
+pub(crate) struct References {
+    /// Direct calls, and their callees.
+    pub calls: Vec<(GlobalId, Value)>,
+    /// Globals that it does more with than call or read.
+    exposed: Vec<GlobalId>,
+}
+
+impl References {
+    pub fn of(module: &Module, f: &Function) -> Self {
+        let mut references =
+            Self { calls: Vec::new(), exposed: f.personality.into_iter().collect() };
+        for &inst in f.blocks().flat_map(|block| f.insts(block)) {
+            let data = &f[inst];
+            let harmless = match data.opcode {
+                Opcode::Load if data.is_simple_access() => continue,
+                // Whatever uses the result is traced back through it, if it is not too far.
+                Opcode::PtrAdd if is_traceable(f, inst) => Some(0),
+                Opcode::MemCopy | Opcode::MemMove if !data.flags.contains(Flags::VOLATILE) => {
+                    Some(1)
+                }
+                Opcode::Call | Opcode::Invoke
+                    if let Some(callee) = f.direct_callee(inst)
+                        && module.signature_of(callee).is_some() =>
+                {
+                    references.calls.push((callee, inst));
+                    Some(0)
+                }
+                _ => None,
+            };
+            for (index, &operand) in f.operands(inst).iter().enumerate() {
+                if Some(index) != harmless {
+                    references.expose(f, operand);
+                }
+            }
+        }
+        references
+    }
+
+    #[inline]
+    fn expose(&mut self, f: &Function, operand: Value) {
+        match f.opcode(operand) {
+            Opcode::Global | Opcode::PtrAdd => {
+                if let Base::Global(global) = Base::Value(operand).origin(f) {
+                    self.exposed.push(global);
+                }
+            }
+            Opcode::Composite => {
+                f.operands(operand).iter().for_each(|&member| self.expose(f, member))
+            }
+            _ => {}
+        }
+    }
+}
+
+fn is_traceable(f: &Function, pointer: Value) -> bool {
+    let origin = Base::Value(pointer).origin(f);
+    f.ty(pointer).is_ptr() && !matches!(origin, Base::Value(far) if f.opcode(far) == Opcode::PtrAdd)
+}
+
+pub(crate) struct CallGraph {
+    pub references: IdVec<GlobalId, References>,
+    exposed: IdSet<GlobalId>,
+}
+
+impl CallGraph {
+    pub fn new(module: &Module, references: IdVec<GlobalId, References>) -> Self {
+        let mut exposed = IdSet::default();
+        let mut expose = |global| _ = exposed.insert(global);
+        for (id, global) in module.globals.iter() {
+            references[id].exposed.iter().copied().for_each(&mut expose);
+            if !global.linkage.is_local() || global.retention != Retention::None {
+                expose(id);
+            }
+            match &global.kind {
+                GlobalKind::Variable(variable) => {
+                    variable
+                        .initializer
+                        .iter()
+                        .flat_map(|data| data.references())
+                        .for_each(&mut expose);
+                }
+                &GlobalKind::Alias { target, .. } | &GlobalKind::IFunc { resolver: target, .. } => {
+                    expose(target)
+                }
+                GlobalKind::Function(_) | GlobalKind::Removed => {}
+            }
+        }
+        module
+            .constructors
+            .iter()
+            .chain(&module.destructors)
+            .for_each(|entry| expose(entry.function));
+        Self { references, exposed }
+    }
+
+    pub fn of(program: &Program) -> Self {
+        let of = |body: &Option<Box<Function>>| {
+            body.as_deref().map(|f| References::of(&program.module, f))
+        };
+        let references = program.bodies.as_slice().iter().map(|body| of(body).unwrap_or_default());
+        Self::new(&program.module, references.collect())
+    }
+
+    /// Whether the only uses of `global`, here or anywhere, are direct calls and plain reads.
+    pub fn is_private(&self, global: GlobalId) -> bool {
+        !self.exposed.contains(global)
+    }
+
+    /// Whether each function has one call, which will not be copied, and no other use.
+    pub fn called_once(&self, module: &Module) -> IdVec<GlobalId, bool> {
+        let mut counts = IdVec::<GlobalId, u32>::filled(0, self.references.len());
+        for (caller, references) in self.references.iter() {
+            let weight = if is_always_inlined(module, caller) { 2 } else { 1 };
+            references.calls.iter().for_each(|&(callee, _)| counts[callee] += weight);
+        }
+        counts.iter().map(|(global, &count)| count == 1 && self.is_private(global)).collect()
+    }
+
+    /// The functions, in groups such that a function's callees are in earlier groups, except
+    /// where a call closes a cycle. No function calls another one of its own group.
+    pub fn bottom_up(&self, program: &Program) -> Vec<Vec<GlobalId>> {
+        const UNSEEN: u32 = u32::MAX;
+        let needs = |global: GlobalId| {
+            let References { calls, exposed } = &self.references[global];
+            // An `alwaysinline` function that is passed around will probably be called here.
+            let passed = exposed.iter().copied().filter(|&g| is_always_inlined(&program.module, g));
+            calls
+                .iter()
+                .map(|&(callee, _)| callee)
+                .chain(passed)
+                .filter(|&g| program.bodies[g].is_some())
+        };
+        // One more than the index of each finished function's group, and 0 while it is open.
+        let mut heights = IdVec::<GlobalId, u32>::filled(UNSEEN, self.references.len());
+        let mut groups: Vec<Vec<GlobalId>> = Vec::new();
+        let mut stack = Vec::new();
+        for (root, _) in program.functions() {
+            if heights[root] == UNSEEN {
+                heights[root] = 0;
+                stack.push((root, needs(root)));
+            }
+            while let Some((caller, callees)) = stack.last_mut() {
+                if let Some(callee) = callees.find(|&callee| heights[callee] == UNSEEN) {
+                    heights[callee] = 0;
+                    stack.push((callee, needs(callee)));
+                    continue;
+                }
+                let index = needs(*caller).map(|callee| heights[callee]).max().unwrap_or(0);
+                groups.resize(groups.len().max(index as usize + 1), Vec::new());
+                groups[index as usize].push(*caller);
+                heights[*caller] = index + 1;
+                stack.pop();
+            }
+        }
+        groups
+    }
+}
+
+fn is_always_inlined(module: &Module, global: GlobalId) -> bool {
+    module.signature_of(global).is_some_and(|s| s.attrs.flags.contains(FnFlags::ALWAYSINLINE))
+}

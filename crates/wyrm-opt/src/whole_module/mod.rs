@@ -1,0 +1,6 @@
+//! What can only be seen by looking at all functions together.
+
+pub(crate) mod attributes;
+pub(crate) mod call_graph;
+pub(crate) mod constants;
+pub(crate) mod dead_globals;
