@@ -140,6 +140,10 @@ impl<K: Id, T> IdVec<K, T> {
         self.items.reserve(additional);
     }
 
+    pub fn truncate(&mut self, len: usize) {
+        self.items.truncate(len);
+    }
+
     pub fn clear(&mut self) {
         self.items.clear();
     }

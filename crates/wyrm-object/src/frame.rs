@@ -100,7 +100,7 @@ pub(crate) fn encode_advance(out: &mut Vec<u8>, distance: u32) {
     out.extend_from_slice(&distance.to_le_bytes()[..size]);
 }
 
-pub(crate) fn write_uleb128(out: &mut Vec<u8>, mut value: u64) {
+pub fn write_uleb128(out: &mut Vec<u8>, mut value: u64) {
     while value >= 0x80 {
         out.push(value as u8 | 0x80);
         value >>= 7;
@@ -108,7 +108,7 @@ pub(crate) fn write_uleb128(out: &mut Vec<u8>, mut value: u64) {
     out.push(value as u8);
 }
 
-pub(crate) fn write_sleb128(out: &mut Vec<u8>, mut value: i64) {
+pub fn write_sleb128(out: &mut Vec<u8>, mut value: i64) {
     while !(-0x40..0x40).contains(&value) {
         out.push(value as u8 | 0x80);
         value >>= 7;

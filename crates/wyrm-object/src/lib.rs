@@ -40,7 +40,7 @@ pub use crate::chunk::Chunk;
 pub use crate::error::Error;
 pub use crate::finished::{FinishedChunk, Format, Part};
 pub use crate::fixup::{FixupKind, Label, SymbolId, Target};
-pub use crate::frame::{Cfi, Frame};
+pub use crate::frame::{Cfi, Frame, write_sleb128, write_uleb128};
 pub use crate::object::Object;
 pub use crate::section::{Section, SectionKind};
 pub use crate::stream::{Branch, BranchForm};

@@ -1,3 +1,45 @@
-//! The x86-64 back end.
+//! The x86-64 back end, for the System V ABI.
+//!
+//! `select` turns IR into the operations of `op`, and `emit` turns those, once they have
+//! registers, into the instructions of [`encoding`].
 
+mod abi;
+mod emit;
 pub mod encoding;
+mod op;
+mod select;
+
+use wyrm_codegen::emit::Emission;
+use wyrm_codegen::select::Selected;
+use wyrm_codegen::symbols::Symbols;
+use wyrm_codegen::{Context, Error, Target};
+use wyrm_ir::{Builder, Module, Type, Value};
+use wyrm_object::{Architecture, Chunk};
+
+use crate::encoding::Assembler;
+
+pub struct X86_64;
+
+impl Target for X86_64 {
+    const ARCHITECTURE: Architecture = Architecture::X86_64;
+
+    type Operations = op::Operations;
+
+    fn stack_guard(builder: &mut Builder<'_>) -> Value {
+        builder.int(Type::ptr(abi::FS_ADDRESS_SPACE), abi::STACK_GUARD_OFFSET)
+    }
+
+    fn select(context: &Context<'_>) -> Result<(Selected, op::Operations), Error> {
+        select::run(context)
+    }
+
+    fn emit<'a>(emission: &mut Emission<'a>, operations: &'a op::Operations) -> Result<(), Error> {
+        emit::run(emission, operations)
+    }
+
+    fn assemble(module: &Module, chunk: &mut Chunk, symbols: &mut Symbols) -> Result<(), Error> {
+        Assembler::new(chunk, &mut |name| symbols.named(name).into())
+            .assemble(&module.assembly)
+            .map_err(|error| Error::Assembly(error.to_string()))
+    }
+}

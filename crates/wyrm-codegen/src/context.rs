@@ -1,0 +1,85 @@
+//! What every stage of the back end is told, and how it fails.
+
+use wyrm_ir::target::Features;
+use wyrm_ir::{FnFlags, Function, GlobalId, Module, Signature, Unsupported, Value};
+use wyrm_object::Format;
+
+use crate::flow::Flow;
+
+#[derive(Clone, Copy, Debug)]
+pub struct Options {
+    pub format: Format,
+    /// Off for `-O0`. A function marked `optnone` is never optimized.
+    pub optimize: bool,
+    /// Checks each register allocation.
+    pub verify: bool,
+    pub function_sections: bool,
+    pub data_sections: bool,
+    /// For functions that have no `frame-pointer` attribute.
+    pub frame_pointer: FramePointer,
+}
+
+/// Which functions keep a frame pointer even if they do not need one.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub enum FramePointer {
+    #[default]
+    None,
+    NonLeaf,
+    All,
+}
+
+#[derive(Debug, thiserror::Error)]
+pub enum Error {
+    #[error(transparent)]
+    Unsupported(#[from] Unsupported),
+    #[error(transparent)]
+    Object(#[from] wyrm_object::Error),
+    #[error("in assembly: {0}")]
+    Assembly(String),
+    /// A fault in wyrm, not in its input.
+    #[error("internal error: {0}")]
+    Internal(String),
+}
+
+impl Error {
+    pub fn unsupported(what: impl Into<String>) -> Self {
+        Self::Unsupported(Unsupported(what.into()))
+    }
+}
+
+/// The function being compiled, after `prepare`.
+pub struct Context<'a> {
+    pub module: &'a Module,
+    pub options: &'a Options,
+    pub global: GlobalId,
+    pub function: &'a Function,
+    pub signature: &'a Signature,
+    pub flow: &'a Flow,
+    pub features: Features,
+    pub optimize: bool,
+    /// The `alloca` that holds the stack protector's canary.
+    pub canary: Option<Value>,
+    /// The function calls something like `setjmp`.
+    pub returns_twice: bool,
+}
+
+impl Context<'_> {
+    #[inline]
+    pub fn has(&self, flags: FnFlags) -> bool {
+        self.signature.attrs.flags.intersects(flags)
+    }
+
+    #[inline]
+    pub fn prefers_size(&self) -> bool {
+        self.has(FnFlags::OPTSIZE | FnFlags::MINSIZE)
+    }
+
+    pub fn frame_pointer(&self) -> FramePointer {
+        match self.signature.attrs.string("frame-pointer") {
+            Some("all") => FramePointer::All,
+            Some("non-leaf" | "non-leaf-no-reserve") => FramePointer::NonLeaf,
+            Some(_) => FramePointer::None,
+            None => self.options.frame_pointer,
+        }
+    }
+}

@@ -1,0 +1,255 @@
+//! The target-independent half of emission: labels, branches, alignment and tables.
+
+use std::ops::DerefMut;
+
+use wyrm_ir::{Block, BlockLabel, FnFlags, IdVec};
+use wyrm_object::{Architecture, Chunk, FinishedChunk, Label, Part};
+
+use crate::code::{Code, FrameState, Step};
+use crate::context::{Context, Error};
+use crate::exceptions::{CallSite, Exceptions};
+use crate::frame::Frame;
+use crate::mir::{Exit, InstId, Mir};
+use crate::symbols::Symbols;
+
+const CODE_ALIGN: u64 = 16;
+/// The top of a loop is aligned if jumps reach it this many times as often as falling through does.
+const ALIGNED_LOOP: f32 = 4.0;
+
+/// How a target writes code.
+pub trait Encoder<'a>: DerefMut<Target = Emission<'a>> {
+    fn prologue(&mut self) -> Result<(), Error>;
+
+    fn epilogue(&mut self) -> Result<(), Error>;
+
+    /// Makes the unwinding rules fit a block that starts with or without the frame, whatever the
+    /// code before it left.
+    fn describe_frame(&mut self, is_present: bool);
+
+    /// Writes the steps of a block in order. `rest` is what follows them in the block.
+    fn steps(&mut self, steps: &[Step], rest: &[Step]) -> Result<(), Error>;
+
+    /// Writes a conditional branch that is taken if its condition is `sense`.
+    fn branch(&mut self, inst: InstId, sense: bool, target: Label) -> Result<(), Error>;
+
+    fn jump(&mut self, target: Label) -> Result<(), Error>;
+
+    /// Writes an instruction that stops the program.
+    fn trap(&mut self) -> Result<(), Error>;
+}
+
+/// A function with every decision made.
+pub struct Finalized<'a> {
+    pub mir: Mir,
+    pub code: Code,
+    pub frame: Frame,
+    pub(crate) order: Vec<Block>,
+    pub(crate) exceptions: &'a Exceptions,
+}
+
+/// The state of emission for one function.
+pub struct Emission<'a> {
+    pub context: &'a Context<'a>,
+    pub function: &'a Finalized<'a>,
+    pub chunk: Chunk,
+    pub symbols: Symbols,
+    /// The block being written.
+    pub block: Block,
+    /// The chunk's labels are the IR's block labels, then one for each block, then one for the
+    /// jump table of each block.
+    label_count: u32,
+    call_sites: Vec<CallSite>,
+    /// The start and end of the code, and its exception table.
+    bounds: [Label; 3],
+}
+
+impl<'a> Emission<'a> {
+    pub(crate) fn new(
+        context: &'a Context<'a>,
+        function: &'a Finalized<'a>,
+        symbols: Symbols,
+        architecture: Architecture,
+    ) -> Self {
+        let f = context.function;
+        let taken = f.values().filter_map(|value| f[value].block_address());
+        let taken = taken.filter(|&(owner, _)| owner == context.global).map(|(_, label)| label);
+        let defined = function.code.labels.iter().map(|&(label, _)| label);
+        let label_count = taken.chain(defined).max().map_or(0, |label| label.0 + 1);
+
+        let mut chunk = Chunk::new(architecture, context.options.format);
+        chunk.reserve(5 * function.code.steps.len());
+        chunk.new_labels(label_count as usize + 2 * function.code.blocks.len());
+        let bounds = [(); 3].map(|()| chunk.new_label());
+        let (block, call_sites) = (Block::ENTRY, Vec::new());
+        Self { context, function, chunk, symbols, block, label_count, call_sites, bounds }
+    }
+
+    #[inline]
+    pub fn label(&self, block: Block) -> Label {
+        Label(self.label_count + block.0)
+    }
+
+    /// The jump table of a block that had one in the machine IR. Each entry is four bytes that
+    /// hold the distance from the table to a successor.
+    pub fn table(&self, block: Block) -> Label {
+        Label(self.label_count + self.function.code.blocks.len() as u32 + block.0)
+    }
+
+    fn begin(&mut self) {
+        let context = self.context;
+        let declared =
+            context.module.globals[context.global].align.map_or(1, |align| align.bytes());
+        let preferred = if context.prefers_size() { 1 } else { CODE_ALIGN };
+        self.chunk.align_code(declared.max(preferred), u32::MAX);
+        let has_table = !self.function.exceptions.is_empty();
+        if context.has(FnFlags::UWTABLE | FnFlags::UWTABLE_SYNC)
+            || !context.has(FnFlags::NOUNWIND)
+            || has_table
+        {
+            self.chunk.begin_frame(wyrm_object::Frame {
+                personality: context
+                    .function
+                    .personality
+                    .filter(|_| has_table)
+                    .map(Symbols::global),
+                language_data: has_table.then_some(self.bounds[2]),
+            });
+        }
+        if has_table {
+            self.chunk.bind(self.bounds[0]);
+        }
+    }
+
+    /// The blocks that something other than falling through leads to, and how often a backward
+    /// jump reaches each.
+    fn jump_targets(&self) -> IdVec<Block, Option<f32>> {
+        let Finalized { code, order, .. } = self.function;
+        let mut positions = IdVec::<Block, usize>::filled(0, code.blocks.len());
+        order.iter().enumerate().for_each(|(position, &block)| positions[block] = position);
+        let mut targets = IdVec::<Block, Option<f32>>::filled(None, code.blocks.len());
+        for (position, block) in order.iter().map(|&block| &code.blocks[block]).enumerate() {
+            let is_direct = matches!(block.exit, Exit::Jump | Exit::Branch);
+            for edge in &block.successors {
+                let is_backward = is_direct && positions[edge.block] <= position;
+                if positions[edge.block] != position + 1 || block.exit != Exit::Jump {
+                    *targets[edge.block].get_or_insert(0.0) +=
+                        if is_backward { block.frequency * edge.chance } else { 0.0 };
+                }
+            }
+        }
+        targets
+    }
+
+    fn should_align(&self, previous: Block, block: Block, looping: f32) -> bool {
+        let previous = &self.function.code.blocks[previous];
+        let falling = previous.successors.iter().filter(|edge| edge.block == block);
+        let falling: f32 = falling.map(|edge| edge.chance * previous.frequency).sum();
+        self.context.optimize
+            && !self.context.prefers_size()
+            && looping >= ALIGNED_LOOP * falling.max(0.5)
+    }
+
+    pub(crate) fn finish(mut self) -> Result<(FinishedChunk, Symbols, u32), Error> {
+        let Finalized { mir, code, exceptions, .. } = self.function;
+        let [start, end, data] = self.bounds;
+        if !exceptions.is_empty() {
+            self.chunk.bind(end);
+            exceptions.write(&mut self.chunk, data, [start, end], &self.call_sites);
+        }
+        for block in mir.blocks.ids().filter(|&block| mir.blocks[block].exit == Exit::Table) {
+            let table = self.table(block);
+            self.chunk.switch_to(Part::ReadOnly);
+            self.chunk.align(4);
+            self.chunk.bind(table);
+            for target in code.successors(block) {
+                self.chunk.difference(4, self.label(target), table, 0);
+            }
+        }
+        Ok((self.chunk.finish()?, self.symbols, self.label_count))
+    }
+}
+
+pub fn run<'a>(out: &mut impl Encoder<'a>) -> Result<(), Error> {
+    let Finalized { code, order, .. } = out.function;
+    out.begin();
+    let targets = out.jump_targets();
+    let mut labels = IdVec::<Block, Vec<BlockLabel>>::default();
+    let mut is_bound = vec![false; out.label_count as usize];
+    code.labels.iter().for_each(|&(label, block)| labels.entry(block).push(label));
+    for label in order.iter().filter_map(|&block| labels.get(block)).flatten() {
+        is_bound[label.0 as usize] = true;
+    }
+    // The address of a block that was removed need only be some address.
+    for label in (0..out.label_count).filter(|&label| !is_bound[label as usize]) {
+        out.chunk.bind(Label(label));
+    }
+
+    for (position, &block) in order.iter().enumerate() {
+        out.block = block;
+        if let Some(looping) = targets[block] {
+            if out.should_align(order[position - 1], block, looping) {
+                out.chunk.align_code(CODE_ALIGN, u32::MAX);
+            }
+            let label = out.label(block);
+            out.chunk.bind(label);
+        }
+        for label in labels.get(block).into_iter().flatten() {
+            out.chunk.bind(Label(label.0));
+        }
+        let frame = code.blocks[block].frame;
+        out.describe_frame(frame == FrameState::Present);
+        if frame == FrameState::Entered {
+            out.prologue()?;
+        }
+        write_block(out, block, order.get(position + 1).copied())?;
+    }
+    Ok(())
+}
+
+fn write_block<'a>(
+    out: &mut impl Encoder<'a>,
+    id: Block,
+    following: Option<Block>,
+) -> Result<(), Error> {
+    let code = &out.function.code;
+    let (block, steps) = (&code.blocks[id], code.steps_of(id));
+    let has_terminator = !matches!(block.exit, Exit::Jump | Exit::Stop);
+    let (body, last) = steps.split_at(steps.len() - usize::from(has_terminator));
+    out.steps(body, last)?;
+    let onward = match (block.exit, last, &block.successors[..]) {
+        (Exit::Branch, &[Step::Inst(branch)], &[if_true, if_false]) => {
+            let sense = following == Some(if_false.block)
+                || following != Some(if_true.block) && if_true.chance >= if_false.chance;
+            let (taken, other) = if sense { (if_true, if_false) } else { (if_false, if_true) };
+            let target = out.label(taken.block);
+            out.branch(branch, sense, target)?;
+            other.block
+        }
+        (Exit::Invoke, _, &[normal, unwind]) => {
+            let (start, end) = (out.chunk.new_label(), out.chunk.new_label());
+            out.chunk.bind(start);
+            out.steps(last, &[])?;
+            out.chunk.bind(end);
+            let pad = out.label(unwind.block);
+            out.call_sites.push(CallSite { block: id, start, end, pad });
+            normal.block
+        }
+        (Exit::Jump | Exit::AsmGoto, _, [first, ..]) => {
+            out.steps(last, &[])?;
+            first.block
+        }
+        // An empty block must not share its address with whatever comes next.
+        (Exit::Stop, ..) if steps.is_empty() => return out.trap(),
+        _ => {
+            if block.exit == Exit::Return && block.frame != FrameState::Absent {
+                out.epilogue()?;
+            }
+            return out.steps(last, &[]);
+        }
+    };
+    if following != Some(onward) {
+        let target = out.label(onward);
+        out.jump(target)?;
+    }
+    Ok(())
+}

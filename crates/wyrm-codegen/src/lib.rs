@@ -1,0 +1,37 @@
+//! The parts of the back end that all targets share.
+//!
+//! [`compile_function`] takes one legalized function through these stages, on any thread:
+//!
+//! | Stage | Result |
+//! |---|---|
+//! | `prepare` | IR whose control flow the machine can follow: no sparse switches, no shared edges |
+//! | [`select`] | [`mir`]: target instructions over virtual registers |
+//! | `regalloc` | [`code`]: the same instructions with places, and moves between them |
+//! | [`frame`] | Offsets of stack objects, and the blocks that need a frame |
+//! | `layout` | The order of the blocks |
+//! | [`emit`] | Bytes or assembly text |
+//!
+//! [`write_object`] then joins the functions and the module's data, serially. A [`Target`]
+//! supplies the selection rules and the encodings.
+
+pub mod code;
+mod context;
+pub mod emit;
+mod exceptions;
+mod flow;
+pub mod frame;
+mod layout;
+pub mod mir;
+mod output;
+mod pipeline;
+mod prepare;
+mod regalloc;
+pub mod registers;
+pub mod select;
+mod sharing;
+pub mod symbols;
+
+pub use context::{Context, Error, FramePointer, Options};
+pub use output::write_object;
+pub use pipeline::{CompiledFunction, Target, compile_function};
+pub use wyrm_object::Format;

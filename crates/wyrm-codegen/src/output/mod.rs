@@ -1,0 +1,255 @@
+//! Joins the compiled functions and the module's data into one object file or assembly file.
+
+mod sections;
+
+use std::borrow::Cow;
+
+use rustc_hash::FxHashMap;
+use wyrm_ir::{
+    Data, Global, GlobalId, GlobalKind, Id, IdVec, Linkage, Module, RelocationTarget, Structor,
+    ValueType, Variable, Visibility,
+};
+use wyrm_object::{
+    Binding, Chunk, FinishedChunk, FixupKind, Label, Object, Section, SectionKind, Symbol,
+    SymbolId, SymbolKind,
+};
+
+use crate::context::{Error, Options};
+use crate::pipeline::{CompiledFunction, Target};
+use crate::symbols::{Extra, Symbols};
+
+/// The priority of a constructor that names none.
+const DEFAULT_PRIORITY: u32 = 65535;
+
+/// `functions` holds every function that the module emits, in module order.
+pub fn write_object<T: Target>(
+    module: &Module,
+    functions: Vec<(GlobalId, CompiledFunction)>,
+    options: &Options,
+) -> Result<Vec<u8>, Error> {
+    let mut writer = Writer {
+        module,
+        options,
+        new_chunk: &|| Chunk::new(T::ARCHITECTURE, options.format),
+        object: Object::new(T::ARCHITECTURE, options.format, &module.source_filename),
+        extras: FxHashMap::default(),
+        names: FxHashMap::default(),
+        label_counts: IdVec::default(),
+        sizes: IdVec::filled(0, module.globals.len()),
+    };
+    for (id, global) in module.globals.iter() {
+        writer.object.declare(symbol(id, global));
+    }
+    if !module.assembly.is_empty() {
+        let (mut chunk, mut symbols) = ((writer.new_chunk)(), Symbols::new(module));
+        T::assemble(module, &mut chunk, &mut symbols)?;
+        let chunk = writer.link(chunk.finish()?, symbols)?;
+        writer.object.append(Section::standard(SectionKind::Text), chunk);
+    }
+    for (id, CompiledFunction { chunk, symbols, label_count }) in functions {
+        let chunk = writer.link(chunk, symbols)?;
+        *writer.label_counts.entry(id) = label_count;
+        writer.sizes[id] = chunk.size();
+        let section = sections::of_function(module, id, options);
+        writer.object.define(Symbols::global(id), section, chunk);
+    }
+    for (id, global) in module.globals.iter().filter(|(_, global)| global.is_emitted()) {
+        writer.define_data(id, global)?;
+    }
+    writer.add_structors(&module.constructors, SectionKind::InitArray)?;
+    writer.add_structors(&module.destructors, SectionKind::FiniArray)?;
+    Ok(writer.object.finish()?)
+}
+
+/// The name that the linker knows a global by.
+fn symbol_name(id: GlobalId, global: &Global) -> Cow<'_, [u8]> {
+    match &global.name[..] {
+        [] => format!("__unnamed_{}", id.index()).into_bytes().into(),
+        // A leading byte 1 asks for no mangling, which ELF has none of anyway.
+        [1, name @ ..] | name => name.into(),
+    }
+}
+
+fn symbol(id: GlobalId, global: &Global) -> Symbol<'_> {
+    let binding = match global.linkage {
+        Linkage::Private => Binding::Private,
+        Linkage::Internal => Binding::Local,
+        Linkage::External | Linkage::AvailableExternally | Linkage::Common => Binding::Global,
+        _ => Binding::Weak,
+    };
+    let kind = match global.kind {
+        _ if global.thread_local.is_some() => SymbolKind::ThreadLocal,
+        _ if !global.is_emitted() => SymbolKind::Unknown,
+        GlobalKind::Function(_) | GlobalKind::Alias { value_type: ValueType::Function(_), .. } => {
+            SymbolKind::Function
+        }
+        GlobalKind::IFunc { .. } => SymbolKind::IndirectFunction,
+        _ => SymbolKind::Data,
+    };
+    let visibility = match global.visibility {
+        Visibility::Default => wyrm_object::Visibility::Default,
+        Visibility::Hidden => wyrm_object::Visibility::Hidden,
+        Visibility::Protected => wyrm_object::Visibility::Protected,
+    };
+    Symbol { visibility, ..Symbol::new(symbol_name(id, global), binding, kind) }
+}
+
+struct Writer<'a> {
+    module: &'a Module,
+    options: &'a Options,
+    new_chunk: &'a dyn Fn() -> Chunk,
+    object: Object<'a>,
+    extras: FxHashMap<Extra, SymbolId>,
+    /// The globals by name. It is filled when first needed.
+    names: FxHashMap<Cow<'a, [u8]>, GlobalId>,
+    label_counts: IdVec<GlobalId, u32>,
+    /// The size of each function.
+    sizes: IdVec<GlobalId, u64>,
+}
+
+impl Writer<'_> {
+    /// Gives the chunk's own symbols their numbers in the object.
+    fn link(&mut self, mut chunk: FinishedChunk, symbols: Symbols) -> Result<FinishedChunk, Error> {
+        let extras = symbols.into_extras();
+        if !extras.is_empty() {
+            let ids: Vec<SymbolId> =
+                extras.into_iter().map(|extra| self.extra(extra)).collect::<Result<_, _>>()?;
+            let first = self.module.globals.len();
+            chunk.map_symbols(|id| {
+                (id.0 as usize).checked_sub(first).map_or(id, |index| ids[index])
+            });
+        }
+        Ok(chunk)
+    }
+
+    fn extra(&mut self, extra: Extra) -> Result<SymbolId, Error> {
+        if let Some(&known) = self.extras.get(&extra) {
+            return Ok(known);
+        }
+        let id = match extra {
+            Extra::Named(ref name) => self.named(name),
+            Extra::Constant { bits, size } => {
+                let name = format!("CPI{}", self.extras.len()).into_bytes();
+                let id = self.object.declare(Symbol::new(name, Binding::Private, SymbolKind::Data));
+                let mut chunk = (self.new_chunk)();
+                chunk.align(size.into());
+                chunk.bytes(&bits.to_le_bytes()[..size.into()]);
+                let section = Section::standard(SectionKind::Constants(size));
+                self.object.define(id, section, chunk.finish()?);
+                id
+            }
+        };
+        self.extras.insert(extra, id);
+        Ok(id)
+    }
+
+    fn named(&mut self, name: &[u8]) -> SymbolId {
+        if self.names.is_empty() {
+            let named = self.module.globals.iter().filter(|(_, global)| {
+                global.linkage != Linkage::Private && !matches!(global.kind, GlobalKind::Removed)
+            });
+            self.names.extend(named.map(|(id, global)| (symbol_name(id, global), id)));
+        }
+        match self.names.get(name) {
+            Some(&global) => Symbols::global(global),
+            None => self.object.declare(Symbol::new(
+                name.to_vec(),
+                Binding::Global,
+                SymbolKind::Unknown,
+            )),
+        }
+    }
+
+    fn define_data(&mut self, id: GlobalId, global: &Global) -> Result<(), Error> {
+        let (symbol, types) = (Symbols::global(id), &self.module.types);
+        match global.kind {
+            GlobalKind::Variable(ref variable @ Variable { initializer: Some(ref data), .. }) => {
+                let size = types.alloc_size(variable.ty);
+                let align = sections::alignment(self.module, global, variable);
+                if global.linkage == Linkage::Common && global.thread_local.is_none() {
+                    self.object.define_common(symbol, size.max(1), align.bytes());
+                    return Ok(());
+                }
+                let mut chunk = (self.new_chunk)();
+                chunk.align(align.bytes());
+                self.write_data(&mut chunk, data, size);
+                let section = sections::of_variable(self.module, id, variable, data, self.options);
+                self.object.define(symbol, section, chunk.finish()?);
+            }
+            GlobalKind::Alias { value_type, target, offset } => {
+                let size = match value_type {
+                    ValueType::Data(ty) => types.alloc_size(ty),
+                    ValueType::Function(_) => self.sizes[target],
+                };
+                self.object.define_alias(symbol, Symbols::global(target), offset, size);
+            }
+            GlobalKind::IFunc { resolver, .. } => {
+                self.object.define_alias(
+                    symbol,
+                    Symbols::global(resolver),
+                    0,
+                    self.sizes[resolver],
+                );
+            }
+            _ => {}
+        }
+        Ok(())
+    }
+
+    fn write_data(&self, chunk: &mut Chunk, data: &Data, size: u64) {
+        let write_plain = |chunk: &mut Chunk, start: u64, end: u64| {
+            let stored = data.bytes.get(start as usize..(end as usize).min(data.bytes.len()));
+            let stored = stored.filter(|bytes| bytes.iter().any(|&byte| byte != 0)).unwrap_or(&[]);
+            if !stored.is_empty() {
+                chunk.bytes(stored);
+            }
+            chunk.zeros(end - start - stored.len() as u64);
+        };
+        let mut written = 0;
+        for relocation in &data.relocations {
+            write_plain(chunk, written, relocation.offset);
+            let (size, target) = (relocation.size.into(), self.target(relocation.target));
+            match relocation.relative_to {
+                Some(minus) => {
+                    chunk.difference(size, target, self.target(minus), relocation.addend)
+                }
+                None => chunk.address(FixupKind::absolute(size), target, relocation.addend),
+            }
+            written = relocation.offset + size as u64;
+        }
+        // Distinct objects have distinct addresses, even empty ones.
+        write_plain(chunk, written, size.max(1));
+    }
+
+    fn target(&self, target: RelocationTarget) -> wyrm_object::Target {
+        let symbol = Symbols::global(target.global());
+        match target {
+            RelocationTarget::Block(function, label)
+                if self.label_counts.get(function).is_some_and(|&count| label.0 < count) =>
+            {
+                wyrm_object::Target::LabelIn(symbol, Label(label.0))
+            }
+            // The address of a block that was removed need only be some address.
+            _ => symbol.into(),
+        }
+    }
+
+    fn add_structors(&mut self, structors: &[Structor], kind: SectionKind) -> Result<(), Error> {
+        for structor in structors {
+            let associated = structor.associated.map(|id| &self.module.globals[id]);
+            if associated.is_some_and(|global| !global.is_emitted()) {
+                continue;
+            }
+            let mut section = match structor.priority {
+                DEFAULT_PRIORITY => Section::standard(kind),
+                priority => Section::with_suffix(kind, priority.to_string().as_bytes()),
+            };
+            section.comdat = associated.and_then(|global| sections::group(self.module, global));
+            let mut chunk = (self.new_chunk)();
+            chunk.align(8);
+            chunk.address(FixupKind::Absolute64, Symbols::global(structor.function), 0);
+            self.object.append(section, chunk.finish()?);
+        }
+        Ok(())
+    }
+}

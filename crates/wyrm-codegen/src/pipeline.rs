@@ -1,0 +1,108 @@
+//! The stages that one function goes through, and what they ask of a target.
+
+use std::time::{Duration, Instant};
+
+use wyrm_analysis::effects::calls_returns_twice;
+use wyrm_ir::{Builder, FnFlags, Function, GlobalId, Module, Value};
+use wyrm_object::{Architecture, Chunk, FinishedChunk};
+
+use crate::context::{Context, Error, Options};
+use crate::emit::{Emission, Finalized};
+use crate::regalloc::{self, Strategy};
+use crate::select::Selected;
+use crate::symbols::Symbols;
+use crate::{frame, layout, prepare};
+
+/// A machine that wyrm compiles for.
+pub trait Target {
+    const ARCHITECTURE: Architecture;
+
+    /// The meaning of each [`OpId`](crate::mir::OpId), and whatever else emission needs to know.
+    type Operations;
+
+    /// The address of the value that stack protectors compare with.
+    fn stack_guard(builder: &mut Builder<'_>) -> Value;
+
+    /// Selects instructions, by way of [`select::run`](crate::select::run).
+    fn select(context: &Context<'_>) -> Result<(Selected, Self::Operations), Error>;
+
+    /// Writes the code, by way of [`emit::run`](crate::emit::run).
+    fn emit<'a>(emission: &mut Emission<'a>, operations: &'a Self::Operations)
+    -> Result<(), Error>;
+
+    /// Assembles the module's own assembly text.
+    fn assemble(module: &Module, chunk: &mut Chunk, symbols: &mut Symbols) -> Result<(), Error>;
+}
+
+/// A function's machine code, ready for [`write_object`](crate::write_object).
+#[derive(Debug)]
+pub struct CompiledFunction {
+    pub(crate) chunk: FinishedChunk,
+    pub(crate) symbols: Symbols,
+    /// Block labels below this are labels of the chunk.
+    pub(crate) label_count: u32,
+}
+
+/// Compiles a function that is legalized, swept and free of unreachable blocks. If there is a
+/// `report`, it is told how long each stage took.
+pub fn compile_function<T: Target>(
+    module: &Module,
+    global: GlobalId,
+    mut function: Function,
+    options: &Options,
+    report: Option<&dyn Fn(&'static str, Duration)>,
+) -> Result<CompiledFunction, Error> {
+    let mut clock = report.map(|report| (report, Instant::now()));
+    let mut finished = |stage| {
+        if let Some((report, start)) = &mut clock {
+            report(stage, std::mem::replace(start, Instant::now()).elapsed());
+        }
+    };
+    let signature = &module.signatures[function.signature];
+    let optimize = options.optimize && !signature.attrs.flags.contains(FnFlags::OPTNONE);
+    let prepared = prepare::run(module, &mut function, optimize, T::stack_guard)?;
+    let context = Context {
+        module,
+        options,
+        global,
+        function: &function,
+        signature,
+        flow: &prepared.flow,
+        features: module.target.features_of(&signature.attrs)?,
+        optimize,
+        canary: prepared.canary,
+        returns_twice: calls_returns_twice(module, &function),
+    };
+    finished("prepare");
+
+    let (Selected { mut mir, stack, symbols }, operations) = T::select(&context)?;
+    finished("select");
+
+    let strategy = if context.returns_twice {
+        Strategy::ReturnsTwice
+    } else if optimize && !prepared.has_shared_edges {
+        Strategy::Global
+    } else {
+        Strategy::Local
+    };
+    let mut code = regalloc::allocate(&mut mir, context.flow, strategy)
+        .map_err(|_| Error::Assembly("it needs more registers than there are".into()))?;
+    if options.verify {
+        regalloc::check(&mir, context.flow, &code)
+            .map_err(|fault| Error::Internal(format!("wrong register allocation: {fault}")))?;
+    }
+    finished("regalloc");
+
+    code.labels.extend(function.blocks().filter_map(|block| Some((function.label(block)?, block))));
+    layout::skip_empty_blocks(&mir, &mut code);
+    let frame = frame::lay_out(&context, &mir, &stack, &mut code)?;
+    let order = layout::order(&context, &mir, &mut code);
+    finished("layout");
+
+    let finalized = Finalized { mir, code, frame, order, exceptions: &prepared.exceptions };
+    let mut emission = Emission::new(&context, &finalized, symbols, T::ARCHITECTURE);
+    T::emit(&mut emission, &operations)?;
+    let (chunk, symbols, label_count) = emission.finish()?;
+    finished("emit");
+    Ok(CompiledFunction { chunk, symbols, label_count })
+}

@@ -1,0 +1,267 @@
+//! Calls, tail calls and returns.
+
+use smallvec::SmallVec;
+use wyrm_codegen::Error;
+use wyrm_codegen::mir::{Constraint, InstFlags, Operand, VReg};
+use wyrm_codegen::registers::RegSet;
+use wyrm_codegen::symbols::Symbols;
+use wyrm_ir::{FnFlags, Opcode, Param, ParamFlags, Signature, TailKind, Type, Value};
+
+use super::Selector;
+use super::build::{Extras, Operands, Source, attach};
+use crate::abi::{self, Arguments, Passing, R11, RAX, Results};
+use crate::encoding::{Mnemonic, Modifier};
+use crate::op::{Address, Anchor, CallTarget, Callee, Op};
+
+const EXTENSIONS: ParamFlags = ParamFlags::ZEROEXT.union(ParamFlags::SIGNEXT);
+/// Keeps offsets in the argument area well within a displacement.
+const MAX_STACK_ARGUMENTS: u64 = 1 << 30;
+
+impl<'a> Selector<'a> {
+    fn signature_at(&self, call: Value) -> &'a Signature {
+        &self.context.module.signatures[self.f[call].signature()]
+    }
+
+    pub(super) fn call(&mut self, call: Value) -> Result<(), Error> {
+        if self.f.as_inline_asm(self.f.callee(call)).is_some() {
+            return Err(Error::unsupported("inline assembly"));
+        } else if self.f[call].tail_kind() == TailKind::MustTail {
+            return Err(Error::unsupported("this `musttail` call"));
+        }
+        let (mut operands, mut flags) = (Operands::new(), InstFlags::USES_FRAME);
+        let target = self.call_target(call, &mut operands, &mut flags, false);
+        let arguments = self.pass_arguments(call, Anchor::Outgoing, &mut operands)?;
+        self.stack.outgoing = self.stack.outgoing.max(arguments.stack_size);
+        self.stack.align = self.stack.align.max(arguments.stack_align);
+        self.stack.has_calls = true;
+
+        let (mut results, mut x87) = (Results::default(), Operands::new());
+        for (ty, index) in self.result_types(self.f.ty(call)).into_iter().zip(0..) {
+            let is_tuple = self.f.ty(call).is_aggregate();
+            let result =
+                Operand::write(if is_tuple { self.member(call, index) } else { self.vreg(call) });
+            match results.next(ty)? {
+                Some(reg) => operands.push(result.fixed(reg)),
+                None => x87.push(result.with(Constraint::Slot)),
+            }
+        }
+        operands.extend_from_slice(&x87);
+        let callee = Callee { mnemonic: Mnemonic::Call, target };
+        let op = self.operations.ops.push(Op::Call { callee, x87_results: x87.len() as u8 });
+        flags.set(
+            InstFlags::UNIQUE,
+            self.context.returns_twice || self.has_flag(call, FnFlags::NODUPLICATE),
+        );
+        self.push(op, &operands, abi::CALLER_SAVED, flags);
+        Ok(())
+    }
+
+    /// Whether the call site or the function that it names has `flag`.
+    fn has_flag(&self, call: Value, flag: FnFlags) -> bool {
+        let declared =
+            self.f.direct_callee(call).and_then(|callee| self.context.module.signature_of(callee));
+        declared
+            .into_iter()
+            .chain([self.signature_at(call)])
+            .any(|it| it.attrs.flags.contains(flag))
+    }
+
+    fn result_types(&self, ty: Type) -> SmallVec<[Type; 4]> {
+        match ty {
+            Type::VOID => SmallVec::new(),
+            _ if !ty.is_aggregate() => SmallVec::from_slice(&[ty]),
+            _ => (0..)
+                .map_while(|index| Some(self.context.module.types.member(ty, index)?.0))
+                .collect(),
+        }
+    }
+
+    /// Calls a C library function that takes integers, for its effect.
+    pub(super) fn call_library(&mut self, name: &str, arguments: &[VReg]) {
+        let operands: Operands = (arguments.iter().zip(abi::INT_ARGUMENTS))
+            .map(|(&argument, reg)| Operand::read(argument).fixed(reg))
+            .collect();
+        let target = CallTarget::Direct(self.symbols.named(name.as_bytes()), Modifier::Plt);
+        let callee = Callee { mnemonic: Mnemonic::Call, target };
+        let op = self.operations.ops.push(Op::Call { callee, x87_results: 0 });
+        self.stack.has_calls = true;
+        self.push(op, &operands, abi::CALLER_SAVED, InstFlags::USES_FRAME);
+    }
+
+    /// Any registers that the target needs become the first operands.
+    fn call_target(
+        &mut self,
+        call: Value,
+        operands: &mut Operands,
+        flags: &mut InstFlags,
+        is_tail: bool,
+    ) -> CallTarget {
+        let callee = self.f.callee(call);
+        if let Some(global) = self.f.direct_callee(call) {
+            let symbol = Symbols::global(global);
+            return if self.is_near(global) {
+                CallTarget::Direct(symbol, Modifier::None)
+            } else if self.has_flag(call, FnFlags::NONLAZYBIND) {
+                CallTarget::Memory(Address::at(Anchor::Symbol(symbol, Modifier::GotPcRel), 0))
+            } else {
+                CallTarget::Direct(symbol, Modifier::Plt)
+            };
+        } else if self.f.opcode(callee) == Opcode::Library {
+            let name = self.f.library_name(callee);
+            return CallTarget::Direct(self.symbols.named(name.as_bytes()), Modifier::Plt);
+        }
+        // The epilogue before a tail call restores other registers, but not `r11`.
+        if is_tail {
+            operands.push(Operand::read(self.reg_to_copy(callee)).fixed(R11));
+        } else if self.can_fold_as(callee, 8) {
+            let memory = self.address(self.f[callee].arg(0));
+            return CallTarget::Memory(attach(memory, operands, flags));
+        } else {
+            operands.push(Operand::read(self.reg(callee)).with(Constraint::RegOrSlot));
+        }
+        CallTarget::Operand
+    }
+
+    /// Stores the arguments that go in the `area` on the stack, and adds the others as operands.
+    fn pass_arguments(
+        &mut self,
+        call: Value,
+        area: Anchor,
+        operands: &mut Operands,
+    ) -> Result<Arguments, Error> {
+        let signature = self.signature_at(call);
+        abi::check_convention(signature.convention)?;
+        if let Some(bundle) = signature.bundles.first() {
+            return Err(Error::unsupported(format!("the operand bundle `{}`", bundle.tag)));
+        }
+        let mut arguments = Arguments::default();
+        for (param, &value) in signature.params.iter().zip(self.f.arguments(call)) {
+            let passing = arguments.next(&self.context.module.types, param);
+            if arguments.stack_size > MAX_STACK_ARGUMENTS {
+                return Err(Error::unsupported("a call that passes over 1 GiB of arguments"));
+            }
+            match passing {
+                _ if self.f.is_undefined(value) && !param.attrs.flags.intersects(EXTENSIONS) => {}
+                Passing::Reg(reg) => {
+                    operands.push(Operand::read(self.extended(param, value)).fixed(reg))
+                }
+                Passing::Stack(offset)
+                    if param.attrs.flags.intersects(EXTENSIONS) && param.ty.bits() < 32 =>
+                {
+                    let extended = self.extended(param, value);
+                    self.store_bytes(Address::at(area, offset as i32), 4, extended);
+                }
+                Passing::Stack(offset) => self.store_to(Address::at(area, offset as i32), value),
+                Passing::Copy { offset, size } => {
+                    self.copy(Address::at(area, offset as i32), value, size)
+                }
+            }
+        }
+        if signature.variadic_after.is_some() {
+            operands.push(Operand::read(self.number(arguments.vectors.into())).fixed(RAX));
+        }
+        Ok(arguments)
+    }
+
+    /// The register to pass or return `value` from, extended to 32 bits if `param` asks for it.
+    fn extended(&mut self, param: &Param, value: Value) -> VReg {
+        if param.attrs.flags.intersects(EXTENSIONS) && self.f.ty(value).is_int() {
+            self.widened(value, param.attrs.flags.contains(ParamFlags::SIGNEXT))
+        } else {
+            self.reg_to_copy(value)
+        }
+    }
+
+    pub(super) fn ret(&mut self, ret: Value) -> Result<(), Error> {
+        if let Some(position) = self.tail_call_before(ret) {
+            let call = self.f.insts(self.block)[position];
+            self.position = position;
+            self.begin(call);
+            let (mut operands, mut flags) = (Operands::new(), InstFlags::empty());
+            let target = self.call_target(call, &mut operands, &mut flags, true);
+            self.pass_arguments(call, Anchor::Incoming, &mut operands)?;
+            let op =
+                Op::Call { callee: Callee { mnemonic: Mnemonic::Jmp, target }, x87_results: 0 };
+            let op = self.operations.ops.push(op);
+            self.push(op, &operands, RegSet::EMPTY, flags);
+            return Ok(());
+        }
+        let (mut results, mut implicit) = (Results::default(), Operands::new());
+        let mut x87 = SmallVec::<[Source; 2]>::new();
+        for &value in self.f.operands(ret) {
+            match results.next(self.f.ty(value))? {
+                Some(_) if self.f.is_undefined(value) => {}
+                Some(reg) => {
+                    let vreg = self.extended(&self.context.signature.result, value);
+                    implicit.push(Operand::read(vreg).fixed(reg));
+                }
+                None => x87.push(self.x87_source(value)),
+            }
+        }
+        for &source in x87.iter().rev() {
+            self.emit(Mnemonic::Fld, &[(source, 10)]);
+        }
+        if let Some(index) = sret_index(self.context.signature).filter(|_| implicit.is_empty()) {
+            implicit.push(Operand::read(self.reg(self.f.params()[index])).fixed(RAX));
+        }
+        self.emit_with(Mnemonic::Ret, &[], Extras { implicit: &implicit, ..Extras::default() });
+        Ok(())
+    }
+
+    /// The position of a call whose results `ret` returns unchanged, if it can become a jump.
+    fn tail_call_before(&self, ret: Value) -> Option<usize> {
+        let (f, insts) = (self.f, self.f.insts(self.block));
+        let position = insts[..self.position].iter().rposition(|&inst| {
+            f.opcode(inst) != Opcode::ExtractValue
+                && !f[inst].intrinsic().is_some_and(|intrinsic| intrinsic.is_lifetime_marker())
+        })?;
+        let call = insts[position];
+        if f.opcode(call) != Opcode::Call || f.as_inline_asm(f.callee(call)).is_some() {
+            return None;
+        }
+        let (ours, theirs) = (self.context.signature, self.signature_at(call));
+        let is_required = f[call].tail_kind() == TailKind::MustTail;
+        let is_allowed = f[call].tail_kind() == TailKind::Tail
+            && self.context.optimize
+            && !self.context.returns_twice
+            && sret_index(ours).is_none()
+            && ours.attrs.string("disable-tail-calls") != Some("true");
+        let forwards_results = match f.operands(ret) {
+            [] => !self.result_types(f.ty(call)).contains(&Type::F80),
+            &[result] if result == call => true,
+            results => {
+                results.len() == self.result_types(f.ty(call)).len()
+                    && results.iter().zip(0..).all(|(&result, index)| {
+                        let inst = &f[result];
+                        inst.opcode == Opcode::ExtractValue
+                            && inst.arg(0) == call
+                            && inst.index() == index
+                    })
+            }
+        };
+        let extends_alike =
+            theirs.result.attrs.flags.contains(ours.result.attrs.flags & EXTENSIONS);
+
+        // A required tail call has our own prototype, so its arguments fit where ours were. Those
+        // were all loaded on entry, unless they are `byval` or variadic.
+        let mut arguments = Arguments::default();
+        let fits = theirs.params.iter().all(|param| {
+            match arguments.next(&self.context.module.types, param) {
+                Passing::Reg(_) => true,
+                Passing::Stack(_) => is_required,
+                Passing::Copy { .. } => false,
+            }
+        });
+        let forwards_varargs = is_required && ours.variadic_after.is_some();
+        ((is_required || is_allowed)
+            && forwards_results
+            && extends_alike
+            && fits
+            && !forwards_varargs)
+            .then_some(position)
+    }
+}
+
+fn sret_index(signature: &Signature) -> Option<usize> {
+    signature.params.iter().position(|param| param.attrs.flags.contains(ParamFlags::SRET))
+}

@@ -1,0 +1,195 @@
+//! Instruction selection: each IR instruction goes to the rule for its kind.
+//!
+//! An integer narrower than its register has garbage above it, so truncation is free and narrow
+//! arithmetic is done at 32 bits. An `i1` is a byte that holds 0 or 1. A `long double` lives in a
+//! spill slot and visits the x87 stack only for each operation.
+
+mod address;
+mod bits;
+mod build;
+mod call;
+mod compare;
+mod control;
+mod entry;
+mod float;
+mod integer;
+mod intrinsic;
+mod memory;
+mod value;
+
+use std::ops::{Deref, DerefMut};
+
+use smallvec::SmallVec;
+use wyrm_codegen::frame::ObjectId;
+use wyrm_codegen::mir::VReg;
+use wyrm_codegen::select::{self, Rules, Selected, Selection};
+use wyrm_codegen::{Context, Error, FramePointer};
+use wyrm_ir::target::Features;
+use wyrm_ir::{FnFlags, IdSet, Opcode, Type, Value};
+
+use crate::abi;
+use crate::op::Operations;
+
+pub fn run<'a>(context: &'a Context<'a>) -> Result<(Selected, Operations), Error> {
+    abi::check_convention(context.signature.convention)?;
+    let mut selector = Selector {
+        selection: Selection::new(context, abi::STACK_ALIGN),
+        operations: Operations::default(),
+        feeds_phi: IdSet::default(),
+        wants_flag: IdSet::default(),
+        paired_divisions: SmallVec::new(),
+        register_save_area: None,
+    };
+    selector.operations.ops.reserve(context.function.value_count());
+    selector.operations.probes_stack = selector.probes_stack()?;
+    select::run(&mut selector)?;
+    selector.settle_frame()?;
+    let registers = abi::register_file(selector.operations.has_frame_pointer);
+    Ok((selector.selection.finish(registers), selector.operations))
+}
+
+struct Selector<'a> {
+    selection: Selection<'a>,
+    operations: Operations,
+    feeds_phi: IdSet<Value>,
+    /// The overflow checks and `cmpxchg`s whose flag is needed in a register.
+    wants_flag: IdSet<Value>,
+    /// Divisions that also compute a later remainder, or the reverse.
+    paired_divisions: SmallVec<[(Value, Value); 2]>,
+    register_save_area: Option<ObjectId>,
+}
+
+impl<'a> Deref for Selector<'a> {
+    type Target = Selection<'a>;
+
+    #[inline]
+    fn deref(&self) -> &Selection<'a> {
+        &self.selection
+    }
+}
+
+impl<'a> DerefMut for Selector<'a> {
+    #[inline]
+    fn deref_mut(&mut self) -> &mut Selection<'a> {
+        &mut self.selection
+    }
+}
+
+impl<'a> Rules<'a> for Selector<'a> {
+    fn parameters(&mut self) -> Result<(), Error> {
+        self.receive_parameters();
+        Ok(())
+    }
+
+    fn phi_argument(&mut self, value: Value) -> VReg {
+        self.feeds_phi.insert(value);
+        self.reg_to_copy(value)
+    }
+
+    fn instruction(&mut self, value: Value) -> Result<(), Error> {
+        use Opcode::*;
+        let inst = &self.f[value];
+        let first_type = self.f.operands(value).first().map_or(Type::VOID, |&v| self.f.ty(v));
+        let involves = |test: fn(Type) -> bool| test(inst.ty) || test(first_type);
+        match inst.opcode {
+            Call | Invoke | CallBr => return self.call(value),
+            Ret => return self.ret(value),
+            Load => return self.load(value),
+            Store => return self.store(value),
+            // These only rename a register.
+            ExtractValue => {}
+            BitCast if self.alias(value).is_some() => {}
+            Freeze => self.freeze(value),
+            Select if first_type == Type::I1 => self.select(value),
+            BitCast if !involves(|ty| ty == Type::F80) => self.bitcast(value),
+            _ if involves(Type::is_vector) || involves(|ty| ty == Type::F80) => {
+                return Err(self.cannot_select(value));
+            }
+
+            Add | Sub | Mul | And | Or | Xor => self.arithmetic(value),
+            UDiv | SDiv | URem | SRem => self.divide(value),
+            MulHighU | MulHighS => self.multiply_high(value),
+            Shl | LShr | AShr => self.shift(value),
+            SMin | SMax | UMin | UMax => self.extremum(value),
+            Trunc | ZExt | SExt => self.resize(value),
+            PtrAdd => self.pointer_add(value),
+            ICmp | FCmp => self.materialize_condition(value),
+            FAdd | FSub | FMul | FDiv => self.float_arithmetic(value),
+            FNeg => self.float_negate(value),
+            FpTrunc | FpExt | FpToSi | SiToFp => self.float_convert(value),
+            Alloca => self.dynamic_alloca(value),
+            AtomicRmw => return self.atomic_rmw(value),
+            CmpXchg => return self.compare_exchange(value),
+            Fence => self.fence(value),
+            MemCopy | MemMove | MemSet => return self.bulk_memory(value),
+            Intrinsic => return self.intrinsic(value),
+            LandingPad => self.landing_pad(value),
+            Branch => self.branch(value),
+            Switch => self.jump_table(value),
+            IndirectBr => self.indirect_branch(value),
+            _ => return Err(self.cannot_select(value)),
+        }
+        Ok(())
+    }
+}
+
+impl Selector<'_> {
+    #[inline]
+    fn has(&self, features: Features) -> bool {
+        self.context.features.contains(features)
+    }
+
+    fn cannot_select(&self, value: Value) -> Error {
+        let inst = &self.f[value];
+        let ty = self.f.operands(value).first().map_or(inst.ty, |&operand| self.f.ty(operand));
+        Error::unsupported(match inst.intrinsic() {
+            Some(intrinsic) => format!("the intrinsic `llvm.{}` on `{ty}`", intrinsic.name()),
+            None => format!("`{}` on `{ty}`", inst.opcode.name()),
+        })
+    }
+
+    fn probes_stack(&self) -> Result<bool, Error> {
+        match self.context.signature.attrs.string("probe-stack") {
+            None => Ok(false),
+            Some("inline-asm") => Ok(true),
+            Some(name) => Err(Error::unsupported(format!("the stack probe function `{name}`"))),
+        }
+    }
+
+    /// Decides whether the function needs a frame pointer or a realigned stack.
+    fn settle_frame(&mut self) -> Result<(), Error> {
+        let (context, stack) = (self.context, &mut self.selection.stack);
+        let attrs = &context.signature.attrs;
+        let align = stack.required_align().max(attrs.stack_align.unwrap_or_default());
+        let is_forced = attrs.stack_align.is_some() || attrs.string("stackrealign").is_some();
+        let realigns = is_forced || align > abi::STACK_ALIGN;
+        if realigns && stack.is_dynamic {
+            return Err(Error::unsupported(
+                "a dynamic `alloca` in a function that realigns its stack",
+            ));
+        }
+        let is_requested = match context.frame_pointer() {
+            FramePointer::None => false,
+            FramePointer::NonLeaf => stack.has_calls,
+            FramePointer::All => true,
+        };
+        let operations = &mut self.operations;
+        operations.realignment = realigns.then_some(align.bytes());
+        operations.has_frame_pointer |= realigns || stack.is_dynamic || is_requested;
+        operations.has_frame_pointer &= !context.has(FnFlags::NAKED);
+        stack.is_eager |= operations.has_frame_pointer;
+        Ok(())
+    }
+}
+
+/// The bytes that a value of a legal scalar type takes in memory.
+#[inline]
+fn size_of_type(ty: Type) -> u8 {
+    ty.bits().div_ceil(8) as u8
+}
+
+/// The size at which arithmetic on an integer type is done.
+#[inline]
+fn wide_size(ty: Type) -> u8 {
+    size_of_type(ty).max(4)
+}
