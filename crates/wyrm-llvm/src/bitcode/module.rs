@@ -11,7 +11,7 @@ use super::block;
 use super::constants::ConstantReader;
 use super::metadata::{MetadataReader, NodeNumbers};
 use super::operands::{Operands, alignment, entry};
-use super::stream::{BLOCK_INFO, Block, BlockInfo, Entry, Record};
+use super::stream::{BLOCK_INFO, Block, BlockInfo, Cursor, Entry, Record};
 use super::types::TypeTable;
 use crate::build::{
     Constant, ConstantId, Constants, Form, Layered, ModuleBuilder, ReadOptions, Ty,
@@ -89,6 +89,20 @@ fn linkage(code: u64) -> Result<Linkage> {
     })
 }
 
+/// The layout comes after the types that need it. The main pass reports any error on the way.
+fn data_layout(mut cursor: Cursor) -> Vec<u8> {
+    let mut record = Record::default();
+    loop {
+        match (cursor.next(&mut record), record.code) {
+            (Ok(Entry::Record), DATA_LAYOUT) => return record.bytes(),
+            (Ok(Entry::Record), VARIABLE | FUNCTION) | (Ok(Entry::End) | Err(_), _) => {
+                return Vec::new();
+            }
+            _ => {}
+        }
+    }
+}
+
 /// The next `N` operands. An older record ends early, which is the same as having zeros.
 fn padded<const N: usize>(operands: &mut Operands) -> [u64; N] {
     std::array::from_fn(|_| operands.optional())
@@ -113,6 +127,7 @@ impl<'a> Reader<'a> {
         };
         reader.builder.set_triple(b"", options)?;
         let no_abbreviations = BlockInfo::default();
+        reader.builder.set_data_layout(&data_layout(module.enter(&no_abbreviations)))?;
         let (mut cursor, mut record) = (module.enter(&no_abbreviations), Record::default());
         loop {
             let start = cursor.position();
@@ -184,7 +199,6 @@ impl<'a> Reader<'a> {
                 bail!("this version of the bitcode format is unknown")
             }
             TRIPLE => self.builder.set_triple(&record.bytes(), options)?,
-            DATA_LAYOUT => ModuleBuilder::check_data_layout(&record.bytes())?,
             ASSEMBLY => self.builder.module.assembly = record.bytes(),
             SOURCE_FILENAME => self.builder.module.source_filename = record.bytes().into(),
             SECTION_NAME => self.sections.push(record.bytes().into()),

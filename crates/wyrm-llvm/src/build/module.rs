@@ -4,9 +4,9 @@ use rustc_hash::FxHashSet;
 use wyrm_ir::metadata::MetadataNode;
 use wyrm_ir::target::{RelocationModel, Target};
 use wyrm_ir::{
-    Block, BlockLabel, ComdatId, Data, FnFlags, Global, GlobalId, GlobalKind, Id, Linkage, Module,
-    Program, RelocationTarget, Retention, Signature, SignatureId, Structor, Type, ValueType,
-    Visibility, verify,
+    Align, Block, BlockLabel, ComdatId, Data, FnFlags, Global, GlobalId, GlobalKind, Id, Linkage,
+    Module, Program, RelocationTarget, Retention, Signature, SignatureId, Structor, Type, Types,
+    ValueType, Visibility, verify,
 };
 
 use super::ReadOptions;
@@ -65,13 +65,19 @@ impl ModuleBuilder {
         Ok(())
     }
 
-    /// The target decides the layout, as in `llc`. This refuses IR that was made for another.
-    pub fn check_data_layout(layout: &[u8]) -> Result<()> {
+    /// Must come before any aggregate type. The target decides the layout, as in `llc`, except that
+    /// structs from before LLVM 18 were laid out with wide integers aligned to 8 bytes.
+    pub fn set_data_layout(&mut self, layout: &[u8]) -> Result<()> {
+        let parts = || layout.split(|&byte| byte == b'-');
+        let has = |prefix: &[u8]| parts().any(|part| part.starts_with(prefix));
+        if has(b"f80:") && !has(b"i128:") {
+            self.module.types = Types::new(Align::at_least(8));
+        }
         let is_foreign = |part: &[u8]| match part {
             [b'p', b':', size @ ..] | [b'p', b'0', b':', size @ ..] => !size.starts_with(b"64"),
             _ => part == b"E",
         };
-        if layout.split(|&byte| byte == b'-').any(is_foreign) {
+        if parts().any(is_foreign) {
             return Err(Fault::unsupported(format_args!("the data layout `{}`", shown(layout))));
         }
         Ok(())

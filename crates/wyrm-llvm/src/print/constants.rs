@@ -88,10 +88,19 @@ impl Printer<'_> {
     /// The type and the value of a variable, and whether the type is still `ty`. It is not if the
     /// data does not follow `ty`, as when a pass has put an address into an array of bytes.
     pub(super) fn initializer(&self, ty: Type, data: &Data) -> (String, bool) {
-        let mut typed = Initializer { printer: self, data, shown: Cell::new(0) };
+        let mut typed = Initializer {
+            printer: self,
+            data,
+            shown: Cell::new(0),
+            has_wide_integer: Cell::new(false),
+        };
         let text = typed.typed(ty, 0).to_string();
         let set_bits: usize = data.bytes.iter().map(|byte| byte.count_ones() as usize).sum();
-        if typed.shown.get() == set_bits + data.relocations.len() {
+        // LLVM 22 would lay out a type from an older module differently if it holds a wide integer.
+        let is_old = self.module.types.max_int_align() != self.module.target.max_int_align();
+        if typed.shown.get() == set_bits + data.relocations.len()
+            && !(is_old && typed.has_wide_integer.get())
+        {
             return (text, true);
         }
         typed.shown = Cell::new(0);
@@ -121,6 +130,7 @@ struct Initializer<'a> {
     data: &'a Data,
     /// How many set bits and relocations the text accounts for.
     shown: Cell<usize>,
+    has_wide_integer: Cell<bool>,
 }
 
 impl Initializer<'_> {
@@ -176,6 +186,7 @@ impl Initializer<'_> {
             self.account(1);
             return self.printer.relocation(f, ty, field);
         }
+        self.has_wide_integer.update(|seen| seen || ty.is_int() && ty.bits() > 64);
         let word = |index: u32| {
             let start = offset + 8 * u64::from(index);
             let bytes =

@@ -52,7 +52,7 @@ impl Reader<'_> {
         parser.finish()?;
         match subject.text {
             b"triple" => self.builder.set_triple(&text, options)?,
-            b"datalayout" => ModuleBuilder::check_data_layout(&text)?,
+            b"datalayout" => self.builder.set_data_layout(&text)?,
             b"source_filename" => self.builder.module.source_filename = text.into(),
             b"asm" => self.builder.module.assembly.extend(text.iter().chain(b"\n")),
             _ => return Err(unexpected(subject, "`triple`, `datalayout` or `asm`")),

@@ -51,11 +51,13 @@ pub fn read(text: &[u8], options: &ReadOptions) -> Result<Program> {
     reader.builder.module.metadata.nodes.resize(numbered_nodes, MetadataNode::Dropped);
 
     let of = |category| entities.iter().filter(move |entity| entity.category == category);
+    let read = |reader: &mut Reader, category| {
+        of(category).try_for_each(|e| reader.entity(e, options).map_err(|f| f.at(e.span.start)))
+    };
+    read(&mut reader, Category::Header)?;
     reader.define_types(of(Category::Type))?;
-    for category in [Category::Header, Category::Attributes, Category::Global, Category::Metadata] {
-        for entity in of(category) {
-            reader.entity(entity, options).map_err(|fault| fault.at(entity.span.start))?;
-        }
+    for category in [Category::Attributes, Category::Global, Category::Metadata] {
+        read(&mut reader, category)?;
     }
     reader.builder.complete()?;
     verify::module(&reader.builder.module).map_err(|error| match error.subject {
