@@ -27,7 +27,11 @@ impl Interval {
     /// The values `x` for which `x predicate bound` holds, if there are any.
     pub fn satisfying(predicate: IntPredicate, bound: Int) -> Option<Self> {
         let one = Int::one(bound.width());
-        let min = if predicate.is_signed() { Int::signed_min(bound.width()) } else { Int::zero(bound.width()) };
+        let min = if predicate.is_signed() {
+            Int::signed_min(bound.width())
+        } else {
+            Int::zero(bound.width())
+        };
         let max = min - one;
         let outcomes = [Ordering::Less, Ordering::Equal, Ordering::Greater];
         let (first, last) = match outcomes.map(|order| predicate.accepts(order)) {

@@ -67,12 +67,13 @@ impl LinkOptions {
         }
     }
 
-    /// What the product needs of its code, if it needs anything.
+    /// The model that suits the product, if it is a finished one.
     pub fn relocation_model(&self) -> Option<RelocationModel> {
         match self.product() {
             Product::Pie | Product::StaticPie => Some(RelocationModel::Pie),
             Product::Shared => Some(RelocationModel::Pic),
-            Product::Executable | Product::Static | Product::Relocatable => None,
+            Product::Executable | Product::Static => Some(RelocationModel::Static),
+            Product::Relocatable => None,
         }
     }
 

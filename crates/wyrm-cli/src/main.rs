@@ -3,6 +3,7 @@
 mod commands;
 mod files;
 mod flags;
+mod jobs;
 mod link;
 
 use std::ffi::{OsStr, OsString};
@@ -61,6 +62,7 @@ fn report(message: std::fmt::Arguments) {
 }
 
 fn main() -> ExitCode {
+    jobs::connect();
     std::panic::set_hook(Box::new(|panic| {
         report(format_args!("wyrm: internal error, please report it: {panic}"));
         let backtrace = std::backtrace::Backtrace::capture();

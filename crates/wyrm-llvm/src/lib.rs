@@ -17,9 +17,13 @@ pub use build::ReadOptions;
 pub use error::{Place, ReadError};
 pub use print::{print, print_function};
 
-/// Reads bitcode if `input` starts with its magic number, and text otherwise.
+pub fn is_bitcode(input: &[u8]) -> bool {
+    input.starts_with(bitcode::MAGIC)
+}
+
+/// Reads bitcode or text.
 pub fn read(input: &[u8], options: &ReadOptions) -> Result<Program, ReadError> {
-    if input.starts_with(bitcode::MAGIC) {
+    if is_bitcode(input) {
         bitcode::read(input, options).map_err(|fault| fault.in_bitcode())
     } else {
         let input = input.strip_prefix("\u{feff}".as_bytes()).unwrap_or(input);

@@ -15,6 +15,12 @@ pub struct Error {
     pub message: String,
 }
 
+impl Error {
+    pub(crate) fn new(cause: impl fmt::Display) -> Self {
+        Self { input: String::new(), position: None, message: cause.to_string() }
+    }
+}
+
 impl fmt::Display for Error {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         f.write_str(&self.input)?;
@@ -38,6 +44,6 @@ impl From<ReadError> for Error {
 
 impl From<Unsupported> for Error {
     fn from(error: Unsupported) -> Self {
-        Self { input: String::new(), position: None, message: error.to_string() }
+        Self::new(error)
     }
 }

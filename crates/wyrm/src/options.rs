@@ -2,28 +2,13 @@
 
 use std::num::NonZeroUsize;
 
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
-pub enum OptLevel {
-    #[default]
-    O0,
-    O1,
-    O2,
-    O3,
-    Os,
-    Oz,
-}
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum RelocationModel {
-    Static,
-    Pie,
-    Pic,
-}
+use wyrm_ir::target::RelocationModel;
+use wyrm_opt::OptLevel;
 
 /// What a compilation produces.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Emit {
     /// An ELF object.
-    #[default]
     Object,
     /// Assembly in the syntax of GNU `as`.
     Assembly,
@@ -34,30 +19,54 @@ pub enum Emit {
 }
 
 /// The default makes an unoptimized object for the target that the input names.
-#[derive(Clone, Debug, Default)]
+#[derive(Clone, Debug)]
 #[non_exhaustive]
 pub struct Options {
     pub emit: Emit,
     pub level: OptLevel,
-    /// The IR passes to run, by LLVM's names, in place of those that `level` stands for.
-    pub passes: Option<Vec<String>>,
+    /// The IR passes to run in place of those that `level` stands for, as `opt -passes=` takes
+    /// them. It may be empty.
+    pub passes: Option<String>,
     /// Replaces the input's target triple.
     pub triple: Option<String>,
     /// The processor, for functions that name none.
     pub cpu: Option<String>,
-    /// Features such as `+popcnt`, added to each function's own.
+    /// Changes such as `+popcnt` to the features of `cpu`.
     pub features: Vec<String>,
-    /// Without one, the input's `PIC Level` and `PIE Level` module flags decide.
+    /// Without one, the input's `PIC Level` and `PIE Level` module flags decide. If it has neither,
+    /// the code is for a position-independent executable, which also suits any other executable.
     pub relocation_model: Option<RelocationModel>,
     pub function_sections: bool,
     pub data_sections: bool,
-    /// The most threads to use. Without a number, as many as the machine and `make` allow.
-    /// The output does not depend on it.
+    /// By default, [`useful_threads`](crate::useful_threads). The output does not depend on it.
     pub threads: Option<NonZeroUsize>,
-    /// Runs every self-check. The input is verified in any case.
+    /// Runs every self-check, and panics if one fails. The input is verified in any case.
     pub verify: bool,
-    /// Logs the time that each pass takes.
+    /// Prints the time that each pass takes to standard error.
     pub time_report: bool,
-    /// Logs the IR after each pass.
+    /// Prints the IR after each pass to standard error, and so uses one thread.
     pub print_after_all: bool,
+    /// Saves the time that freeing the IR takes, for a process that is about to end.
+    pub leak_memory: bool,
+}
+
+impl Default for Options {
+    fn default() -> Self {
+        Self {
+            emit: Emit::Object,
+            level: OptLevel::O0,
+            passes: None,
+            triple: None,
+            cpu: None,
+            features: Vec::new(),
+            relocation_model: None,
+            function_sections: false,
+            data_sections: false,
+            threads: None,
+            verify: false,
+            time_report: false,
+            print_after_all: false,
+            leak_memory: false,
+        }
+    }
 }

@@ -70,8 +70,8 @@ fn compile_each(mut cc: Cc) -> Result<()> {
         cc.common.output.is_none() || sources.len() == 1,
         "-o cannot name the outputs of several inputs"
     );
-    for source in sources {
-        let product = compile(source, &cc.common.options)?;
+    for (index, source) in sources.iter().enumerate() {
+        let product = compile(source, &cc.common.options, index + 1 == sources.len())?;
         if emit != Emit::Nothing {
             let output =
                 cc.common.output.clone().map_or_else(|| default_output(source, extension), Ok)?;
@@ -92,7 +92,7 @@ fn default_output(source: &Path, extension: &str) -> Result<PathBuf> {
 pub(super) fn compile_and_link(mut cc: Cc, output: &Path) -> Result<()> {
     ensure!(!cc.inputs.is_empty(), "no input files");
     ensure!(!cc.emit_llvm, "-emit-llvm needs -S");
-    // IR that was written without a relocation model must still fit what is being linked.
+    // What is being linked says more than the flags that the IR was written with.
     if let Some(model) = cc.link.relocation_model() {
         cc.common.options.relocation_model.get_or_insert(model);
     }
@@ -103,7 +103,7 @@ pub(super) fn compile_and_link(mut cc: Cc, output: &Path) -> Result<()> {
             Input::Ir(source) => {
                 let stem = source.file_stem().unwrap_or_default().display();
                 let object = scratch.path().join(format!("{stem}-{index}.o"));
-                files::write(&object, &compile(&source, &cc.common.options)?)?;
+                files::write(&object, &compile(&source, &cc.common.options, false)?)?;
                 object.into()
             }
             Input::LinkerFile(path) => {

@@ -25,7 +25,7 @@ const FLAGS: &[Flag<Tool>] = &[
     Flag::new("-filetype", Equals, set_file_type)
         .help("TYPE", "Write asm (the default), obj or null"),
     Flag::<Tool>::new("-relocation-model", Equals, |t, v| set(&mut t.common.options.relocation_model, Some(choose(v, MODELS)?)))
-        .help("MODEL", "static or pic; by default the module's flags decide"),
+        .help("MODEL", "static or pic; by default the module's flags decide, or else PIE"),
     Flag::<Tool>::new("-function-sections", Optional, |t, v| set(&mut t.common.options.function_sections, boolean(v)?))
         .help("", "Put each function in a section of its own"),
     Flag::<Tool>::new("-data-sections", Optional, |t, v| set(&mut t.common.options.data_sections, boolean(v)?))
@@ -65,8 +65,8 @@ pub fn main(arguments: &[OsString]) -> Result<()> {
         let options = &mut tool.common.options;
         options.emit = emit;
         options.level = tool.level.unwrap_or(OptLevel::O2);
-        options.passes = Some(Vec::new());
-        let code = compile(tool.input(), &tool.common.options)?;
+        options.passes = Some(String::new());
+        let code = compile(tool.input(), &tool.common.options, true)?;
         if tool.discard_output {
             return Ok(());
         }

@@ -8,7 +8,6 @@ pub mod run;
 mod tool;
 
 use std::ffi::OsString;
-use std::io::Write;
 use std::path::{Path, PathBuf};
 
 use anyhow::Result;
@@ -17,6 +16,7 @@ use wyrm::Options;
 use crate::files;
 use crate::flags::Form::{Joined, Switch};
 use crate::flags::{Flag, Syntax, expand_response_files, set, text};
+use crate::jobs::JobSlots;
 
 const NO_BITCODE_WRITER: &str = "wyrm cannot write bitcode; add -S to write LLVM text";
 
@@ -33,7 +33,7 @@ struct Common {
 const fn common_flags<S: AsMut<Common>>() -> [Flag<S>; 5] {
     [
         Flag::new("-fthreads=", Joined, |s: &mut S, v| set(&mut s.as_mut().options.threads, Some(text(v)?.parse()?)))
-            .help("N", "Use at most N threads; the output stays the same"),
+            .help("N", "Use N threads; the output stays the same"),
         Flag::new("-ftime-report", Switch, |s: &mut S, _| set(&mut s.as_mut().options.time_report, true))
             .help("", "Print the time that each pass takes"),
         Flag::new("-fverify", Switch, |s: &mut S, _| set(&mut s.as_mut().options.verify, true))
@@ -63,9 +63,12 @@ fn execute<S: Default + AsMut<Common>>(
     }
 }
 
-/// Compiles one input, prints the reports that were asked for and returns the product.
-fn compile(input: &Path, options: &Options) -> Result<Vec<u8>> {
-    let output = wyrm::compile(&files::display_name(input), &files::read(input)?, options)?;
-    std::io::stderr().write_all(output.log.as_bytes())?;
-    Ok(output.bytes)
+/// Compiles one input. After the last, the process ends, which frees memory faster than code could.
+fn compile(path: &Path, options: &Options, is_last: bool) -> Result<Vec<u8>> {
+    let input = files::read(path)?;
+    let mut options = options.clone();
+    options.leak_memory = is_last;
+    let slots = options.threads.is_none().then(|| JobSlots::take(wyrm::useful_threads(&input)));
+    options.threads = options.threads.or(slots.as_ref().map(JobSlots::count));
+    Ok(wyrm::compile(&files::display_name(path), &input, &options)?)
 }

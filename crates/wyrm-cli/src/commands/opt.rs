@@ -1,8 +1,8 @@
 //! `wyrm opt`: from IR to IR, with the flags of LLVM's `opt`.
 
-use std::ffi::{OsStr, OsString};
+use std::ffi::OsString;
 
-use anyhow::{Result, ensure};
+use anyhow::{Result, bail, ensure};
 use wyrm::{Emit, OptLevel};
 
 use super::tool::{self, Tool, boolean};
@@ -26,7 +26,7 @@ const FLAGS: &[Flag<Tool>] = &[
         .help("", "Write LLVM text"),
     Flag::<Tool>::new("-O", Joined, |t, v| set(&mut t.level, Some(choose(v, LEVELS)?)))
         .help("LEVEL", "Run the passes of level 0, 1, 2, 3, s or z"),
-    Flag::new("-passes -p", Equals, set_passes)
+    Flag::<Tool>::new("-passes -p", Equals, |t, v| set(&mut t.common.options.passes, Some(text(v)?.into())))
         .help("A,B", "Run these passes, by LLVM's names"),
     Flag::<Tool>::new("-disable-output", Optional, |t, v| set(&mut t.discard_output, boolean(v)?))
         .help("", "Write nothing"),
@@ -40,42 +40,17 @@ const SYNTAX: Syntax<Tool> = Syntax {
     optional_dash: true,
 };
 
-fn set_passes(tool: &mut Tool, pipeline: &OsStr) -> Result<()> {
-    let pipeline = text(pipeline)?;
-    match pipeline.strip_prefix("default<O").and_then(|rest| rest.strip_suffix('>')) {
-        Some(level) => set(&mut tool.level, Some(choose(level.as_ref(), LEVELS)?)),
-        None => set(&mut tool.common.options.passes, Some(pass_names(pipeline))),
-    }
-}
-
-/// Flattens a pipeline such as `function(sroa,loop-mssa(licm))`. What a pass runs on is a property
-/// of the pass here, so LLVM's adaptors have nothing to add.
-fn pass_names(pipeline: &str) -> Vec<String> {
-    const ADAPTORS: [&str; 5] = ["module(", "cgscc(", "function(", "loop(", "loop-mssa("];
-    pipeline
-        .split_inclusive([',', '(', ')'])
-        .map(|item| item.trim_end_matches([',', ')']).trim())
-        .filter(|name| !name.is_empty() && !ADAPTORS.contains(name))
-        .map(str::to_owned)
-        .collect()
-}
-
 pub fn main(arguments: &[OsString]) -> Result<()> {
     execute(&SYNTAX, arguments, |mut tool| {
         ensure!(tool.discard_output || tool.emit.is_some(), NO_BITCODE_WRITER);
         let options = &mut tool.common.options;
         options.emit = if tool.discard_output { Emit::Nothing } else { Emit::Ir };
         match tool.level {
-            Some(level) => {
-                ensure!(options.passes.is_none(), "give either -O or -passes, not both");
-                options.level = level;
-            }
-            None => {
-                options.passes.get_or_insert_default();
-                options.level = OptLevel::O2;
-            }
+            Some(_) if options.passes.is_some() => bail!("give either -O or -passes, not both"),
+            Some(level) => options.level = level,
+            None => _ = options.passes.get_or_insert_default(),
         }
-        let text = compile(tool.input(), &tool.common.options)?;
+        let text = compile(tool.input(), &tool.common.options, true)?;
         if tool.discard_output {
             return Ok(());
         }

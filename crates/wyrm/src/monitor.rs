@@ -1,0 +1,92 @@
+//! Watches the passes: times them, prints what they leave, and verifies it.
+
+use std::cmp::Reverse;
+use std::collections::BTreeMap;
+use std::fmt::Write;
+use std::sync::{Mutex, PoisonError};
+use std::time::{Duration, Instant};
+
+use wyrm_ir::{Function, GlobalId, Module, verify};
+use wyrm_opt::Observer;
+
+use crate::options::Options;
+
+pub struct Monitor<'a> {
+    options: &'a Options,
+    start: Instant,
+    /// The total time and the number of runs of each pass.
+    times: Mutex<BTreeMap<&'static str, (Duration, u32)>>,
+}
+
+impl<'a> Monitor<'a> {
+    pub fn new(options: &'a Options) -> Self {
+        Self { options, start: Instant::now(), times: Mutex::default() }
+    }
+
+    /// `None` if nothing was asked for, so that passes need not even read the clock.
+    pub fn observer(&self) -> Option<&dyn Observer> {
+        let Options { verify, time_report, print_after_all, .. } = *self.options;
+        (verify || time_report || print_after_all).then_some(self)
+    }
+
+    pub fn record(&self, pass: &'static str, time: Duration) {
+        if self.options.time_report {
+            let mut times = self.times.lock().unwrap_or_else(PoisonError::into_inner);
+            let (total, runs) = times.entry(pass).or_default();
+            (*total, *runs) = (*total + time, *runs + 1);
+        }
+    }
+
+    pub fn timed<T>(&self, step: &'static str, work: impl FnOnce() -> T) -> T {
+        let start = Instant::now();
+        let result = work();
+        self.record(step, start.elapsed());
+        result
+    }
+
+    /// The times of passes that ran on several threads add up to more than the elapsed time.
+    pub fn time_report(self, input: &str) -> String {
+        let milliseconds = |time: Duration| time.as_secs_f64() * 1e3;
+        let times = self.times.into_inner().unwrap_or_else(PoisonError::into_inner);
+        let mut rows: Vec<_> = times.into_iter().collect();
+        rows.sort_by_key(|&(_, (time, _))| Reverse(time));
+        let total = milliseconds(rows.iter().map(|(_, (time, _))| time).sum());
+        let mut report =
+            format!("Time report for {input}\n{:>10} {:>6} {:>8}  pass\n", "ms", "%", "runs");
+        for (pass, (time, runs)) in rows {
+            let time = milliseconds(time);
+            let _ = writeln!(report, "{time:10.2} {:6.1} {runs:8}  {pass}", 100.0 * time / total);
+        }
+        let elapsed = milliseconds(self.start.elapsed());
+        report + &format!("{total:10.2} in all passes, {elapsed:.2} elapsed\n")
+    }
+}
+
+impl Observer for Monitor<'_> {
+    fn after_pass(
+        &self,
+        pass: &'static str,
+        time: Duration,
+        module: &Module,
+        function: Option<(GlobalId, &Function)>,
+    ) {
+        self.record(pass, time);
+        let subject = || match function {
+            Some((id, _)) => format!("@{}", module.globals[id].name.escape_ascii()),
+            None => "the module".to_owned(),
+        };
+        if self.options.print_after_all {
+            let text = function.map(|(id, body)| wyrm_llvm::print_function(module, id, body));
+            eprintln!("; *** IR after {pass} on {} ***\n{}", subject(), text.unwrap_or_default());
+        }
+        if self.options.verify {
+            let verdict = match function {
+                Some((_, body)) => verify::function(module, body),
+                None => verify::module(module),
+            };
+            if let Err(error) = verdict {
+                panic!("`{pass}` broke {}: {error}", subject());
+            }
+        }
+    }
+}

@@ -1,0 +1,67 @@
+//! One compilation, from the reader to the output.
+
+use wyrm_ir::target::{Features, RelocationModel};
+use wyrm_ir::{Module, Program, Unsupported};
+use wyrm_llvm::ReadOptions;
+use wyrm_opt::Pipeline;
+
+use crate::error::Error;
+use crate::monitor::Monitor;
+use crate::options::{Emit, Options};
+
+pub struct Stages<'a> {
+    pub options: &'a Options,
+    pub monitor: &'a Monitor<'a>,
+    /// Whether this runs inside a rayon pool.
+    pub parallel: bool,
+}
+
+impl Stages<'_> {
+    pub fn run(&self, input: &[u8]) -> Result<Vec<u8>, Error> {
+        let Self { options, monitor, parallel } = *self;
+        let pipeline = match &options.passes {
+            Some(passes) => Pipeline::parse(passes)?,
+            None => Pipeline::Level(options.level),
+        };
+        let optimizer = wyrm_opt::Options { pipeline, parallel, observer: monitor.observer() };
+        // Named passes must see everything, and every level drops what is unreferenced.
+        let skip_unreferenced = options.passes.is_none();
+        let reader = ReadOptions { triple: options.triple.as_deref(), skip_unreferenced, parallel };
+
+        let mut program = monitor.timed("read", || wyrm_llvm::read(input, &reader))?;
+        self.configure(&mut program.module)?;
+        let output = match options.emit {
+            Emit::Object | Emit::Assembly => self.machine_code(&mut program, &optimizer)?,
+            Emit::Ir => {
+                wyrm_opt::optimize(&mut program, &optimizer)?;
+                monitor.timed("print", || wyrm_llvm::print(&program)).into_bytes()
+            }
+            Emit::Nothing => wyrm_opt::optimize(&mut program, &optimizer).map(|()| Vec::new())?,
+        };
+        if options.leak_memory {
+            std::mem::forget(program);
+        }
+        Ok(output)
+    }
+
+    /// Applies the options that describe the machine and the program's place in memory.
+    fn configure(&self, module: &mut Module) -> Result<(), Unsupported> {
+        let Options { cpu, features, relocation_model, .. } = self.options;
+        let is_known =
+            |change: &str| change.strip_prefix(['+', '-']).and_then(Features::named).is_some();
+        if let Some(change) = features.iter().find(|change| !is_known(change)) {
+            return Err(Unsupported(format!("the processor feature `{change}`")));
+        }
+        let base = cpu.as_deref().map_or(Ok(module.target.features), Features::of_cpu)?;
+        module.target.features = base.with_changes(&features.join(","));
+        module.relocation_model = relocation_model.unwrap_or(match module.relocation_model {
+            RelocationModel::Static => RelocationModel::Pie,
+            flagged => flagged,
+        });
+        Ok(())
+    }
+
+    fn machine_code(&self, _: &mut Program, _: &wyrm_opt::Options) -> Result<Vec<u8>, Error> {
+        Err(Unsupported("machine code".into()).into())
+    }
+}
