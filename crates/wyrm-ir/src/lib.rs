@@ -14,6 +14,7 @@ mod id;
 mod inst;
 mod int;
 mod interner;
+pub mod interpreter;
 mod intrinsic;
 pub mod metadata;
 mod module;
