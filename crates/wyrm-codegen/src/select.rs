@@ -315,6 +315,13 @@ impl<'a> Selection<'a> {
             && self.f.block_of(value) == self.block
     }
 
+    /// If the last instruction defines the temporary `from`, makes it define `to` instead.
+    pub fn redirect_result(&mut self, from: VReg, to: VReg) -> bool {
+        let last = self.mir.insts.as_slice().last().map_or(0..0, Inst::operands);
+        let result = self.mir.operands[last].iter_mut().find(|it| it.vreg == from && !it.is_use());
+        result.map(|result| result.vreg = to).is_some()
+    }
+
     #[inline]
     pub fn push(&mut self, op: OpId, operands: &[Operand], clobbers: RegSet, mut flags: InstFlags) {
         let is_fixed = |operand: &Operand| matches!(operand.constraint, Constraint::Fixed(_));

@@ -17,7 +17,10 @@
 //! | `x` | `{ F, J }` |
 //! | `v` `p` | `void`, `ptr` |
 //! | `1` `8` `w` `q` | `i1`, `i8`, `i32`, `i64` |
-//! | `B` `Y` | `<16 x i8>`, `<32 x i8>` |
+//! | `h` | `i16` |
+//! | `z` | `{ i64, i64 }`: the low and high halves of a number |
+//! | `B` `W` `D` `L` `S` `E` | 128 bits of `i8`, `i16`, `i32`, `i64`, `float`, `double` |
+//! | `Y` | `<32 x i8>` |
 //! | `#` | The operand that follows is a constant |
 //!
 //! The full name has one suffix for each type named by `I` `F` `P` `J` `G` `Q` or `T`, in order of
@@ -190,10 +193,118 @@ intrinsics! {
     LanesCompare "wyrm.lanes.fcmp" "I:FF#8" Pure,
     // Bit `n` is the sign of lane `n`.
     SignMask "wyrm.sign.mask" "w:I" Pure,
+    // These work on 128-bit numbers, each given as its low and high half.
+    WideAdd "wyrm.wide.add" "z:qqqq" Pure,
+    WideSub "wyrm.wide.sub" "z:qqqq" Pure,
+    WideULess "wyrm.wide.ult" "1:qqqq" Pure,
+    WideSLess "wyrm.wide.slt" "1:qqqq" Pure,
+    // A sequentially consistent `cmpxchg` that gives the old value.
+    WideCmpXchg "wyrm.wide.cmpxchg" "z:pqqqq" Any,
+    // The whole product of two words.
+    WideUMul "wyrm.wide.umul" "z:qq" Pure,
+    WideSMul "wyrm.wide.smul" "z:qq" Pure,
 
     X86Pause "x86.sse2.pause" "v:" Any,
     X86PshufB128 "x86.ssse3.pshuf.b.128" "B:BB" Pure,
     X86PshufB256 "x86.avx2.pshuf.b" "Y:YY" Pure,
+    X86Minps "x86.sse.min.ps" "S:SS" Pure,
+    X86Minss "x86.sse.min.ss" "S:SS" Pure,
+    X86Minpd "x86.sse2.min.pd" "E:EE" Pure,
+    X86Minsd "x86.sse2.min.sd" "E:EE" Pure,
+    X86Maxps "x86.sse.max.ps" "S:SS" Pure,
+    X86Maxss "x86.sse.max.ss" "S:SS" Pure,
+    X86Maxpd "x86.sse2.max.pd" "E:EE" Pure,
+    X86Maxsd "x86.sse2.max.sd" "E:EE" Pure,
+    X86Rcpps "x86.sse.rcp.ps" "S:S" Pure,
+    X86Rcpss "x86.sse.rcp.ss" "S:S" Pure,
+    X86Rsqrtps "x86.sse.rsqrt.ps" "S:S" Pure,
+    X86Rsqrtss "x86.sse.rsqrt.ss" "S:S" Pure,
+    X86Cmpss "x86.sse.cmp.ss" "S:SS#8" Pure,
+    X86Cmpsd "x86.sse2.cmp.sd" "E:EE#8" Pure,
+    X86Cvtss2si "x86.sse.cvtss2si" "w:S" Observes,
+    X86Cvtss2si64 "x86.sse.cvtss2si64" "q:S" Observes,
+    X86Cvtsd2si "x86.sse2.cvtsd2si" "w:E" Observes,
+    X86Cvtsd2si64 "x86.sse2.cvtsd2si64" "q:E" Observes,
+    X86Cvttss2si "x86.sse.cvttss2si" "w:S" Pure,
+    X86Cvttss2si64 "x86.sse.cvttss2si64" "q:S" Pure,
+    X86Cvttsd2si "x86.sse2.cvttsd2si" "w:E" Pure,
+    X86Cvttsd2si64 "x86.sse2.cvttsd2si64" "q:E" Pure,
+    X86Cvtps2dq "x86.sse2.cvtps2dq" "D:S" Observes,
+    X86Cvttps2dq "x86.sse2.cvttps2dq" "D:S" Pure,
+    X86Cvtpd2dq "x86.sse2.cvtpd2dq" "D:E" Observes,
+    X86Cvttpd2dq "x86.sse2.cvttpd2dq" "D:E" Pure,
+    X86Cvtpd2ps "x86.sse2.cvtpd2ps" "S:E" Observes,
+    X86Cvtsd2ss "x86.sse2.cvtsd2ss" "S:SE" Observes,
+    X86Pmaddwd "x86.sse2.pmadd.wd" "D:WW" Pure,
+    X86Psadbw "x86.sse2.psad.bw" "L:BB" Pure,
+    X86Pavgb "x86.sse2.pavg.b" "B:BB" Pure,
+    X86Pavgw "x86.sse2.pavg.w" "W:WW" Pure,
+    X86Pmulhw "x86.sse2.pmulh.w" "W:WW" Pure,
+    X86Pmulhuw "x86.sse2.pmulhu.w" "W:WW" Pure,
+    X86Packsswb "x86.sse2.packsswb.128" "B:WW" Pure,
+    X86Packssdw "x86.sse2.packssdw.128" "W:DD" Pure,
+    X86Packuswb "x86.sse2.packuswb.128" "B:WW" Pure,
+    X86Psllw "x86.sse2.psll.w" "W:WW" Pure,
+    X86Pslliw "x86.sse2.pslli.w" "W:Ww" Pure,
+    X86Pslld "x86.sse2.psll.d" "D:DD" Pure,
+    X86Psllid "x86.sse2.pslli.d" "D:Dw" Pure,
+    X86Psllq "x86.sse2.psll.q" "L:LL" Pure,
+    X86Pslliq "x86.sse2.pslli.q" "L:Lw" Pure,
+    X86Psrlw "x86.sse2.psrl.w" "W:WW" Pure,
+    X86Psrliw "x86.sse2.psrli.w" "W:Ww" Pure,
+    X86Psrld "x86.sse2.psrl.d" "D:DD" Pure,
+    X86Psrlid "x86.sse2.psrli.d" "D:Dw" Pure,
+    X86Psrlq "x86.sse2.psrl.q" "L:LL" Pure,
+    X86Psrliq "x86.sse2.psrli.q" "L:Lw" Pure,
+    X86Psraw "x86.sse2.psra.w" "W:WW" Pure,
+    X86Psraiw "x86.sse2.psrai.w" "W:Ww" Pure,
+    X86Psrad "x86.sse2.psra.d" "D:DD" Pure,
+    X86Psraid "x86.sse2.psrai.d" "D:Dw" Pure,
+    X86Sfence "x86.sse.sfence" "v:" Any,
+    X86Lfence "x86.sse2.lfence" "v:" Any,
+    X86Mfence "x86.sse2.mfence" "v:" Any,
+    X86Ldmxcsr "x86.sse.ldmxcsr" "v:p" Any,
+    X86Stmxcsr "x86.sse.stmxcsr" "v:p" Any,
+    X86Clflush "x86.sse2.clflush" "v:p" Any,
+    X86Addsubps "x86.sse3.addsub.ps" "S:SS" Pure,
+    X86Addsubpd "x86.sse3.addsub.pd" "E:EE" Pure,
+    X86Haddps "x86.sse3.hadd.ps" "S:SS" Pure,
+    X86Haddpd "x86.sse3.hadd.pd" "E:EE" Pure,
+    X86Hsubps "x86.sse3.hsub.ps" "S:SS" Pure,
+    X86Hsubpd "x86.sse3.hsub.pd" "E:EE" Pure,
+    X86Pmaddubsw "x86.ssse3.pmadd.ub.sw.128" "W:BB" Pure,
+    X86Pmulhrsw "x86.ssse3.pmul.hr.sw.128" "W:WW" Pure,
+    X86Phaddw "x86.ssse3.phadd.w.128" "W:WW" Pure,
+    X86Phaddd "x86.ssse3.phadd.d.128" "D:DD" Pure,
+    X86Phsubw "x86.ssse3.phsub.w.128" "W:WW" Pure,
+    X86Phsubd "x86.ssse3.phsub.d.128" "D:DD" Pure,
+    X86Psignb "x86.ssse3.psign.b.128" "B:BB" Pure,
+    X86Psignw "x86.ssse3.psign.w.128" "W:WW" Pure,
+    X86Psignd "x86.ssse3.psign.d.128" "D:DD" Pure,
+    X86Packusdw "x86.sse41.packusdw" "W:DD" Pure,
+    X86Roundps "x86.sse41.round.ps" "S:S#w" Observes,
+    X86Roundpd "x86.sse41.round.pd" "E:E#w" Observes,
+    X86Roundss "x86.sse41.round.ss" "S:SS#w" Observes,
+    X86Roundsd "x86.sse41.round.sd" "E:EE#w" Observes,
+    X86Crc32b "x86.sse42.crc32.32.8" "w:w8" Pure,
+    X86Crc32w "x86.sse42.crc32.32.16" "w:wh" Pure,
+    X86Crc32d "x86.sse42.crc32.32.32" "w:ww" Pure,
+    X86Crc32q "x86.sse42.crc32.64.64" "q:qq" Pure,
+    X86Aesenc "x86.aesni.aesenc" "L:LL" Pure,
+    X86Aesenclast "x86.aesni.aesenclast" "L:LL" Pure,
+    X86Aesdec "x86.aesni.aesdec" "L:LL" Pure,
+    X86Aesdeclast "x86.aesni.aesdeclast" "L:LL" Pure,
+    X86Aesimc "x86.aesni.aesimc" "L:L" Pure,
+    X86Aeskeygenassist "x86.aesni.aeskeygenassist" "L:L#8" Pure,
+    X86Pclmulqdq "x86.pclmulqdq" "L:LL#8" Pure,
+    X86Pdep32 "x86.bmi.pdep.32" "w:ww" Pure,
+    X86Pdep64 "x86.bmi.pdep.64" "q:qq" Pure,
+    X86Pext32 "x86.bmi.pext.32" "w:ww" Pure,
+    X86Pext64 "x86.bmi.pext.64" "q:qq" Pure,
+    X86Bzhi32 "x86.bmi.bzhi.32" "w:ww" Pure,
+    X86Bzhi64 "x86.bmi.bzhi.64" "q:qq" Pure,
+    X86Bextr32 "x86.bmi.bextr.32" "w:ww" Pure,
+    X86Bextr64 "x86.bmi.bextr.64" "q:qq" Pure,
 }
 
 impl Intrinsic {
@@ -219,6 +330,12 @@ impl Intrinsic {
     #[inline]
     pub const fn touches_only_arguments(self) -> bool {
         matches!(self.effect(), Effect::Arguments)
+    }
+
+    /// It stands for an instruction of one target. These come last in the table.
+    #[inline]
+    pub const fn is_target_specific(self) -> bool {
+        self as u16 >= Self::X86Pause as u16
     }
 
     #[inline]

@@ -120,7 +120,7 @@ impl FixupKind {
     }
 
     /// What follows a symbol in assembly text to ask for this kind.
-    pub(crate) const fn modifier(self) -> &'static str {
+    pub const fn modifier(self) -> &'static str {
         use FixupKind::*;
         match self {
             Plt32 => "@PLT",

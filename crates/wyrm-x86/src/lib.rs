@@ -6,6 +6,7 @@
 mod abi;
 mod emit;
 pub mod encoding;
+mod inline_asm;
 mod op;
 mod select;
 
@@ -39,6 +40,7 @@ impl Target for X86_64 {
 
     fn assemble(module: &Module, chunk: &mut Chunk, symbols: &mut Symbols) -> Result<(), Error> {
         Assembler::new(chunk, &mut |name| symbols.named(name).into())
+            .at_top_level()
             .assemble(&module.assembly)
             .map_err(|error| Error::Assembly(error.to_string()))
     }

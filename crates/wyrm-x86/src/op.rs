@@ -5,8 +5,8 @@
 
 use wyrm_codegen::frame::ObjectId;
 use wyrm_codegen::mir::OpId;
-use wyrm_ir::{Block, IdVec};
-use wyrm_object::{Label, SymbolId};
+use wyrm_ir::{Block, IdVec, Value};
+use wyrm_object::{Label, SymbolId, Target};
 
 use crate::encoding::{Condition, Mnemonic, Modifier, Prefix, Reg, Segment};
 
@@ -14,6 +14,7 @@ use crate::encoding::{Condition, Mnemonic, Modifier, Prefix, Reg, Segment};
 #[derive(Debug, Default)]
 pub struct Operations {
     pub ops: IdVec<OpId, Op>,
+    pub assemblies: Vec<Assembly>,
     pub has_frame_pointer: bool,
     /// The alignment to force on the stack pointer, if the caller's is not enough.
     pub realignment: Option<u64>,
@@ -58,6 +59,32 @@ pub enum Op {
     ProbeStack,
     /// The trap of a failed sanitizer check of this kind.
     CheckFailed(i32),
+    /// The statement with this index in [`Operations::assemblies`].
+    Assembly(u32),
+}
+
+/// A statement of inline assembly.
+#[derive(Debug)]
+pub struct Assembly {
+    /// The constant that holds the template.
+    pub callee: Value,
+    /// Numbered as in the template.
+    pub args: Vec<AssemblyArg>,
+}
+
+#[derive(Clone, Copy, Debug)]
+pub enum AssemblyArg {
+    /// The register of the machine IR operand with this index, at this size.
+    Register {
+        index: u8,
+        size: u8,
+    },
+    Physical(Reg),
+    Memory(Address<u8>),
+    Immediate(i64),
+    Address(Target, i64),
+    /// The label of the block's successor with this index.
+    Successor(u8),
 }
 
 /// An instruction from the encoding table.

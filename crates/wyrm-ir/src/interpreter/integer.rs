@@ -40,7 +40,8 @@ pub(super) fn fits(width: u32, is_signed: bool, exact: &BigInt) -> bool {
 /// The wrapped result of `exact`, which is given whether to read its operands as signed, or
 /// poison if a flag says that it does not wrap.
 pub(super) fn wrapping(width: u32, flags: Flags, exact: impl Fn(bool) -> BigInt) -> Datum {
-    let breaks = |flag, is_signed| flags.contains(flag) && !fits(width, is_signed, &exact(is_signed));
+    let breaks =
+        |flag, is_signed| flags.contains(flag) && !fits(width, is_signed, &exact(is_signed));
     if breaks(Flags::NUW, false) || breaks(Flags::NSW, true) {
         return Datum::Poison;
     }
@@ -63,7 +64,9 @@ pub(super) fn binary(opcode: Opcode, flags: Flags, a: &Number, b: &Number) -> Ru
         (Mul, _) => return Ok(wrapping(width, flags, |s| a.reading(s) * b.reading(s))),
         (Shl, Some(amount)) => return Ok(wrapping(width, flags, |s| a.reading(s) << amount)),
         (LShr | AShr, Some(amount)) if !is_inexact(x % (BigInt::from(1) << amount)) => x >> amount,
-        (UDiv | SDiv | URem | SRem, _) if *y == BigInt::ZERO || !fits(width, is_signed, &(x / y)) => {
+        (UDiv | SDiv | URem | SRem, _)
+            if *y == BigInt::ZERO || !fits(width, is_signed, &(x / y)) =>
+        {
             return Err(Stop::Undefined("a division by zero, or one that overflows"));
         }
         (UDiv | SDiv, _) if !is_inexact(x % y) => x / y,

@@ -35,7 +35,9 @@ pub(super) fn apply(which: Intrinsic, ty: Type, operands: &[Number]) -> Run<Datu
             Ok(Datum::int(ty.bits(), a.reading(which == SCmp).cmp(b.reading(which == SCmp)) as i8))
         }
         (_, [a, b]) if let Some(datum) = checked(which, a, b) => Ok(datum),
-        (_, [a, rest @ ..]) if let Some(exact) = on_bits(which, a, rest) => Ok(Datum::int(a.width, exact)),
+        (_, [a, rest @ ..]) if let Some(exact) = on_bits(which, a, rest) => {
+            Ok(Datum::int(a.width, exact))
+        }
         _ => Err(unsupported(which)),
     }
 }

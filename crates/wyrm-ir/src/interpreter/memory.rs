@@ -27,7 +27,9 @@ impl Memory {
         let mut memory = Self { objects: vec![Object::default()] };
         let address_of = |target| match target {
             RelocationTarget::Global(global) => Self::address_of(module, global),
-            RelocationTarget::Block(function, label) => Self::address_of_label(module, function, label),
+            RelocationTarget::Block(function, label) => {
+                Self::address_of_label(module, function, label)
+            }
         };
         for global in module.globals.as_slice() {
             let variable = global.as_variable();
@@ -36,7 +38,8 @@ impl Memory {
             memory.write(start, &data.bytes.iter().copied().map(Some).collect::<Vec<_>>())?;
             for field in &data.relocations {
                 let target = address_of(field.target).wrapping_add_signed(field.addend);
-                let bytes = target.wrapping_sub(field.relative_to.map_or(0, address_of)).to_le_bytes();
+                let bytes =
+                    target.wrapping_sub(field.relative_to.map_or(0, address_of)).to_le_bytes();
                 memory.write(start + field.offset, &bytes.map(Some)[..field.size.into()])?;
             }
             memory.objects[split(start).0].is_constant = variable.is_some_and(|v| v.constant);
@@ -90,7 +93,8 @@ impl Memory {
     /// Whether both addresses are in one object, or at its end.
     pub fn spans(&self, a: u64, b: u64) -> bool {
         let ((object, first), (other, second)) = (split(a), split(b));
-        object == other && self.objects.get(object).is_some_and(|o| first.max(second) <= o.bytes.len())
+        object == other
+            && self.objects.get(object).is_some_and(|o| first.max(second) <= o.bytes.len())
     }
 
     pub fn bytes(&self, address: u64, size: u64) -> Run<&[Option<u8>]> {
@@ -113,11 +117,13 @@ impl Memory {
     pub fn load(&self, types: &Types, ty: Type, address: u64) -> Run<Datum> {
         if ty.is_aggregate() {
             let members = (0..types.member_count(ty)).filter_map(|index| types.member(ty, index));
-            let members = members.map(|(member, offset)| self.load(types, member, address + offset));
+            let members =
+                members.map(|(member, offset)| self.load(types, member, address + offset));
             return Ok(Datum::List(members.collect::<Run<_>>()?));
         }
         let bits_of = |&byte: &Option<u8>| (0..8).map(move |bit| Some(byte? >> bit & 1 != 0));
-        let bits: Vec<_> = self.bytes(address, types.store_size(ty))?.iter().flat_map(bits_of).collect();
+        let bits: Vec<_> =
+            self.bytes(address, types.store_size(ty))?.iter().flat_map(bits_of).collect();
         Ok(Datum::from_bits(ty, &bits))
     }
 

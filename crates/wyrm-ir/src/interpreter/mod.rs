@@ -83,7 +83,9 @@ impl<'a> Interpreter<'a> {
                 let bytes = self.memory.bytes(argument.address()?, size)?.to_vec();
                 frame.values[param] = self.allocate(&mut frame, size)?;
                 self.memory.write(frame.values[param].address()?, &bytes)?;
-            } else if declared.attrs.flags.contains(ParamFlags::NOUNDEF) && *argument == Datum::Poison {
+            } else if declared.attrs.flags.contains(ParamFlags::NOUNDEF)
+                && *argument == Datum::Poison
+            {
                 return Err(Stop::Undefined("poison passed as `noundef`"));
             }
         }
@@ -108,7 +110,8 @@ impl<'a> Interpreter<'a> {
                 if self.steps > MAX_STEPS {
                     return Err(Stop::Limit);
                 }
-                operands = f.operands(inst).iter().map(|&v| self.read(frame, v)).collect::<Run<_>>()?;
+                operands =
+                    f.operands(inst).iter().map(|&v| self.read(frame, v)).collect::<Run<_>>()?;
                 if !f.opcode(inst).is_terminator() || f.opcode(inst) == Opcode::Invoke {
                     frame.values[inst] = self.execute(frame, inst, &operands)?;
                 }
@@ -128,7 +131,9 @@ impl<'a> Interpreter<'a> {
                 Opcode::IndirectBr => {
                     let label = Some(Memory::label_at(decider()?.address()?));
                     let index = f.successors(block).iter().position(|&to| f.label(to) == label);
-                    index.ok_or(Stop::Undefined("an `indirectbr` to a block that it does not list"))?
+                    index.ok_or(Stop::Undefined(
+                        "an `indirectbr` to a block that it does not list",
+                    ))?
                 }
                 Opcode::Unreachable => return Err(Stop::Undefined("`unreachable`")),
                 opcode => return Err(unsupported(opcode)),
@@ -149,9 +154,9 @@ impl<'a> Interpreter<'a> {
             }
             Opcode::Zero | Opcode::Undef => Datum::filled(&self.module.types, inst.ty, &0.into()),
             Opcode::Poison => Datum::filled(&self.module.types, inst.ty, &Datum::Poison),
-            Opcode::Composite => {
-                Datum::List(f.operands(value).iter().map(|&v| self.read(frame, v)).collect::<Run<_>>()?)
-            }
+            Opcode::Composite => Datum::List(
+                f.operands(value).iter().map(|&v| self.read(frame, v)).collect::<Run<_>>()?,
+            ),
             opcode if opcode.is_constant() => return Err(unsupported(opcode)),
             _ => frame.values[value].clone(),
         })
@@ -170,9 +175,10 @@ impl<'a> Interpreter<'a> {
         match (inst.opcode, operands) {
             (Opcode::Alloca, [size]) => self.allocate(frame, size.address()?),
             (Opcode::Load, [address]) => self.memory.load(types, inst.ty, address.address()?),
-            (Opcode::Store, [address, datum]) => {
-                self.memory.store(types, operand_type(1), address.address()?, datum).map(|()| nothing)
-            }
+            (Opcode::Store, [address, datum]) => self
+                .memory
+                .store(types, operand_type(1), address.address()?, datum)
+                .map(|()| nothing),
             (Opcode::MemCopy | Opcode::MemMove | Opcode::MemSet, [to, source, size]) => {
                 self.memory.bulk(inst.opcode, to, source, size.address()?).map(|()| nothing)
             }
@@ -183,25 +189,37 @@ impl<'a> Interpreter<'a> {
             (Opcode::Call | Opcode::Invoke, [callee, arguments @ ..]) => {
                 self.call(Memory::function_at(self.module, callee.address()?)?, arguments)
             }
-            (_, [object]) if let Some(marker) = inst.intrinsic().filter(|i| i.is_lifetime_marker()) => {
+            (_, [object])
+                if let Some(marker) = inst.intrinsic().filter(|i| i.is_lifetime_marker()) =>
+            {
                 self.memory.set_live(object.address()?, marker == Intrinsic::LifetimeStart);
                 Ok(nothing)
             }
             (Opcode::Freeze, [datum]) => Ok(datum.frozen()),
-            (Opcode::Select, [Datum::Poison, ..]) => Ok(Datum::filled(types, inst.ty, &Datum::Poison)),
+            (Opcode::Select, [Datum::Poison, ..]) => {
+                Ok(Datum::filled(types, inst.ty, &Datum::Poison))
+            }
             (Opcode::Select, [condition @ Datum::Bits(_), a, b]) => {
                 Ok(if *condition == 0.into() { b } else { a }.clone())
             }
             (Opcode::BitCast, [datum]) => Ok(datum.reinterpreted(operand_type(0), inst.ty)),
             (Opcode::ExtractValue, [whole]) => Ok(whole.member(inst.index() as usize)),
-            (Opcode::InsertValue, [whole, member]) => Ok(whole.with_member(inst.index() as usize, member)),
+            (Opcode::InsertValue, [whole, member]) => {
+                Ok(whole.with_member(inst.index() as usize, member))
+            }
             (Opcode::ExtractElement, [whole, lane]) => Ok(whole.member(lane.as_index())),
-            (Opcode::InsertElement, [whole, element, lane]) => Ok(whole.with_member(lane.as_index(), element)),
+            (Opcode::InsertElement, [whole, element, lane]) => {
+                Ok(whole.with_member(lane.as_index(), element))
+            }
             (Opcode::Shuffle, [Datum::List(a), Datum::List(b), Datum::List(mask)]) => {
                 let both = Datum::List([&a[..], b].concat());
                 Ok(Datum::List(mask.iter().map(|lane| both.member(lane.as_index())).collect()))
             }
-            _ => self.lane_wise(inst, f.operands(value).first().map_or(Type::VOID, |&v| f.ty(v)), operands),
+            _ => self.lane_wise(
+                inst,
+                f.operands(value).first().map_or(Type::VOID, |&v| f.ty(v)),
+                operands,
+            ),
         }
     }
 
@@ -215,11 +233,13 @@ impl<'a> Interpreter<'a> {
             let step = Inst::new(combine, inst.ty, &[]);
             let mut lanes = (0..source.lanes() as usize).map(|lane| operands[0].member(lane));
             let first = lanes.next().unwrap_or(Datum::Poison);
-            return lanes.try_fold(first, |so_far, lane| scalar::apply(&step, inst.ty, &[so_far, lane]));
+            return lanes
+                .try_fold(first, |so_far, lane| scalar::apply(&step, inst.ty, &[so_far, lane]));
         } else if !source.is_vector() {
             return apply(operands);
         }
-        let lane = |lane| apply(&operands.iter().map(|datum| datum.member(lane)).collect::<Vec<_>>());
+        let lane =
+            |lane| apply(&operands.iter().map(|datum| datum.member(lane)).collect::<Vec<_>>());
         let lanes: Vec<_> = (0..source.lanes() as usize).map(lane).collect::<Run<_>>()?;
         if inst.ty.is_aggregate() {
             // A struct of vectors, from a struct for each lane.
@@ -233,10 +253,13 @@ impl<'a> Interpreter<'a> {
         let (Ok(base), Ok(index)) = (base.address(), index.address()) else { return Datum::Poison };
         let distance = i128::from(index as i64) * i128::from(inst.scale());
         let address = base.wrapping_add(distance as u64);
-        let wraps_unsigned = u128::from(base) + u128::from(index) * u128::from(inst.scale()) != address.into();
+        let wraps_unsigned =
+            u128::from(base) + u128::from(index) * u128::from(inst.scale()) != address.into();
         let is_poison = inst.flags.contains(Flags::NUW) && wraps_unsigned
             || inst.flags.contains(Flags::NSW) && i128::from(base) + distance != address.into()
-            || inst.flags.contains(Flags::INBOUNDS) && distance != 0 && !self.memory.spans(base, address);
+            || inst.flags.contains(Flags::INBOUNDS)
+                && distance != 0
+                && !self.memory.spans(base, address);
         if is_poison { Datum::Poison } else { address.into() }
     }
 
@@ -249,7 +272,9 @@ impl<'a> Interpreter<'a> {
             self.memory.store(types, ty, address, if matches { new } else { &old })?;
             return Ok(Datum::List(vec![old, u64::from(matches).into()]));
         }
-        let combine = |opcode| scalar::apply(&Inst::new(opcode, ty, &[]), ty, &[old.clone(), operands[0].clone()]);
+        let combine = |opcode| {
+            scalar::apply(&Inst::new(opcode, ty, &[]), ty, &[old.clone(), operands[0].clone()])
+        };
         let new = match inst.rmw_op() {
             RmwOp::Xchg => operands[0].clone(),
             RmwOp::Add => combine(Opcode::Add)?,

@@ -12,8 +12,12 @@ pub(super) fn apply(inst: &Inst, source: Type, operands: &[Datum]) -> Run<Datum>
     use Opcode::*;
     let mut numbers = Vec::new();
     match (inst.opcode, operands) {
-        (Select, [Datum::Bits(condition), a, b]) => return Ok(if condition.bit(0) { a } else { b }.clone()),
-        (UDiv | SDiv | URem | SRem, [_, Datum::Poison]) => return Err(Stop::Undefined("a division by poison")),
+        (Select, [Datum::Bits(condition), a, b]) => {
+            return Ok(if condition.bit(0) { a } else { b }.clone());
+        }
+        (UDiv | SDiv | URem | SRem, [_, Datum::Poison]) => {
+            return Err(Stop::Undefined("a division by poison"));
+        }
         // The dividend could be the one that overflows.
         (UDiv | SDiv | URem | SRem, [Datum::Poison, divisor]) => {
             let least = Datum::int(source.bits(), integer::limits(source.bits(), true).0);
@@ -35,16 +39,21 @@ pub(super) fn apply(inst: &Inst, source: Type, operands: &[Datum]) -> Run<Datum>
         _ if source.is_float() => float(inst, source, &numbers)?,
         _ if let Some(which) = inst.intrinsic() => intrinsic::apply(which, ty, &numbers)?,
         (_, [a]) if breaks(Flags::NNEG, is_negative(a)) => Datum::Poison,
-        (Trunc, [a]) => integer::wrapping(ty.bits(), flags, |is_signed| a.reading(is_signed).clone()),
+        (Trunc, [a]) => {
+            integer::wrapping(ty.bits(), flags, |is_signed| a.reading(is_signed).clone())
+        }
         (ZExt | SExt | PtrToInt | IntToPtr | AddrSpaceCast, [a]) => {
             Datum::int(ty.bits(), a.reading(inst.opcode == SExt).clone())
         }
         (UiToFp | SiToFp, [a]) => {
             let exact = a.reading(inst.opcode == SiToFp);
-            let rounded = if ty == Type::F32 { exact.to_f32().map(f64::from) } else { exact.to_f64() };
+            let rounded =
+                if ty == Type::F32 { exact.to_f32().map(f64::from) } else { exact.to_f64() };
             from_double(ty, rounded.unwrap_or(f64::NAN))?
         }
-        (ICmp, [a, b]) if breaks(Flags::SAMESIGN, is_negative(a) != is_negative(b)) => Datum::Poison,
+        (ICmp, [a, b]) if breaks(Flags::SAMESIGN, is_negative(a) != is_negative(b)) => {
+            Datum::Poison
+        }
         (ICmp, [a, b]) => {
             let predicate = inst.int_predicate();
             let order = a.reading(predicate.is_signed()).cmp(b.reading(predicate.is_signed()));
@@ -84,9 +93,12 @@ fn float(inst: &Inst, source: Type, numbers: &[Number]) -> Run<Datum> {
     };
     let result = match (inst.opcode, inst.intrinsic()) {
         _ if values.iter().any(is_excluded) => return Ok(Datum::Poison),
-        (Opcode::FCmp, _) => return Ok(u64::from(inst.float_predicate().accepts(a.partial_cmp(&b))).into()),
+        (Opcode::FCmp, _) => {
+            return Ok(u64::from(inst.float_predicate().accepts(a.partial_cmp(&b))).into());
+        }
         (Opcode::FpToUi | Opcode::FpToSi, _) => {
-            let fits = |exact: &BigInt| integer::fits(ty.bits(), inst.opcode == Opcode::FpToSi, exact);
+            let fits =
+                |exact: &BigInt| integer::fits(ty.bits(), inst.opcode == Opcode::FpToSi, exact);
             let exact = BigInt::from_f64(a.trunc()).filter(fits);
             return Ok(exact.map_or(Datum::Poison, |exact| Datum::int(ty.bits(), exact)));
         }
@@ -104,11 +116,17 @@ fn float(inst: &Inst, source: Type, numbers: &[Number]) -> Run<Datum> {
         (_, Some(Intrinsic::Ceil)) => a.ceil(),
         (_, Some(Intrinsic::FTrunc)) => a.trunc(),
         (_, Some(Intrinsic::Round)) => a.round(),
-        (_, Some(Intrinsic::Rint | Intrinsic::NearbyInt | Intrinsic::RoundEven)) => a.round_ties_even(),
+        (_, Some(Intrinsic::Rint | Intrinsic::NearbyInt | Intrinsic::RoundEven)) => {
+            a.round_ties_even()
+        }
         (_, Some(Intrinsic::MinNum)) => a.min(b),
         (_, Some(Intrinsic::MaxNum)) => a.max(b),
-        (_, Some(Intrinsic::Fma | Intrinsic::FMulAdd)) if ty == Type::F64 => a.mul_add(values[1], b),
-        (_, Some(Intrinsic::Fma | Intrinsic::FMulAdd)) => (a as f32).mul_add(values[1] as f32, b as f32).into(),
+        (_, Some(Intrinsic::Fma | Intrinsic::FMulAdd)) if ty == Type::F64 => {
+            a.mul_add(values[1], b)
+        }
+        (_, Some(Intrinsic::Fma | Intrinsic::FMulAdd)) => {
+            (a as f32).mul_add(values[1] as f32, b as f32).into()
+        }
         (_, Some(which)) => return Err(intrinsic::unsupported(which)),
         (opcode, None) => return Err(unsupported(opcode)),
     };

@@ -115,7 +115,9 @@ impl Datum {
             return Self::List(lanes.map(|lane| Self::from_bits(ty.scalar(), lane)).collect());
         }
         let digits: Option<Vec<u8>> = bits.iter().map(|bit| bit.map(u8::from)).collect();
-        digits.and_then(|digits| BigUint::from_radix_le(&digits, 2)).map_or(Self::Poison, Self::Bits)
+        digits
+            .and_then(|digits| BigUint::from_radix_le(&digits, 2))
+            .map_or(Self::Poison, Self::Bits)
     }
 
     pub(super) fn reinterpreted(&self, source: Type, ty: Type) -> Self {

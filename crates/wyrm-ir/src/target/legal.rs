@@ -122,14 +122,19 @@ impl Legality {
     /// Whether an intrinsic works when its first operand has type `ty`.
     pub fn has_intrinsic(self, intrinsic: Intrinsic, ty: Type) -> bool {
         use Intrinsic::*;
-        if ty.is_vector() {
+        if intrinsic.is_target_specific() {
+            // The selector checks the features that these need.
+            return self.holds(ty);
+        } else if ty.is_vector() {
             return self.holds(ty) && self.has_vector_intrinsic(intrinsic, ty.scalar_bits());
         }
         let is_word = matches!(ty, Type::I32 | Type::I64);
         match intrinsic {
             LifetimeStart | LifetimeEnd | VaStart | VaEnd | VaCopy | StackSave | StackRestore
             | FrameAddress | ReturnAddress | ThreadLocalAddress | Prefetch | ReadCycleCounter
-            | Trap | DebugTrap | UbsanTrap | EhTypeIdFor | X86Pause => true,
+            | Trap | DebugTrap | UbsanTrap | EhTypeIdFor => true,
+            WideAdd | WideSub | WideULess | WideSLess | WideUMul | WideSMul => true,
+            WideCmpXchg => self.has(Features::CX16),
             Abs | SAddOverflow | UAddOverflow | SSubOverflow | USubOverflow | SMulOverflow
             | UMulOverflow => self.is_native_int(ty),
             ByteSwap => is_word || ty == Type::I16,
@@ -148,7 +153,6 @@ impl Legality {
             SignMask => lane_bits != 16,
             SAddSat | UAddSat | SSubSat | USubSat => lane_bits <= 16,
             Abs => lane_bits <= 32 && self.has(Features::SSSE3),
-            X86PshufB128 => self.has(Features::SSSE3),
             _ => false,
         }
     }

@@ -32,7 +32,7 @@ impl Bindings {
     fn accept(&mut self, types: &Types, letter: u8, ty: Type, subject: Type) -> bool {
         let member = |index| types.member(ty, index).map_or(Type::VOID, |(member, _)| member);
         match letter {
-            b'A'..=b'Z' if !matches!(letter, b'B' | b'Y') => self.bind(letter, ty),
+            b'I' | b'J' | b'F' | b'G' | b'P' | b'Q' | b'T' => self.bind(letter, ty),
             b'v' => ty == Type::VOID,
             b'p' => ty.is_ptr(),
             b'1' => ty == Type::I1,
@@ -40,6 +40,13 @@ impl Bindings {
             b'w' => ty == Type::I32,
             b'q' => ty == Type::I64,
             b'B' => ty == Type::vector(Type::I8, 16),
+            b'W' => ty == Type::vector(Type::I16, 8),
+            b'D' => ty == Type::vector(Type::I32, 4),
+            b'L' => ty == Type::vector(Type::I64, 2),
+            b'S' => ty == Type::vector(Type::F32, 4),
+            b'E' => ty == Type::vector(Type::F64, 2),
+            b'h' => ty == Type::I16,
+            b'z' => is_pair(types, ty, Type::I64, Type::I64),
             b'Y' => ty == Type::vector(Type::I8, 32),
             b'e' => subject.is_vector() && ty == subject.scalar(),
             b'm' => ty == subject.with_scalar(Type::I1),

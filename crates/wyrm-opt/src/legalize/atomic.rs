@@ -22,6 +22,11 @@ impl Legalizer<'_> {
                 let value = self.bit_cast(inst.arg(1), bits);
                 self.emit_like(inst, Type::VOID, &[address, value])
             }
+            _ if ty == Type::I128
+                && self.target.has_intrinsic(Intrinsic::WideCmpXchg, Type::PTR) =>
+            {
+                self.by_wide_swap(inst)
+            }
             Opcode::Load => {
                 let order = self.memory_order(access.ordering);
                 self.call_library("__atomic_load_16", ty, &[address, order])
@@ -43,6 +48,30 @@ impl Legalizer<'_> {
             }
             _ => self.unsupported_operation(inst),
         }
+    }
+
+    /// A 128-bit load, store or `cmpxchg`, where only the last is an instruction.
+    fn by_wide_swap(&mut self, inst: Inst) -> Value {
+        let (expected, new) = match inst.opcode {
+            Opcode::Load => (self.zero(Type::I128), self.zero(Type::I128)),
+            Opcode::Store => {
+                return self.emit(Inst::atomic_rmw(
+                    RmwOp::Xchg,
+                    Type::I128,
+                    inst.args(),
+                    inst.access(),
+                ));
+            }
+            _ => (inst.arg(1), inst.arg(2)),
+        };
+        let operands = [&[inst.arg(0)][..], &self.parts(expected), &self.parts(new)].concat();
+        let halves = self.wide(Intrinsic::WideCmpXchg, &operands);
+        let old = self.join(Type::I128, halves);
+        if inst.opcode == Opcode::Load {
+            return old;
+        }
+        let has_swapped = self.icmp(IntPredicate::Eq, old, expected);
+        self.join(inst.ty, [old, has_swapped])
     }
 
     /// The value of C's `memory_order`.

@@ -6,6 +6,7 @@ use wyrm_ir::*;
 
 use super::Legalizer;
 use super::parts::Parts;
+use crate::fold;
 
 impl Legalizer<'_> {
     pub fn emit(&mut self, inst: Inst) -> Value {
@@ -49,19 +50,7 @@ impl Legalizer<'_> {
             And if y.is_all_ones() => return Some(a),
             _ => {}
         }
-        let x = self.as_splat_int(a)?;
-        let result = match opcode {
-            Add => x.with_bits(x.unsigned().wrapping_add(y.unsigned())),
-            Sub => x.with_bits(x.unsigned().wrapping_sub(y.unsigned())),
-            And => x.with_bits(x.unsigned() & y.unsigned()),
-            Or => x.with_bits(x.unsigned() | y.unsigned()),
-            Xor => x.with_bits(x.unsigned() ^ y.unsigned()),
-            _ if y.unsigned() >= x.width().into() => return None,
-            Shl => x.shift_left(y.unsigned() as u32),
-            LShr => x.lshr(y.unsigned() as u32),
-            AShr => x.ashr(y.unsigned() as u32),
-            _ => return None,
-        };
+        let result = fold::int::binary(opcode, self.as_splat_int(a)?, y)?;
         Some(self.function.int_value(self.function.ty(a), result))
     }
 
@@ -187,6 +176,12 @@ impl Legalizer<'_> {
     /// An intrinsic whose result has the type of its first operand.
     pub fn apply(&mut self, intrinsic: Intrinsic, operands: &[Value]) -> Value {
         self.intrinsic(intrinsic, self.ty(operands[0]), operands)
+    }
+
+    /// An intrinsic that gives the low and high words of a number.
+    pub fn wide(&mut self, intrinsic: Intrinsic, operands: &[Value]) -> Parts {
+        let halves = self.intrinsic(intrinsic, self.module.types.tuple(&[Type::I64; 2]), operands);
+        self.parts(halves)
     }
 
     pub fn load(&mut self, ty: Type, address: Value, align: Align) -> Value {

@@ -136,9 +136,6 @@ impl Legalizer<'_> {
     pub fn unsupported_operation(&mut self, inst: Inst) -> Value {
         let ty = self.operands_of(&inst).last().map_or(inst.ty, |&operand| self.ty(operand));
         let what = match inst.intrinsic() {
-            Some(intrinsic) if intrinsic.name().starts_with("x86.") => {
-                format!("`llvm.{}` without its target feature", intrinsic.name())
-            }
             Some(intrinsic) => format!("`llvm.{}` on `{ty}`", intrinsic.name()),
             None => format!("`{}` on `{ty}`", inst.opcode.name()),
         };

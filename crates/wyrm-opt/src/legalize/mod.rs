@@ -32,7 +32,8 @@ use wyrm_ir::*;
 use self::check::Checker;
 use self::parts::Parts;
 
-/// Legalizes the body of `global`, which must be swept and stays so.
+/// Legalizes the body of `global`, which must be swept and stays so. Every part of a result is
+/// computed, so dead code should be removed afterwards.
 pub fn run(module: &Module, global: GlobalId, function: &mut Function) -> Result<(), Unsupported> {
     let attrs = &module.signatures[function.signature].attrs;
     let keeps_division = attrs.flags.contains(FnFlags::MINSIZE);
@@ -42,7 +43,6 @@ pub fn run(module: &Module, global: GlobalId, function: &mut Function) -> Result
         return Ok(());
     }
     let target = Legality::new(module.target.features_of(attrs)?);
-    let first_new = function.value_count();
     let has_atomics = function.values().any(|value| function.opcode(value) == Opcode::AtomicRmw);
     let mut legalizer = Legalizer {
         module,
@@ -61,7 +61,6 @@ pub fn run(module: &Module, global: GlobalId, function: &mut Function) -> Result
     };
     legalizer.rewrite(module.globals[global].linkage)?;
     function.sweep();
-    remove_unused(function, first_new);
     Ok(())
 }
 
@@ -186,24 +185,6 @@ impl Legalizer<'_> {
         self.error.get_or_insert(Unsupported(what));
         self.poison(ty)
     }
-}
-
-/// Lowering computes every part of a result. This drops the new instructions that nothing needs.
-fn remove_unused(function: &mut Function, first_new: usize) {
-    let mut uses = function.use_counts();
-    for value in function.values().rev().take(function.value_count() - first_new) {
-        let inst = function[value];
-        let is_removable = match inst.opcode {
-            Opcode::Load => inst.is_simple_access(),
-            Opcode::Phi => true,
-            opcode => opcode.is_pure() || inst.intrinsic().is_some_and(Intrinsic::is_pure),
-        };
-        if is_removable && uses[value] == 0 && !inst.flags.contains(Flags::STRICT_FP) {
-            function.operands(value).iter().for_each(|&operand| uses[operand] -= 1);
-            function.remove(value);
-        }
-    }
-    function.sweep();
 }
 
 impl Deref for Legalizer<'_> {

@@ -1,5 +1,6 @@
 //! Turns allocated operations into instructions.
 
+mod assembly;
 mod frame;
 mod operation;
 

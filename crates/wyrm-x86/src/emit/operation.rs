@@ -16,6 +16,9 @@ impl Writer<'_, '_> {
         let reg = |index: usize| sized(places[index].reg().unwrap_or_default(), 8);
         match *self.op(inst) {
             Op::Plain(ref plain) => self.plain(plain, places),
+            Op::Assembly(index) => {
+                self.assembly(&self.operations.assemblies[index as usize], places)
+            }
             Op::Receive => Ok(()),
             Op::Add { size } => self.add(places, size),
             Op::AddImmediate { size, value } => self.add_immediate(places, size, value),

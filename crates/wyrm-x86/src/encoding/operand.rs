@@ -1,5 +1,7 @@
 //! The operands of an instruction.
 
+use std::fmt;
+
 use wyrm_object::{FixupKind, Label, SymbolId, Target};
 
 use super::register::Reg;
@@ -82,6 +84,17 @@ impl Mem {
     pub const fn sized(self, size: u8) -> Self {
         Self { size, ..self }
     }
+
+    /// The part in parentheses in AT&T syntax, if there is one.
+    pub fn registers(self) -> impl fmt::Display {
+        fmt::from_fn(move |f| match (self.base, self.index, self.scale) {
+            (None, None, _) => Ok(()),
+            (Some(base), None, _) => write!(f, "({base})"),
+            (Some(base), Some(index), 1) => write!(f, "({base},{index})"),
+            (Some(base), Some(index), scale) => write!(f, "({base},{index},{scale})"),
+            (None, Some(index), scale) => write!(f, "(,{index},{scale})"),
+        })
+    }
 }
 
 /// The segments that have a base address in 64-bit mode.
@@ -89,6 +102,16 @@ impl Mem {
 pub enum Segment {
     Fs,
     Gs,
+}
+
+impl Segment {
+    /// What precedes an address in AT&T syntax.
+    pub fn prefix(self) -> &'static str {
+        match self {
+            Self::Fs => "%fs:",
+            Self::Gs => "%gs:",
+        }
+    }
 }
 
 /// A symbol or label in an operand.
@@ -118,6 +141,11 @@ pub enum Modifier {
 }
 
 impl Modifier {
+    /// What follows the name in assembly text.
+    pub fn suffix(self) -> &'static str {
+        self.fixup_kind(FixupKind::Absolute32).modifier()
+    }
+
     /// The fixup for this modifier. `plain` is the one for an unmodified address in the same field.
     pub(super) fn fixup_kind(self, plain: FixupKind) -> FixupKind {
         match self {

@@ -23,8 +23,8 @@ impl<'a> Selector<'a> {
     }
 
     pub(super) fn call(&mut self, call: Value) -> Result<(), Error> {
-        if self.f.as_inline_asm(self.f.callee(call)).is_some() {
-            return Err(Error::unsupported("inline assembly"));
+        if let Some(asm) = self.f.as_inline_asm(self.f.callee(call)) {
+            return self.inline_assembly(call, asm);
         } else if self.f[call].tail_kind() == TailKind::MustTail {
             return Err(Error::unsupported("this `musttail` call"));
         }
@@ -66,7 +66,7 @@ impl<'a> Selector<'a> {
             .any(|it| it.attrs.flags.contains(flag))
     }
 
-    fn result_types(&self, ty: Type) -> SmallVec<[Type; 4]> {
+    pub(super) fn result_types(&self, ty: Type) -> SmallVec<[Type; 4]> {
         match ty {
             Type::VOID => SmallVec::new(),
             _ if !ty.is_aggregate() => SmallVec::from_slice(&[ty]),

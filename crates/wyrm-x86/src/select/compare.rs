@@ -6,7 +6,7 @@
 use wyrm_codegen::mir::{Constraint, InstFlags, Operand, VReg};
 use wyrm_codegen::registers::Class;
 use wyrm_codegen::select::class_of;
-use wyrm_ir::{Flags, FloatPredicate, Inst, IntPredicate, Opcode, Type, Value};
+use wyrm_ir::{Flags, FloatPredicate, Inst, IntPredicate, Intrinsic, Opcode, Type, Value};
 
 use super::build::{Source, immediate};
 use super::integer::overflow_condition;
@@ -28,6 +28,14 @@ impl Selector<'_> {
                     && self.f.opcode(inst.arg(0)) != Opcode::Xor =>
             {
                 self.test(inst.arg(0)).negate()
+            }
+            Opcode::Intrinsic
+                if matches!(
+                    inst.intrinsic(),
+                    Some(Intrinsic::WideULess | Intrinsic::WideSLess)
+                ) && self.f.block_of(condition) == self.block =>
+            {
+                Test::Flag(self.compare_wide(condition))
             }
             Opcode::ExtractValue if let Some(flag) = self.fresh_flag(inst.arg(0)) => {
                 self.member(inst.arg(0), 0);

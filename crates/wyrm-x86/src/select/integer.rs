@@ -188,7 +188,12 @@ impl Selector<'_> {
     }
 
     /// Multiplies into `rax` and `rdx`, giving the registers of the low and the high half.
-    fn multiply_wide(&mut self, mnemonic: Mnemonic, operands: [Value; 2], halves: [VReg; 2]) {
+    pub(super) fn multiply_wide(
+        &mut self,
+        mnemonic: Mnemonic,
+        operands: [Value; 2],
+        halves: [VReg; 2],
+    ) {
         let size = size_of_type(self.f.ty(operands[0]));
         let [a, b] = self.foldable_last(operands, size);
         let [a, b] = if self.f.is_constant(b) { [b, a] } else { [a, b] };

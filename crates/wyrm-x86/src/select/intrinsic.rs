@@ -53,7 +53,9 @@ impl Selector<'_> {
                 self.add(Op::CheckFailed(kind), &[], InstFlags::empty());
             }
             ReadCycleCounter => self.read_cycle_counter(value),
-            X86Pause => self.emit(Mnemonic::Pause, &[]),
+            WideAdd | WideSub | WideULess | WideSLess | WideCmpXchg | WideUMul | WideSMul => {
+                self.wide(value, intrinsic)?
+            }
             _ => return Err(self.cannot_select(value)),
         }
         Ok(())

@@ -5,6 +5,7 @@
 //! spill slot and visits the x87 stack only for each operation.
 
 mod address;
+mod assembly;
 mod bits;
 mod build;
 mod call;
@@ -15,7 +16,11 @@ mod float;
 mod integer;
 mod intrinsic;
 mod memory;
+mod target;
 mod value;
+mod vector;
+mod wide;
+mod x87;
 
 use std::ops::{Deref, DerefMut};
 
@@ -39,6 +44,7 @@ pub fn run<'a>(context: &'a Context<'a>) -> Result<(Selected, Operations), Error
         wants_flag: IdSet::default(),
         paired_divisions: SmallVec::new(),
         register_save_area: None,
+        x87_scratch: None,
     };
     selector.operations.ops.reserve(context.function.value_count());
     selector.operations.probes_stack = selector.probes_stack()?;
@@ -57,6 +63,7 @@ struct Selector<'a> {
     /// Divisions that also compute a later remainder, or the reverse.
     paired_divisions: SmallVec<[(Value, Value); 2]>,
     register_save_area: Option<ObjectId>,
+    x87_scratch: Option<ObjectId>,
 }
 
 impl<'a> Deref for Selector<'a> {
@@ -102,9 +109,13 @@ impl<'a> Rules<'a> for Selector<'a> {
             Freeze => self.freeze(value),
             Select if first_type == Type::I1 => self.select(value),
             BitCast if !involves(|ty| ty == Type::F80) => self.bitcast(value),
-            _ if involves(Type::is_vector) || involves(|ty| ty == Type::F80) => {
-                return Err(self.cannot_select(value));
+            Intrinsic
+                if let Some(intrinsic) = inst.intrinsic().filter(|it| it.is_target_specific()) =>
+            {
+                return self.target_intrinsic(value, intrinsic);
             }
+            _ if involves(Type::is_vector) => return self.vector(value),
+            _ if involves(|ty| ty == Type::F80) && inst.opcode != FCmp => return self.x87(value),
 
             Add | Sub | Mul | And | Or | Xor => self.arithmetic(value),
             UDiv | SDiv | URem | SRem => self.divide(value),

@@ -52,6 +52,13 @@ impl Legalizer<'_> {
     }
 
     fn add_words(&mut self, opcode: Opcode, a: &[Value], b: &[Value]) -> Parts {
+        if let (&[a_low, a_high], &[b_low, b_high]) = (a, b)
+            && !self.is_zero(b_low)
+            && (opcode == Sub || !self.is_zero(a_low))
+        {
+            let intrinsic = if opcode == Add { Intrinsic::WideAdd } else { Intrinsic::WideSub };
+            return self.wide(intrinsic, &[a_low, a_high, b_low, b_high]);
+        }
         let (mut words, mut carry) = (Parts::new(), self.zero(Type::I64));
         let last = a.len() - 1;
         for (&a, &b) in a[..last].iter().zip(b) {
@@ -82,10 +89,12 @@ impl Legalizer<'_> {
     /// Long multiplication. Products with a zero word fold away.
     fn multiply_words(&mut self, a: &[Value], b: &[Value]) -> Parts {
         if self.is_sign_extended(a) && self.is_sign_extended(b) {
-            return smallvec![
-                self.binary(Mul, a[0], b[0]),
-                self.binary(Opcode::MulHighS, a[0], b[0])
-            ];
+            return self.wide(Intrinsic::WideSMul, &[a[0], b[0]]);
+        } else if let (&[a_low, a_high], &[b_low, b_high]) = (a, b) {
+            let product = self.wide(Intrinsic::WideUMul, &[a_low, b_low]);
+            let highs =
+                [product[1], self.binary(Mul, a_low, b_high), self.binary(Mul, a_high, b_low)];
+            return smallvec![product[0], self.sum(&highs)];
         }
         let mut total: Parts = smallvec![self.zero(Type::I64); a.len()];
         for (shift, &factor) in b.iter().enumerate() {
@@ -157,6 +166,13 @@ impl Legalizer<'_> {
         let last = a.len() - 1;
         let first =
             b[..last].iter().take_while(|&&word| self.as_i64(word) == Some(neutral)).count();
+        if (first, last) == (0, 1) {
+            let less =
+                if predicate.is_signed() { Intrinsic::WideSLess } else { Intrinsic::WideULess };
+            let operands = if let Ult | Uge = predicate.to_unsigned() { [a, b] } else { [b, a] };
+            let holds = self.intrinsic(less, Type::I1, &operands.concat());
+            return if let Ult | Ugt = predicate.to_unsigned() { holds } else { self.not(holds) };
+        }
         let at = |index| if index == last { predicate } else { predicate.to_unsigned() };
         let mut result = self.icmp(at(first), a[first], b[first]);
         for index in first + 1..a.len() {

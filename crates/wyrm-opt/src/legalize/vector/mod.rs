@@ -24,20 +24,13 @@ impl Legalizer<'_> {
             Opcode::InsertElement => self.lower_insert(operands[0], operands[1], operands[2]),
             Opcode::Shuffle => self.lower_shuffle(inst),
             _ if let Some(result) = self.reduce(inst, operands) => result,
-            _ if let Some(result) = self.lower_target_intrinsic(inst, operands) => result,
+            // The 256-bit form works on each half separately.
+            _ if inst.intrinsic() == Some(Intrinsic::X86PshufB256) => {
+                let half = self.make_intrinsic(Intrinsic::X86PshufB128, inst.ty, operands);
+                self.by_register(half, operands)
+            }
             _ => self.vectorized(inst, operands).unwrap_or_else(|| self.scalarize(inst, operands)),
         }
-    }
-
-    /// An instruction of the target has no scalar counterpart. Its 256-bit form works on each half.
-    fn lower_target_intrinsic(&mut self, mut inst: Inst, operands: &[Value]) -> Option<Value> {
-        let intrinsic =
-            inst.intrinsic().filter(|intrinsic| intrinsic.name().starts_with("x86."))?;
-        if intrinsic != Intrinsic::X86PshufB256 {
-            return Some(self.unsupported_operation(inst));
-        }
-        inst = self.make_intrinsic(Intrinsic::X86PshufB128, inst.ty, operands);
-        Some(self.by_register(inst, operands))
     }
 
     fn vectorized(&mut self, inst: Inst, operands: &[Value]) -> Option<Value> {

@@ -149,8 +149,8 @@ fn operand(scanner: &mut Scanner<'_>, lookup: &mut Lookup<'_>) -> Result<Operand
             .plus
             .map_or(Operand::Imm(value.number), |target| Operand::Address(target, value.number)));
     }
-    let segments = [("%fs:", Segment::Fs), ("%gs:", Segment::Gs)];
-    let segment = segments.into_iter().find(|pair| scanner.eat(pair.0)).map(|pair| pair.1);
+    let segment =
+        [Segment::Fs, Segment::Gs].into_iter().find(|segment| scanner.eat(segment.prefix()));
     if segment.is_none() && scanner.peek() == Some(b'%') {
         return scanner.register().map(Operand::Reg);
     }

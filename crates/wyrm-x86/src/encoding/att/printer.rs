@@ -45,21 +45,11 @@ fn reference(reference: Reference, addend: i64, chunk: &mut Chunk) {
 }
 
 fn memory(mem: &Mem, chunk: &mut Chunk) {
-    match mem.segment {
-        None => {}
-        Some(Segment::Fs) => write!(chunk, "%fs:"),
-        Some(Segment::Gs) => write!(chunk, "%gs:"),
-    }
+    write!(chunk, "{}", mem.segment.map_or("", Segment::prefix));
     match mem.reference {
         Some(target) => reference(target, mem.displacement.into(), chunk),
         None if mem.displacement == 0 && (mem.base.is_some() || mem.index.is_some()) => {}
         None => write!(chunk, "{}", mem.displacement),
     }
-    match (mem.base, mem.index, mem.scale) {
-        (None, None, _) => {}
-        (Some(base), None, _) => write!(chunk, "({base})"),
-        (Some(base), Some(index), 1) => write!(chunk, "({base},{index})"),
-        (Some(base), Some(index), scale) => write!(chunk, "({base},{index},{scale})"),
-        (None, Some(index), scale) => write!(chunk, "(,{index},{scale})"),
-    }
+    write!(chunk, "{}", mem.registers());
 }
