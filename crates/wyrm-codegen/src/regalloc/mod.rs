@@ -26,6 +26,8 @@ mod finish;
 mod liveness;
 mod moves;
 mod plan;
+#[cfg(test)]
+mod tests;
 mod walk;
 mod webs;
 
