@@ -1,9 +1,10 @@
 //! One compilation, from the reader to the output.
 
-use wyrm_ir::target::{Features, RelocationModel};
+use wyrm_codegen::{Format, FramePointer, Target, compile_function, write_object};
+use wyrm_ir::target::{Arch, Features, RelocationModel};
 use wyrm_ir::{Module, Program, Unsupported};
 use wyrm_llvm::ReadOptions;
-use wyrm_opt::Pipeline;
+use wyrm_opt::{OptLevel, Pipeline};
 
 use crate::error::Error;
 use crate::monitor::Monitor;
@@ -61,7 +62,39 @@ impl Stages<'_> {
         Ok(())
     }
 
-    fn machine_code(&self, _: &mut Program, _: &wyrm_opt::Options) -> Result<Vec<u8>, Error> {
-        Err(Unsupported("machine code".into()).into())
+    fn machine_code(
+        &self,
+        program: &mut Program,
+        optimizer: &wyrm_opt::Options,
+    ) -> Result<Vec<u8>, Error> {
+        match program.module.target.arch {
+            Arch::X86_64 => self.machine_code_for::<wyrm_x86::X86_64>(program, optimizer),
+        }
+    }
+
+    fn machine_code_for<T: Target>(
+        &self,
+        program: &mut Program,
+        optimizer: &wyrm_opt::Options,
+    ) -> Result<Vec<u8>, Error> {
+        let Self { options, monitor, .. } = *self;
+        let back_end = &wyrm_codegen::Options {
+            format: if options.emit == Emit::Assembly { Format::Assembly } else { Format::Elf },
+            optimize: options.level != OptLevel::O0,
+            verify: options.verify,
+            function_sections: options.function_sections,
+            data_sections: options.data_sections,
+            frame_pointer: FramePointer::None,
+        };
+        let functions = wyrm_opt::compile(program, optimizer, |module, global, function| {
+            let record: &dyn Fn(_, _) = &|stage, time| monitor.record(stage, time);
+            let report = options.time_report.then_some(record);
+            compile_function::<T>(module, global, function, back_end, report).map_err(|error| {
+                let name = String::from_utf8_lossy(&module.globals[global].name);
+                Error::new(format_args!("in @{name}: {error}"))
+            })
+        })?;
+        let write = || write_object::<T>(&program.module, functions, back_end);
+        monitor.timed("write", write).map_err(Error::new)
     }
 }
