@@ -3,10 +3,12 @@
 //! A value travels as the registers that it is made of. If a result has too many, the caller passes
 //! the address of memory for it as a new first argument.
 
+use smallvec::smallvec;
+use wyrm_ir::target::Legality;
 use wyrm_ir::*;
 
 use super::Legalizer;
-use super::parts::{Layout, PartTypes, Parts};
+use super::parts::{Layout, PartTypes, Parts, usual_mask};
 
 /// A signature in legal types.
 struct Lowered {
@@ -18,11 +20,11 @@ struct Lowered {
 impl Legalizer<'_> {
     fn lowered_signature(&self, id: SignatureId) -> Lowered {
         let old = &self.module.signatures[id];
-        let results = if old.result.ty == Type::VOID {
-            PartTypes::new()
-        } else {
-            self.register_types(old.result.ty)
-        };
+        let mut results = Vec::new();
+        if old.result.ty != Type::VOID {
+            self.push_params(&old.result, &mut results);
+        }
+        let results: PartTypes = results.iter().map(|result| result.ty).collect();
         let returns_in_memory = !self.target.returns_in_registers(&results);
         let mut new = Signature { params: Vec::new(), ..old.clone() };
         if returns_in_memory {
@@ -53,49 +55,53 @@ impl Legalizer<'_> {
     }
 
     fn push_params(&self, param: &Param, params: &mut Vec<Param>) {
-        match self.layout(param.ty) {
-            Layout::Legal => params.push(param.clone()),
-            Layout::Words if param.ty == Type::I128 => {
-                let attrs = ParamAttrs { flags: ParamFlags::SPLIT, ..ParamAttrs::default() };
-                params.extend([Param { ty: Type::I64, attrs }, Type::I64.into()]);
-            }
-            _ => self
-                .part_types(param.ty)
-                .into_iter()
-                .for_each(|part| self.push_params(&part.into(), params)),
+        if self.target.holds(param.ty) {
+            params.push(param.clone());
+        } else if param.ty == Type::I128 {
+            let attrs = ParamAttrs { flags: ParamFlags::SPLIT, ..ParamAttrs::default() };
+            params.extend([Param { ty: Type::I64, attrs }, Type::I64.into()]);
+        } else if let Some(pieces) = self.separate_pieces(param.ty) {
+            pieces.into_iter().for_each(|piece| self.push_params(&piece.into(), params));
+        } else {
+            params.extend(self.register_types(param.ty).into_iter().map(Param::from));
         }
+    }
+
+    /// The types of the members or lanes, if each is passed as a value of its own. That goes for a
+    /// vector of odd length, unless the next power of two fills a register.
+    fn separate_pieces(&self, ty: Type) -> Option<PartTypes> {
+        let padded_bits = ty.lanes().next_power_of_two() * ty.scalar_bits();
+        if !ty.lanes().is_power_of_two() && padded_bits != Legality::VECTOR_BITS {
+            return Some(smallvec![ty.scalar(); ty.lanes() as usize]);
+        }
+        ty.is_aggregate().then(|| self.part_types(ty))
     }
 
     /// The registers that pass `value`. An odd integer is extended if the other side expects that.
     fn pass(&mut self, value: Value, flags: ParamFlags) -> Parts {
-        let value = match self.layout(self.ty(value)) {
-            Layout::Promoted(wide) if flags.contains(ParamFlags::ZEROEXT) => {
-                self.cast(Opcode::ZExt, value, wide)
-            }
-            Layout::Promoted(wide) if flags.contains(ParamFlags::SIGNEXT) => {
-                self.cast(Opcode::SExt, value, wide)
-            }
+        let ty = self.ty(value);
+        if self.separate_pieces(ty).is_some() {
+            let pieces = if ty.is_vector() { self.lanes(value) } else { self.parts(value) };
+            return pieces.into_iter().flat_map(|piece| self.pass(piece, flags)).collect();
+        }
+        let value = match self.layout(ty) {
+            Layout::Promoted(wide) if flags.contains(ParamFlags::ZEROEXT) => self.cast(Opcode::ZExt, value, wide),
+            Layout::Promoted(wide) if flags.contains(ParamFlags::SIGNEXT) => self.cast(Opcode::SExt, value, wide),
             _ => value,
         };
         self.registers(value)
     }
 
-    /// Like `assemble`, but only the lowest bit of each lane of a mask is trusted.
+    /// The inverse of `pass`. Only the lowest bit of each lane of a mask is trusted.
     fn receive(&mut self, ty: Type, registers: &mut dyn Iterator<Item = Value>) -> Value {
-        match self.layout(ty) {
-            Layout::Mask => {
-                let lanes = self.assemble(self.part_types(ty)[0], registers);
-                self.cast(Opcode::Trunc, lanes, ty)
-            }
-            Layout::Members => {
-                let members: Parts = self
-                    .part_types(ty)
-                    .into_iter()
-                    .map(|member| self.receive(member, registers))
-                    .collect();
-                self.join(ty, members)
-            }
-            _ => self.assemble(ty, registers),
+        if let Some(types) = self.separate_pieces(ty) {
+            let pieces: Parts = types.into_iter().map(|piece| self.receive(piece, registers)).collect();
+            if ty.is_vector() { self.vector(ty, &pieces) } else { self.join(ty, pieces) }
+        } else if self.layout(ty) == Layout::Mask {
+            let lanes = self.assemble(usual_mask(ty), registers);
+            self.cast(Opcode::Trunc, lanes, ty)
+        } else {
+            self.assemble(ty, registers)
         }
     }
 

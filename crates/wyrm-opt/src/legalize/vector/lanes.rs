@@ -8,7 +8,7 @@ use crate::legalize::parts::{Layout, Parts, register_of, usual_mask};
 
 impl Legalizer<'_> {
     /// The lanes of a vector. A scalar is its own only lane.
-    pub(super) fn lanes(&mut self, vector: Value) -> Parts {
+    pub fn lanes(&mut self, vector: Value) -> Parts {
         let ty = self.ty(vector);
         match self.layout(ty) {
             _ if !ty.is_vector() => Parts::from_slice(&[vector]),
@@ -65,7 +65,7 @@ impl Legalizer<'_> {
         }
     }
 
-    pub(super) fn vector(&mut self, ty: Type, lanes: &[Value]) -> Value {
+    pub fn vector(&mut self, ty: Type, lanes: &[Value]) -> Value {
         let parts = self.parts_from_lanes(ty, lanes);
         self.join(ty, parts)
     }
