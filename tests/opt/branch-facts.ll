@@ -1,0 +1,40 @@
+; test: simplify
+
+define i1 @implied(i8 %a) {
+  %small = icmp ult i8 %a, 10
+  br i1 %small, label %yes, label %no
+yes:
+  %positive = icmp sge i8 %a, 0
+  ret i1 %positive ; check: ret i1 true
+no:
+  %large = icmp ugt i8 %a, 20 ; check: icmp ugt
+  ret i1 %large
+}
+
+define i8 @case_value(i8 %a) {
+  switch i8 %a, label %other [ i8 3, label %three  i8 4, label %shared  i8 5, label %shared ]
+three:
+  %x = add i8 %a, 1
+  ret i8 %x ; check: ret i8 4
+shared:
+  ret i8 %a ; check: ret i8 %0
+other:
+  ret i8 0
+}
+
+define i8 @expected(i64 %a) {
+  %hint = call i64 @llvm.expect.i64(i64 %a, i64 0)
+  %c = icmp ne i64 %hint, 0
+  br i1 %c, label %rare, label %usual ; check: !prof
+rare:
+  ret i8 1
+usual:
+  ret i8 2
+}
+
+define i8 @weaker_flags_win(i4 %a, i4 %b) {
+  %x = add nsw i4 %a, %b ; check-not: nsw
+  %y = add i4 %b, %a
+  %r = zext i4 %y to i8
+  ret i8 %r
+}

@@ -1,0 +1,562 @@
+; Examples of the simplifier's rules that random expressions seldom reach, with near misses.
+; test: simplify
+
+@first = global [32 x i8] zeroinitializer
+@second = global [32 x i8] zeroinitializer
+@text = constant [4 x i8] c"abc\00"
+
+declare i64 @strlen(ptr)
+declare i32 @strcmp(ptr, ptr)
+declare i32 @memcmp(ptr, ptr, i64)
+declare i32 @abs(i32)
+
+define i4 @sub_common_term(i4 %a, i4 %b) {
+  %x = add i4 %a, %b
+  %y = add i4 %a, 3
+  %r = sub i4 %x, %y
+  ret i4 %r ; check: add i4 %1, -3
+}
+
+define i4 @sub_constant_sub(i4 %a) {
+  %x = sub i4 3, %a
+  %r = sub i4 5, %x
+  ret i4 %r ; check: add i4 %0, 2
+}
+
+define i8 @mul_exact_quotient(i8 %a) {
+  %x = sdiv exact i8 %a, 3
+  %r = mul i8 %x, 3
+  ret i8 %r ; check: ret i8 %0
+}
+
+define i8 @mul_inexact_quotient(i8 %a) {
+  %x = sdiv i8 %a, 3
+  %r = mul i8 %x, 3
+  ret i8 %r ; check-not: ret i8 %0
+}
+
+define i8 @sdiv_mul(i8 %a) {
+  %x = mul nsw i8 %a, 3
+  %r = sdiv i8 %x, 3
+  ret i8 %r ; check: ret i8 %0
+}
+
+define i8 @sdiv_wrapping_mul(i8 %a) {
+  %x = mul i8 %a, 3
+  %r = sdiv i8 %x, 3
+  ret i8 %r ; check-not: ret i8 %0
+}
+
+define i64 @udiv_narrow(i4 %a, i4 %b) {
+  %x = zext i4 %a to i64
+  %y = zext i4 %b to i64
+  %r = udiv i64 %x, %y
+  ret i64 %r ; check: udiv i32
+}
+
+define i4 @or_complement(i4 %a) {
+  %x = xor i4 %a, -1
+  %r = or i4 %x, %a
+  ret i4 %r ; check: ret i4 -1
+}
+
+define i8 @bitwise_zext(i4 %a, i4 %b) {
+  %x = zext i4 %a to i8
+  %y = zext i4 %b to i8
+  %r = xor i8 %x, %y
+  ret i8 %r ; check: xor i4
+}
+
+define i8 @rotate_constant(i8 %a) {
+  %x = shl i8 %a, 3
+  %y = lshr i8 %a, 5
+  %r = or i8 %x, %y
+  ret i8 %r ; check: llvm.fshl
+}
+
+define i8 @rotate_short(i8 %a) {
+  %x = shl i8 %a, 3
+  %y = lshr i8 %a, 4
+  %r = or i8 %x, %y
+  ret i8 %r ; check-not: llvm.fsh
+}
+
+define i4 @rotate_variable(i4 %a, i4 %n) {
+  %m = sub i4 4, %n
+  %x = shl i4 %a, %m
+  %y = lshr i4 %a, %n
+  %r = or i4 %x, %y
+  ret i4 %r ; check: llvm.fshr
+}
+
+define i4 @rotate_masked(i4 %a, i4 %n) {
+  %l = and i4 %n, 3
+  %m = sub i4 0, %n
+  %k = and i4 %m, 3
+  %x = shl i4 %a, %l
+  %y = lshr i4 %a, %k
+  %r = or i4 %x, %y
+  ret i4 %r ; check: llvm.fshl
+}
+
+define i64 @reassembled(i64 %a) {
+  %l = trunc i64 %a to i32
+  %s = lshr i64 %a, 32
+  %h = shl i64 %s, 32
+  %z = zext i32 %l to i64
+  %r = or i64 %h, %z
+  ret i64 %r ; check: ret i64 %0
+}
+
+define i32 @reassembled_narrow(i32 %a) {
+  %l = and i32 %a, 255
+  %s = lshr i32 %a, 8
+  %h = shl i32 %s, 8
+  %t = trunc i32 %a to i8
+  %z = zext i8 %t to i32
+  %r = or i32 %h, %z
+  %u = zext i8 %t to i32
+  %q = add i32 %r, %u
+  ret i32 %q ; check: add i32 %0
+}
+
+define i32 @byte_swap(i32 %a) {
+  %b0 = shl i32 %a, 24
+  %s1 = shl i32 %a, 8
+  %b1 = and i32 %s1, 16711680
+  %s2 = lshr i32 %a, 8
+  %b2 = and i32 %s2, 65280
+  %b3 = lshr i32 %a, 24
+  %x = or i32 %b0, %b1
+  %y = or i32 %x, %b2
+  %r = or i32 %y, %b3
+  ret i32 %r ; check: llvm.bswap
+}
+
+define i8 @ashr_shl_zext(i4 %a) {
+  %x = zext i4 %a to i8
+  %y = shl i8 %x, 4
+  %r = ashr i8 %y, 4
+  ret i8 %r ; check: sext i4 %0
+}
+
+define i32 @bitcast_twice(i32 %a) {
+  %x = bitcast i32 %a to float
+  %y = bitcast float %x to i32
+  %r = bitcast i32 %y to i32
+  ret i32 %r ; check: ret i32 %0
+}
+
+define i8 @cast_undef(i4 %a) {
+  %x = trunc i8 undef to i4
+  %y = zext i4 %x to i8
+  %r = add i8 %y, 1
+  ret i8 %r ; check: ret i8 1
+}
+
+define float @round_trip(float %a) {
+  %x = fpext float %a to double
+  %r = fptrunc double %x to float
+  ret float %r ; check: ret float %0
+}
+
+define double @lossy_round_trip(double %a) {
+  %x = fptrunc double %a to float
+  %r = fpext float %x to double
+  ret double %r ; check: fptrunc
+}
+
+define double @uitofp_non_negative(i4 %a) {
+  %x = zext i4 %a to i64
+  %r = uitofp i64 %x to double
+  ret double %r ; check: sitofp
+}
+
+define i1 @eq_byte_swap(i16 %a) {
+  %x = call i16 @llvm.bswap.i16(i16 %a)
+  %r = icmp eq i16 %x, 256
+  ret i1 %r ; check: icmp eq i16 %0, 1
+}
+
+define i1 @eq_byte_swaps(i16 %a, i16 %b) {
+  %x = call i16 @llvm.bswap.i16(i16 %a)
+  %y = call i16 @llvm.bswap.i16(i16 %b)
+  %r = icmp ne i16 %x, %y
+  ret i1 %r ; check-not: bswap
+}
+
+define i1 @zero_three_way(i4 %a, i4 %b) {
+  %g = icmp sgt i4 %a, %b
+  %l = icmp slt i4 %a, %b
+  %x = zext i1 %g to i8
+  %y = zext i1 %l to i8
+  %d = sub i8 %x, %y
+  %r = icmp eq i8 %d, 0
+  ret i1 %r ; check: icmp eq i4 %0, %1
+}
+
+define i1 @zero_address(i64 %a) {
+  %p = inttoptr i64 %a to ptr
+  %r = icmp eq ptr %p, null
+  ret i1 %r ; check: icmp eq i64 %0, 0
+}
+
+define i1 @zero_field(i8 %a) {
+  %x = lshr i8 %a, 2
+  %y = and i8 %x, 5
+  %r = icmp ne i8 %y, 0
+  ret i1 %r ; check: and i8 %0, 20
+}
+
+define i1 @zero_srem(i8 %a) {
+  %x = srem i8 %a, 4
+  %r = icmp eq i8 %x, 0
+  ret i1 %r ; check: and i8 %0, 3
+}
+
+define i1 @icmp_zexts(i4 %a, i4 %b) {
+  %x = zext i4 %a to i8
+  %y = zext i4 %b to i8
+  %r = icmp slt i8 %x, %y
+  ret i1 %r ; check: icmp ult i4
+}
+
+define i1 @icmp_sexts(i4 %a, i4 %b) {
+  %x = sext i4 %a to i8
+  %y = sext i4 %b to i8
+  %r = icmp ult i8 %x, %y
+  ret i1 %r ; check: icmp ult i4
+}
+
+define i1 @icmp_common_term(i4 %a, i4 %b) {
+  %x = add nsw i4 %a, 3
+  %y = add nsw i4 %b, 3
+  %r = icmp slt i4 %x, %y
+  ret i1 %r ; check-not: add
+}
+
+define i1 @icmp_wrapping_term(i4 %a, i4 %b) {
+  %x = add nsw i4 %a, 3
+  %y = add i4 %b, 3
+  %r = icmp slt i4 %x, %y
+  ret i1 %r ; check: add
+}
+
+define i1 @eq_objects() {
+  %r = icmp eq ptr @first, @second
+  ret i1 %r ; check: ret i1 false
+}
+
+define i1 @eq_past_the_end() {
+  %p = getelementptr i8, ptr @first, i64 32
+  %r = icmp eq ptr %p, @second
+  ret i1 %r ; check: icmp
+}
+
+define i1 @both_zero(i4 %a, i4 %b) {
+  %x = icmp eq i4 %a, 0
+  %y = icmp eq i4 %b, 0
+  %r = and i1 %x, %y
+  ret i1 %r ; check: or i4
+}
+
+define i1 @both_zero_lazily(i4 %a, i4 %b) {
+  %x = icmp eq i4 %a, 0
+  %y = icmp eq i4 %b, 0
+  %r = select i1 %x, i1 %y, i1 false
+  ret i1 %r ; check: select
+}
+
+define i1 @one_bit(i8 %a) {
+  %x = icmp eq i8 %a, 65
+  %y = icmp eq i8 %a, 97
+  %r = or i1 %x, %y
+  ret i1 %r ; check: or i8 %0, 32
+}
+
+define i8 @select_abs(i8 %a) {
+  %c = icmp slt i8 %a, 0
+  %n = sub i8 0, %a
+  %r = select i1 %c, i8 %n, i8 %a
+  ret i8 %r ; check: llvm.abs
+}
+
+define i8 @freeze() {
+  %x = freeze i8 poison
+  %r = freeze i8 %x
+  ret i8 %r ; check: ret i8 0
+}
+
+define i1 @not_fcmp(double %a, double %b) {
+  %c = fcmp olt double %a, %b
+  %r = xor i1 %c, true
+  ret i1 %r ; check: fcmp uge
+}
+
+define double @float_identities(double %a) {
+  %x = fneg double %a
+  %y = fneg double %x
+  %z = fmul double %y, 1.0
+  %w = fadd double %z, -0.0
+  %r = fsub double %w, 0.0
+  ret double %r ; check: ret double %0
+}
+
+define double @fadd_positive_zero(double %a) {
+  %r = fadd double %a, 0.0
+  ret double %r ; check: fadd
+}
+
+define float @fdiv_power(float %a) {
+  %r = fdiv float %a, 4.0
+  ret float %r ; check: fmul
+}
+
+define float @fdiv_other(float %a) {
+  %r = fdiv float %a, 3.0
+  ret float %r ; check: fdiv
+}
+
+define double @fadd_fneg(double %a, double %b) {
+  %n = fneg double %b
+  %r = fadd double %a, %n
+  ret double %r ; check: fsub
+}
+
+define double @fabs_twice(double %a) {
+  %x = call double @llvm.fabs.f64(double %a)
+  %r = call double @llvm.fabs.f64(double %x)
+  ret double %r ; check: ret double %2
+}
+
+define i32 @float_constants() {
+  %x = sitofp i32 -7 to double
+  %y = fdiv double %x, 2.0
+  %z = fptrunc double %y to float
+  %r = fptosi float %z to i32
+  ret i32 %r ; check: ret i32 -3
+}
+
+define i16 @vector_constants() {
+  %x = add <2 x i8> <i8 1, i8 2>, <i8 3, i8 4>
+  %r = bitcast <2 x i8> %x to i16
+  ret i16 %r ; check: ret i16 1540
+}
+
+define i8 @expect(i8 %a) {
+  %r = call i8 @llvm.expect.i8(i8 %a, i8 0)
+  ret i8 %r ; check: ret i8 %0
+}
+
+define i1 @is_constant() {
+  %r = call i1 @llvm.is.constant.i8(i8 3)
+  ret i1 %r ; check: ret i1 true
+}
+
+define i64 @object_size() {
+  %p = getelementptr i8, ptr @first, i64 4
+  %r = call i64 @llvm.objectsize.i64.p0(ptr %p, i1 false, i1 true, i1 false)
+  ret i64 %r ; check: ret i64 28
+}
+
+define i8 @reverse_twice(i8 %a) {
+  %x = call i8 @llvm.bitreverse.i8(i8 %a)
+  %r = call i8 @llvm.bitreverse.i8(i8 %x)
+  ret i8 %r ; check: ret i8 %0
+}
+
+define i8 @abs_non_negative(i8 %a) {
+  %x = lshr i8 %a, 1
+  %r = call i8 @llvm.abs.i8(i8 %x, i1 false)
+  ret i8 %r ; check-not: abs
+}
+
+define i4 @fshl_zero(i4 %a, i4 %b) {
+  %r = call i4 @llvm.fshl.i4(i4 %a, i4 %b, i4 0)
+  ret i4 %r ; check: ret i4 %0
+}
+
+define i8 @count_non_zero(i8 %a) {
+  %x = or i8 %a, 4
+  %r = call i8 @llvm.ctlz.i8(i8 %x, i1 false)
+  ret i8 %r ; check: i1 true
+}
+
+define i8 @extract_inserted(i8 %a) {
+  %x = insertvalue {i8, i8} zeroinitializer, i8 %a, 1
+  %p = extractvalue {i8, i8} %x, 0
+  %q = extractvalue {i8, i8} %x, 1
+  %r = add i8 %p, %q
+  ret i8 %r ; check: ret i8 %0
+}
+
+define i1 @extract_overflow() {
+  %x = call {i8, i1} @llvm.sadd.with.overflow.i8(i8 100, i8 28)
+  %r = extractvalue {i8, i1} %x, 1
+  ret i1 %r ; check: ret i1 true
+}
+
+define i8 @lanes(i8 %a) {
+  %x = insertelement <2 x i8> <i8 0, i8 5>, i8 %a, i32 1
+  %p = extractelement <2 x i8> %x, i32 0
+  %q = extractelement <2 x i8> %x, i32 1
+  %r = add i8 %p, %q
+  ret i8 %r ; check: ret i8 %0
+}
+
+define i8 @lane_out_of_range(i16 %a) {
+  %x = bitcast i16 %a to <2 x i8>
+  %r = extractelement <2 x i8> %x, i32 2
+  ret i8 %r ; check: ret i8 poison
+}
+
+define i1 @offsets(i64 %i) {
+  %b = getelementptr i8, ptr @first, i64 %i
+  %p = getelementptr i32, ptr %b, i64 1
+  %q = getelementptr i8, ptr %p, i64 -4
+  %r = icmp eq ptr %q, %b
+  ret i1 %r ; check: ret i1 true
+}
+
+define i64 @offset_of() {
+  %p = getelementptr i32, ptr null, i64 3
+  %r = ptrtoint ptr %p to i64
+  ret i64 %r ; check: ret i64 12
+}
+
+define ptr @index_step(i4 %a) {
+  %x = add nsw i4 %a, 2
+  %i = sext i4 %x to i64
+  %r = getelementptr i16, ptr @first, i64 %i
+  ret ptr %r ; check: i64 4
+}
+
+define ptr @index_wrapping_step(i4 %a) {
+  %x = add i4 %a, 2
+  %i = sext i4 %x to i64
+  %r = getelementptr i16, ptr @first, i64 %i
+  ret ptr %r ; check: add i4
+}
+
+define ptr @index_shl(i64 %a) {
+  %i = shl i64 %a, 1
+  %r = getelementptr i16, ptr @first, i64 %i
+  ret ptr %r ; check-not: shl
+}
+
+define ptr @index_quotient(i64 %a) {
+  %i = sdiv exact i64 %a, 24
+  %r = getelementptr [24 x i8], ptr @first, i64 %i
+  ret ptr %r ; check-not: sdiv
+}
+
+define i64 @difference_constant(i64 %i) {
+  %p = getelementptr i8, ptr @first, i64 %i
+  %q = getelementptr i8, ptr %p, i64 5
+  %x = ptrtoint ptr %q to i64
+  %y = ptrtoint ptr %p to i64
+  %r = sub i64 %x, %y
+  ret i64 %r ; check: ret i64 5
+}
+
+define i64 @difference_index(i64 %i) {
+  %p = getelementptr i32, ptr @first, i64 %i
+  %x = ptrtoint ptr %p to i64
+  %y = ptrtoint ptr @first to i64
+  %r = sub i64 %x, %y
+  ret i64 %r ; check: shl i64 %0, 2
+}
+
+define i64 @strlen_constant() {
+  %r = call i64 @strlen(ptr @text)
+  ret i64 %r ; check: ret i64 3
+}
+
+define i64 @strlen_variable() {
+  %r = call i64 @strlen(ptr @first)
+  ret i64 %r ; check: call
+}
+
+define i64 @strlen_no_builtin() {
+  %r = call i64 @strlen(ptr @text) nobuiltin
+  ret i64 %r ; check: call
+}
+
+define i32 @strcmp_constant() {
+  %p = getelementptr i8, ptr @text, i64 1
+  %r = call i32 @strcmp(ptr @text, ptr %p)
+  ret i32 %r ; check: ret i32 -1
+}
+
+define i32 @memcmp_nothing() {
+  %r = call i32 @memcmp(ptr @first, ptr @second, i64 0)
+  ret i32 %r ; check: ret i32 0
+}
+
+define i1 @memcmp_small() {
+  %c = call i32 @memcmp(ptr @first, ptr @text, i64 2)
+  %r = icmp eq i32 %c, 0
+  ret i1 %r ; check: icmp eq i16 .., 25185
+}
+
+define i32 @abs_call(i32 %a) {
+  %r = call i32 @abs(i32 %a)
+  ret i32 %r ; check: llvm.abs
+}
+
+define i16 @load_constant() {
+  %r = load i16, ptr @text
+  ret i16 %r ; check: ret i16 25185
+}
+
+define i8 @load_known(i32 %a) {
+  store i32 %a, ptr @first
+  store i32 0, ptr @second
+  %r = load i8, ptr @first
+  ret i8 %r ; check: trunc i32 %0
+}
+
+define i8 @store_same() {
+  %x = load i8, ptr @first
+  store i8 %x, ptr @first
+  store i8 poison, ptr @second
+  %r = add i8 %x, 1
+  ret i8 %r ; check-not: store
+}
+
+define i16 @copy_small(i8 %a) {
+  call void @llvm.memset.p0.i64(ptr @first, i8 %a, i64 2, i1 false)
+  call void @llvm.memcpy.p0.p0.i64(ptr @second, ptr @first, i64 2, i1 false)
+  call void @llvm.memcpy.p0.p0.i64(ptr @first, ptr @second, i64 0, i1 false)
+  %r = load i16, ptr @second
+  ret i16 %r ; check-not: call
+}
+
+define i8 @phis(i1 %c, i4 %a) {
+entry:
+  br i1 %c, label %side, label %join
+side:
+  br label %join
+join:
+  %nothing = phi i8 [ poison, %entry ], [ poison, %side ]
+  %same = phi i4 [ %a, %entry ], [ %a, %side ]
+  %one = phi i8 [ 1, %entry ], [ 0, %side ] ; check: phi i8
+  %twin = phi i8 [ 1, %entry ], [ 0, %side ]
+  %bit = trunc i8 %twin to i1 ; check: icmp ne i8
+  %wide = zext i4 %same to i8 ; check: zext i4 %1
+  %r = select i1 %bit, i8 %wide, i8 %one
+  ret i8 %r
+}
+
+define i8 @load_at_join(i1 %c, i4 %a) {
+entry:
+  br i1 %c, label %stores, label %skips
+stores:
+  store i8 7, ptr @first
+  br label %join
+skips:
+  br label %join ; check: load i8
+join:
+  %r = load i8, ptr @first ; check: phi i8
+  ret i8 %r
+}
