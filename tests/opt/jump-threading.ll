@@ -36,3 +36,24 @@ yes:
 no:
   ret i8 0
 }
+
+; Once `first` is copied for `entry`, what is left of `%x` is -1, but its uses are not.
+define i8 @phi_of_a_copied_block(i4 %a, i1 %c, i1 %d) {
+entry:
+  br i1 %c, label %first, label %other
+other:
+  store i8 1, ptr @out
+  br label %first
+first:
+  %x = phi i4 [ %a, %entry ], [ -1, %other ]
+  %go = phi i1 [ true, %entry ], [ %d, %other ]
+  br i1 %go, label %second, label %no
+second:
+  %negative = icmp slt i4 %x, 0
+  br i1 %negative, label %yes, label %no
+yes:
+  ret i8 1
+no:
+  ret i8 0
+}
+; run: @phi_of_a_copied_block(1, 1, 1) == 0

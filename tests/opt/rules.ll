@@ -560,3 +560,41 @@ join:
   %r = load i8, ptr @first ; check: phi i8
   ret i8 %r
 }
+
+define i8 @neg_zext(i1 %a) {
+  %x = zext i1 %a to i8
+  %r = sub i8 0, %x
+  ret i8 %r ; check: sext i1
+}
+
+define i8 @and_ashr(i8 %a) {
+  %x = ashr i8 %a, 2
+  %r = and i8 %x, 7
+  ret i8 %r ; check: lshr
+}
+
+define i8 @shl_shr_exact(i8 %a) {
+  %x = ashr exact i8 %a, 3
+  %r = shl i8 %x, 1
+  ret i8 %r ; check: ashr i8 %0, 2
+}
+
+define i1 @between(i8 %a) {
+  %x = icmp sgt i8 %a, -5
+  %y = icmp slt i8 %a, 9
+  %r = and i1 %x, %y
+  ret i1 %r ; check: icmp ult i8 .., 13
+}
+
+define i8 @freeze_twice(i8 %a) {
+  %x = freeze i8 %a
+  %r = freeze i8 %x
+  ret i8 %r ; check: ret i8 %2
+}
+
+define ptr @offset_global(i8 %a) {
+  %zero = sub i8 %a, %a
+  %index = add i8 %zero, 4
+  %r = getelementptr i8, ptr @first, i8 %index
+  ret ptr %r ; check: ret ptr getelementptr
+}

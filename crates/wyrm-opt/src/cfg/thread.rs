@@ -120,8 +120,10 @@ impl Edge<'_> {
         if g.opcode(value) == Opcode::Phi && g.block_of(value) == self.to {
             value = g.operand_from(value, self.from);
         }
-        // Copies made earlier in this pass have phis that choose nothing.
+        // Copies made earlier in this pass have phis that choose nothing. One that is further up
+        // may stand for its own copies as well.
         if g.opcode(value) == Opcode::Phi
+            && g.block_of(value) == self.from
             && let [first, rest @ ..] = g.operands(value)
             && rest.iter().all(|other| other == first)
             && g.block_of(*first) != self.to

@@ -14,7 +14,6 @@ impl Simplifier<'_> {
         let (inner, p, _) = self.def(a);
         let is_small = ty.scalar_bits().max(self.width(a)) <= Int::MAX_WIDTH;
         match (inst.opcode, inner) {
-            (BitCast, _) if self.f.ty(a) == ty => rule!(self, "bitcast-nothing", a),
             (Trunc | BitCast | PtrToInt | IntToPtr, Undef) => {
                 rule!(self, "cast-undef", self.f.undef(ty))
             }
