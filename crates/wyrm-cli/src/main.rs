@@ -13,6 +13,10 @@ use std::process::ExitCode;
 
 use anyhow::{Result, bail};
 
+/// Compiling makes many small allocations, on several threads.
+#[global_allocator]
+static ALLOCATOR: mimalloc::MiMalloc = mimalloc::MiMalloc;
+
 type Command = fn(&[OsString]) -> Result<()>;
 
 const USAGE: &str = "\

@@ -42,6 +42,13 @@ pub(super) fn check_blocks(function: &Function) -> Verdict {
     Ok(())
 }
 
+/// The block whose instructions are being checked.
+pub(super) struct Place<'a> {
+    block: Block,
+    insts: &'a [Value],
+    is_reachable: bool,
+}
+
 /// Checks instructions, which it must be shown in the order of their blocks.
 pub(super) struct Flow<'a> {
     function: &'a Function,
@@ -67,44 +74,60 @@ impl<'a> Flow<'a> {
         }
     }
 
-    #[inline]
-    pub(super) fn check(&mut self, block: Block, position: usize, inst: Value) -> Verdict {
-        let function = self.function;
-        let (opcode, insts) = (function.opcode(inst), function.insts(block));
+    pub(super) fn enter(&self, block: Block) -> Place<'a> {
+        Place {
+            block,
+            insts: self.function.insts(block),
+            is_reachable: self.cfg.is_reachable(block),
+        }
+    }
+
+    #[inline(always)]
+    pub(super) fn check(
+        &mut self,
+        place: &Place,
+        position: usize,
+        inst: Value,
+        operands: &[Value],
+    ) -> Verdict {
+        let (function, block) = (self.function, place.block);
+        let opcode = function.opcode(inst);
         require!(function.block_of(inst) == block, "it is listed in another block than its own");
         require!(
-            !opcode.is_terminator() || position + 1 == insts.len(),
+            position + 1 == place.insts.len() || !opcode.is_terminator(),
             "a terminator must end its block"
         );
-        if matches!(opcode, Opcode::Phi | Opcode::LandingPad) {
-            require!(
-                position == 0 || function.opcode(insts[position - 1]) == Opcode::Phi,
-                "only phis may come before it in its block"
-            );
+        if let Opcode::Phi | Opcode::LandingPad | Opcode::Invoke = opcode {
+            self.check_edges(place, position, inst)?;
         }
-        for &operand in function.operands(inst) {
-            require!(operand.index() < function.value_count(), "an operand does not exist");
-        }
-        if self.cfg.is_reachable(block) {
-            match opcode {
-                Opcode::Phi => self.check_phi(block, inst)?,
-                Opcode::LandingPad => self.check_landing_pad(block)?,
-                _ => {
-                    for &operand in function.operands(inst) {
-                        self.check_use(operand, block, false)?;
-                    }
-                }
+        if opcode != Opcode::Phi && place.is_reachable {
+            for &operand in operands {
+                self.check_use(operand, block, false)?;
             }
-        }
-        if opcode == Opcode::Invoke {
-            self.check_unwind_edge(block)?;
         }
         require!(self.seen.insert(inst), "it is listed twice");
         Ok(())
     }
 
+    /// Checks an instruction that depends on how its block is entered or left.
+    fn check_edges(&mut self, place: &Place, position: usize, inst: Value) -> Verdict {
+        let opcode = self.function.opcode(inst);
+        if opcode == Opcode::Invoke {
+            return self.check_unwind_edge(place.block);
+        }
+        require!(
+            position == 0 || self.function.opcode(place.insts[position - 1]) == Opcode::Phi,
+            "only phis may come before it in its block"
+        );
+        match opcode {
+            _ if !place.is_reachable => Ok(()),
+            Opcode::Phi => self.check_phi(place.block, inst),
+            _ => self.check_landing_pad(place.block),
+        }
+    }
+
     /// Checks that `value` is available at the current instruction of `block`, or at its end.
-    #[inline]
+    #[inline(always)]
     fn check_use(&mut self, value: Value, block: Block, at_end: bool) -> Verdict {
         let (home, opcode) = (self.function.block_of(value), self.function.opcode(value));
         require!(!opcode.is_dead(), "it uses a value that was replaced or removed");
@@ -115,7 +138,8 @@ impl<'a> Flow<'a> {
         } else if opcode == Opcode::Invoke {
             self.normal_edge_dominates(home, block)
         } else {
-            self.cfg.is_reachable(home) && self.dominators.dominates(home, block)
+            home == Block::ENTRY
+                || self.cfg.is_reachable(home) && self.dominators.dominates(home, block)
         };
         require!(available, "the `{}` that it uses does not dominate it", opcode.name());
         Ok(())

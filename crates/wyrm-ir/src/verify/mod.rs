@@ -59,9 +59,11 @@ pub fn function(module: &Module, function: &Function) -> Result<(), VerifyError>
     Subject::Whole.blame(flow::check_blocks(function))?;
     let mut flow = flow::Flow::new(function);
     for block in function.blocks() {
+        let place = flow.enter(block);
         for (position, &inst) in function.insts(block).iter().enumerate() {
-            let verdict = (flow.check(block, position, inst))
-                .and_then(|()| types::check(module, function, inst));
+            let operands = function.operands(inst);
+            let verdict = (flow.check(&place, position, inst, operands))
+                .and_then(|()| types::check(module, function, inst, operands));
             if let Err(cause) = verdict {
                 let message = format!("invalid `{}`: {cause}", name_of(function, inst));
                 return Err(VerifyError { subject: Subject::Inst(inst), message });

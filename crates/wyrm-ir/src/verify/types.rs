@@ -12,18 +12,23 @@ use crate::opcode::Opcode::{self, *};
 use crate::types::{Aggregate, Type, Types};
 
 #[inline]
-pub(super) fn check(module: &Module, function: &Function, value: Value) -> Verdict {
-    let (inst, operands) = (&function[value], function.operands(value));
+pub(super) fn check(
+    module: &Module,
+    function: &Function,
+    value: Value,
+    operands: &[Value],
+) -> Verdict {
+    let inst = &function[value];
     let ty = |operand: Value| function.ty(operand);
     let (types, result) = (&module.types, inst.ty);
     let is_void = result == Type::VOID;
     let fits = match (inst.opcode, operands) {
         (Load, &[address]) => {
-            check_atomic(inst, result)?;
+            check_access(inst, result)?;
             ty(address).is_ptr() && is_storable(types, result)
         }
         (Store, &[address, stored]) => {
-            check_atomic(inst, ty(stored))?;
+            check_access(inst, ty(stored))?;
             is_void && ty(address).is_ptr() && is_storable(types, ty(stored))
         }
         (Alloca, &[size]) => result.is_ptr() && ty(size) == Type::I64,
@@ -174,7 +179,11 @@ fn can_cast(opcode: Opcode, from: Type, to: Type) -> bool {
         }
 }
 
-#[inline]
+#[inline(always)]
+fn check_access(inst: &Inst, accessed: Type) -> Verdict {
+    if inst.is_simple_access() { Ok(()) } else { check_atomic(inst, accessed) }
+}
+
 fn check_atomic(inst: &Inst, accessed: Type) -> Verdict {
     use Ordering::*;
     let access = inst.access();

@@ -18,6 +18,7 @@ use crate::build::{
     Anchor, Body, Cache, Constant, ConstantId, Constants, Layered, MetadataArgument, Nodes,
 };
 use crate::error::{Fault, Result, bail};
+use crate::vocabulary::Attachment;
 
 const DECLARE_BLOCKS: u32 = 1;
 const LOCATION_AGAIN: u32 = 33;
@@ -200,6 +201,13 @@ impl<'a> Decoder<'a> {
     /// A record of odd length starts with an instruction. Any other is about the function.
     #[inline]
     fn attach(&mut self, record: &[u64]) -> Result<()> {
+        // Most records give a load or a store its `!tbaa` and nothing else.
+        if let &[index, kind, node] = record
+            && kind == Attachment::Tbaa as u64
+            && let Some(&inst) = self.insts.get(index as usize).filter(|&&inst| inst != Value::NONE)
+        {
+            return self.body.attach_tbaa(&self.nodes, inst, self.numbers.id(node)?);
+        }
         let (inst, pairs) = record.split_at(record.len() % 2);
         let attachments = self.numbers.attachments(pairs)?;
         match inst.first().map(|&index| self.insts.get(index as usize)) {

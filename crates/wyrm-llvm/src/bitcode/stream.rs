@@ -73,14 +73,30 @@ impl<'a> Bits<'a> {
         value
     }
 
+    /// The same as `vbr(6)`, which is how most operands are written. Their lengths are
+    /// unpredictable, so those of up to four chunks are decoded without a branch.
     #[inline(always)]
-    fn scalar(&mut self, encoding: Scalar) -> u64 {
-        match encoding {
-            Scalar::Literal(value) => value,
-            Scalar::Fixed(width) => self.fixed(width),
-            Scalar::Vbr(width) => self.vbr(width),
-            Scalar::Char6 => CHAR6[self.fixed(6) as usize].into(),
+    fn vbr6(&mut self) -> u64 {
+        const MORE_BITS: u64 = 0x82_0820;
+        let window = self.window();
+        let ends = !window & MORE_BITS;
+        if ends == 0 {
+            std::hint::cold_path();
+            return self.vbr(6);
         }
+        let chunks = window & (ends ^ (ends - 1));
+        self.position += ends.trailing_zeros() as usize + 1;
+        chunks & 0x1f | chunks >> 1 & 0x3e0 | chunks >> 2 & 0x7c00 | chunks >> 3 & 0xf_8000
+    }
+
+    #[inline(always)]
+    fn scalar(&mut self, encoding: &Scalar) -> u64 {
+        let chunk = self.window() & encoding.mask;
+        if chunk & encoding.more != 0 {
+            return self.vbr(encoding.width);
+        }
+        self.position += usize::from(encoding.width);
+        chunk | encoding.literal
     }
 
     fn align(&mut self) {
@@ -94,7 +110,7 @@ impl<'a> Bits<'a> {
     /// Reads the length of a list whose items take at least one bit each.
     #[inline(always)]
     fn count(&mut self) -> Result<usize> {
-        let count = self.vbr(6);
+        let count = self.vbr6();
         if count > self.remaining() as u64 { Err(truncated()) } else { Ok(count as usize) }
     }
 }
@@ -112,12 +128,23 @@ fn truncated() -> Fault {
     Fault::new("the bitcode ends too early")
 }
 
-#[derive(Clone, Copy)]
-enum Scalar {
-    Literal(u64),
-    Fixed(u8),
-    Vbr(u8),
-    Char6,
+/// How an abbreviation encodes one number. Literal, fixed-width and variable-width numbers share
+/// one form, so that reading one takes no dispatch.
+#[derive(Clone, Copy, Default)]
+struct Scalar {
+    width: u8,
+    mask: u64,
+    /// The bit that says that another chunk follows, if there can be one.
+    more: u64,
+    literal: u64,
+    /// The number stands for a letter, a digit, `.` or `_`. LLVM uses that only in arrays.
+    is_char6: bool,
+}
+
+impl Scalar {
+    fn fixed(width: u64) -> Self {
+        Self { width: width as u8, mask: (1 << width) - 1, ..Self::default() }
+    }
 }
 
 /// What follows an abbreviation's scalar operands.
@@ -286,21 +313,27 @@ impl<'a> Cursor<'a, '_> {
         let mut bits = self.bits;
         record.operands.clear();
         if id == UNABBREVIATED {
-            record.code = bits.vbr(6) as u32;
-            let count = bits.count()?;
-            record.operands.extend((0..count).map(|_| bits.vbr(6)));
+            record.code = bits.vbr6() as u32;
+            for _ in 0..bits.count()? {
+                record.operands.push(bits.vbr6());
+            }
         } else {
             let index = id.wrapping_sub(FIRST_ABBREVIATION) as usize;
             let Some(abbreviation) = self.abbreviations.get(index) else {
                 bail!("abbreviation {id} is not defined");
             };
-            record.code = bits.scalar(abbreviation.code) as u32;
-            record.operands.extend(abbreviation.operands.iter().map(|&kind| bits.scalar(kind)));
-            match abbreviation.tail {
+            record.code = bits.scalar(&abbreviation.code) as u32;
+            for encoding in &abbreviation.operands {
+                record.operands.push(bits.scalar(encoding));
+            }
+            match &abbreviation.tail {
                 Tail::None => {}
                 Tail::Array(element) => {
-                    let count = bits.count()?;
-                    record.operands.extend((0..count).map(|_| bits.scalar(element)));
+                    for _ in 0..bits.count()? {
+                        let number = bits.scalar(element);
+                        let letter = || CHAR6[number as usize % 64].into();
+                        record.operands.push(if element.is_char6 { letter() } else { number });
+                    }
                 }
                 Tail::Blob => {
                     let length = bits.count()?;
@@ -331,7 +364,9 @@ impl<'a> Cursor<'a, '_> {
                 (ARRAY, 2) => {
                     self.bits.position += 4;
                     tail = match self.scalar_encoding()? {
-                        Scalar::Literal(_) => bail!("an abbreviation has an array of literals"),
+                        Scalar { width: 0, .. } => {
+                            bail!("an abbreviation has an array of literals")
+                        }
                         element => Tail::Array(element),
                     };
                     break;
@@ -351,16 +386,15 @@ impl<'a> Cursor<'a, '_> {
         const VBR: u64 = 2;
         const CHAR: u64 = 4;
         if self.bits.fixed(1) == 1 {
-            return Ok(Scalar::Literal(self.bits.vbr(8)));
+            return Ok(Scalar { literal: self.bits.vbr(8), ..Scalar::default() });
         }
         let kind = self.bits.fixed(3);
         if kind == CHAR {
-            return Ok(Scalar::Char6);
+            return Ok(Scalar { is_char6: true, ..Scalar::fixed(6) });
         }
         Ok(match (kind, self.bits.vbr(5)) {
-            (FIXED | VBR, 0) => Scalar::Literal(0),
-            (FIXED, width @ 1..=32) => Scalar::Fixed(width as u8),
-            (VBR, width @ 2..=32) => Scalar::Vbr(width as u8),
+            (FIXED, width @ ..=32) | (VBR, width @ 0) => Scalar::fixed(width),
+            (VBR, width @ 2..=32) => Scalar { more: 1 << (width - 1), ..Scalar::fixed(width) },
             _ => bail!("an abbreviation has a malformed operand"),
         })
     }

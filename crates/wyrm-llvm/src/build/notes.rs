@@ -74,17 +74,23 @@ impl Body<'_> {
         inst: Value,
         attachments: &[(Attachment, MetadataId)],
     ) -> Result<()> {
-        self.function[inst].notes = match *attachments {
-            [] => return Ok(()),
-            // Most loads and stores have just this.
+        match *attachments {
+            [] => {}
             [(Attachment::Tbaa, tag)] if nodes.is_shared(tag) => {
-                if *self.cache.tbaa_notes.entry(tag) == NotesId::NONE {
-                    self.cache.tbaa_notes[tag] = self.notes(nodes, inst, attachments)?;
-                }
-                self.cache.tbaa_notes[tag]
+                self.attach_tbaa(nodes, inst, tag)?
             }
-            _ => self.notes(nodes, inst, attachments)?,
-        };
+            _ => self.function[inst].notes = self.notes(nodes, inst, attachments)?,
+        }
+        Ok(())
+    }
+
+    /// For an instruction whose only attachment is this tag, a node of the module.
+    #[inline(always)]
+    pub fn attach_tbaa(&mut self, nodes: &Nodes, inst: Value, tag: MetadataId) -> Result<()> {
+        if *self.cache.tbaa_notes.entry(tag) == NotesId::NONE {
+            self.cache.tbaa_notes[tag] = self.notes(nodes, inst, &[(Attachment::Tbaa, tag)])?;
+        }
+        self.function[inst].notes = self.cache.tbaa_notes[tag];
         Ok(())
     }
 

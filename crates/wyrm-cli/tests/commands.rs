@@ -1,0 +1,261 @@
+//! Runs the real binary as users and build systems do.
+
+use std::fs;
+use std::os::unix::fs::symlink;
+use std::path::{Path, PathBuf};
+use std::process::{Command, Output};
+
+const WYRM: &str = env!("CARGO_BIN_EXE_wyrm");
+
+/// A folder that starts with `greet.ll` and `twice.ll`.
+struct Folder(tempfile::TempDir);
+
+impl Folder {
+    fn new() -> Self {
+        let folder = Self(tempfile::tempdir().unwrap());
+        folder.write("greet.ll", include_str!("data/greet.ll"));
+        folder.write("twice.ll", include_str!("data/twice.ll"));
+        folder
+    }
+
+    fn path(&self, name: &str) -> PathBuf {
+        self.0.path().join(name)
+    }
+
+    fn write(&self, name: &str, contents: impl AsRef<[u8]>) {
+        fs::write(self.path(name), contents).unwrap();
+    }
+
+    fn read(&self, name: &str) -> Vec<u8> {
+        fs::read(self.path(name)).unwrap()
+    }
+
+    fn file_count(&self) -> usize {
+        self.0.path().read_dir().unwrap().count()
+    }
+
+    /// Runs a shell command in which `wyrm` is the binary under test.
+    fn shell(&self, line: &str) -> Output {
+        let script = format!("wyrm() {{ \"$WYRM\" \"$@\"; }}; set -e; {line}");
+        let mut command = Command::new("sh");
+        command.args(["-c", &script]).env("WYRM", WYRM).env("TMPDIR", self.0.path());
+        command.current_dir(&self.0).output().unwrap()
+    }
+
+    /// The standard output of a command that must succeed and say nothing else.
+    #[track_caller]
+    fn ok(&self, line: &str) -> String {
+        let done = self.shell(line);
+        let stderr = String::from_utf8_lossy(&done.stderr);
+        assert!(done.status.success() && stderr.is_empty(), "{line}: {}\n{stderr}", done.status);
+        String::from_utf8_lossy(&done.stdout).into_owned()
+    }
+
+    /// A command must fail with status 1, say `message`, and leave no file behind.
+    #[track_caller]
+    fn refuses(&self, line: &str, message: &str) {
+        let files = self.file_count();
+        let done = self.shell(line);
+        let stderr = String::from_utf8_lossy(&done.stderr);
+        assert!(done.status.code() == Some(1) && stderr.contains(message), "{line}\n{stderr}");
+        assert_eq!(self.file_count(), files, "{line}");
+    }
+
+    #[track_caller]
+    fn greets(&self, command: &str) {
+        let done = self.shell(&format!("{command} one 'and two'"));
+        assert_eq!((&*done.stdout, done.status.code()), (&b"and two\n"[..], Some(4)), "{done:?}");
+    }
+}
+
+#[test]
+fn run_passes_arguments_and_the_status_and_leaves_nothing() {
+    let folder = Folder::new();
+    folder.greets("wyrm run greet.ll twice.ll --");
+    assert_eq!(folder.file_count(), 2);
+}
+
+#[test]
+fn cc_links_every_kind_of_executable() {
+    let folder = Folder::new();
+    for flags in ["", "-O2 -no-pie", "-Os -static", "-O3 -static-pie -fverify"] {
+        folder.ok(&format!("wyrm cc {flags} greet.ll twice.ll"));
+        folder.greets("./a.out");
+    }
+}
+
+#[test]
+fn cc_links_objects_archives_and_shared_libraries() {
+    let folder = Folder::new();
+    folder.ok("wyrm cc -c greet.ll twice.ll; ar rc libstatic.a twice.o");
+    folder.ok("wyrm cc -shared twice.ll -o libshared.so; wyrm cc -r greet.o twice.o -o both.o");
+    for inputs in ["greet.o -L. -lstatic", "greet.o -L . -l shared '-Wl,-rpath,$ORIGIN'", "both.o"]
+    {
+        folder.ok(&format!("wyrm cc {inputs} -o program"));
+        folder.greets("./program");
+    }
+}
+
+#[test]
+fn a_link_named_cc_is_the_compiler_and_does_not_call_itself() {
+    let folder = Folder::new();
+    symlink(WYRM, folder.path("cc")).unwrap();
+    folder.ok("PATH=\"$PWD:$PATH\" cc greet.ll twice.ll");
+    folder.greets("./a.out");
+}
+
+#[test]
+fn assembly_is_accepted_by_the_system() {
+    let folder = Folder::new();
+    folder.ok("wyrm llc twice.ll; wyrm cc -O2 -S greet.ll; cc greet.s twice.s");
+    folder.greets("./a.out");
+}
+
+#[test]
+fn opt_runs_only_the_passes_that_it_is_given() {
+    let folder = Folder::new();
+    assert!(folder.ok("wyrm opt -S twice.ll").contains("add i32"));
+    for flags in ["-O2", "--passes=instcombine", "-passes 'function(sroa,instsimplify)'"] {
+        assert!(!folder.ok(&format!("wyrm opt -S {flags} < twice.ll")).contains("add i32"));
+    }
+    assert_eq!(folder.ok("wyrm opt -O2 -disable-output twice.ll"), "");
+    assert_eq!(
+        folder.ok("wyrm opt -S -O2 twice.ll"),
+        folder.ok("wyrm cc -O2 -S -emit-llvm twice.ll -o -")
+    );
+}
+
+#[test]
+fn reports_go_to_standard_error() {
+    let folder = Folder::new();
+    assert!(folder.ok("wyrm cc -O2 -c twice.ll -ftime-report 2>&1").contains("regalloc"));
+    let trace = folder.ok("wyrm opt -passes=sroa -print-after-all -disable-output twice.ll 2>&1");
+    assert!(trace.contains("IR after sroa on @twice") && trace.contains("mul i32"));
+}
+
+#[test]
+fn flags_for_c_source_change_nothing() {
+    let folder = Folder::new();
+    folder.ok("wyrm cc -c twice.ll -o plain.o");
+    folder
+        .ok("wyrm cc -c twice.ll -I x -DA=1 -std=c11 -Wall -w -g -fno-strict-aliasing -flto=thin");
+    assert_eq!(folder.read("plain.o"), folder.read("twice.o"));
+}
+
+#[test]
+fn odd_paths_and_response_files_work() {
+    let folder = Folder::new();
+    folder.write("-é $x.ll", folder.read("twice.ll"));
+    folder.write("outer", "\u{feff}-O1 '@inner file'\r\n");
+    folder.write("inner file", "-o \"my program\" greet.ll -- -é\\ $x.ll");
+    folder.ok("wyrm cc @outer");
+    folder.greets("'./my program'");
+}
+
+#[test]
+fn devices_are_written_to_and_not_replaced() {
+    let folder = Folder::new();
+    symlink("/dev/null", folder.path("null")).unwrap();
+    symlink("/dev/full", folder.path("full")).unwrap();
+    folder.ok("wyrm cc -c twice.ll -o null");
+    assert_eq!(fs::read_link(folder.path("null")).unwrap(), Path::new("/dev/null"));
+    folder.refuses("wyrm cc -c twice.ll -o full", "cannot write 'full'");
+    folder.refuses("wyrm opt -S twice.ll > full", "cannot write to standard output");
+}
+
+/// Enough functions, calling each other, that every phase has work for several threads.
+fn large_module() -> String {
+    let function = |n: usize| {
+        let steps = (1..60).map(|i| {
+            format!(
+                "  %v{i} = mul i32 %v{}, {}\n  store volatile i32 %v{i}, ptr @g\n",
+                i - 1,
+                n + i
+            )
+        });
+        let call = format!("  %r = call i32 @f{}(i32 %v59)\n", n / 3);
+        format!(
+            "define i32 @f{n}(i32 %v0) {{\n{}{call}  ret i32 %r\n}}\n",
+            steps.collect::<String>()
+        )
+    };
+    "@g = global i32 0\n".to_owned() + &(0..200).map(function).collect::<String>()
+}
+
+#[test]
+fn the_number_of_threads_does_not_change_the_output() {
+    let folder = Folder::new();
+    folder.write("large.ll", large_module());
+    let object = |threads| {
+        folder.ok(&format!("wyrm cc -O2 -c large.ll -fthreads={threads}"));
+        folder.read("large.o")
+    };
+    assert!(object(1) == object(5));
+}
+
+#[test]
+fn job_slots_are_given_back() {
+    let folder = Folder::new();
+    folder.write("large.ll", large_module());
+    let left = folder.ok("mkfifo slots; exec 9<>slots; printf abc >&9
+        unset CARGO_MAKEFLAGS; export MAKEFLAGS=\"-j4 --jobserver-auth=fifo:$PWD/slots\"
+        wyrm cc -c large.ll
+        timeout 5 head -c 3 <&9");
+    assert_eq!(left.len(), 3);
+}
+
+#[test]
+fn help_and_version_are_printed() {
+    let folder = Folder::new();
+    assert!(folder.ok("wyrm --version").starts_with("wyrm 0."));
+    assert!(folder.ok("wyrm --help").contains("llc"));
+    for command in ["cc", "opt", "llc", "run"] {
+        assert!(folder.ok(&format!("wyrm {command} --help")).contains("-fthreads=N"));
+    }
+}
+
+#[test]
+fn bad_command_lines_are_refused() {
+    let folder = Folder::new();
+    folder.write("loop", "@loop");
+    folder.write("main.c", "");
+    for (line, message) in [
+        ("wyrm link", "unknown command 'link'"),
+        ("wyrm cc -c", "no input files"),
+        ("wyrm cc -c twice.ll -o", "'-o' needs a value"),
+        ("wyrm cc -c twice.ll -fverfy", "did you mean '-fverify'?"),
+        ("wyrm llc twice.ll -filetyp=obj", "did you mean '-filetype=obj'?"),
+        ("wyrm cc -c twice.ll -O7", "unsupported value '7' for '-O'"),
+        ("wyrm cc -c twice.ll -fthreads=0", "unsupported value '0' for '-fthreads='"),
+        ("wyrm cc -c twice.ll -fsanitize=address", "unsupported option '-fsanitize=address'"),
+        (
+            "wyrm cc -c twice.ll --target=aarch64-apple-darwin",
+            "`aarch64-apple-darwin` is not supported",
+        ),
+        ("wyrm llc twice.ll -mattr=+avx512f", "`+avx512f` is not supported"),
+        ("wyrm opt -S twice.ll -passes=frobnicate", "the pass `frobnicate` is not supported"),
+        ("wyrm opt twice.ll -o twice.bc", "cannot write bitcode"),
+        ("wyrm cc -c -emit-llvm twice.ll", "cannot write bitcode"),
+        ("wyrm cc -S -emit-llvm twice.ll", "would replace 'twice.ll'"),
+        ("wyrm cc -c main.c", "no C front end yet"),
+        ("wyrm cc -c absent.ll", "cannot read 'absent.ll'"),
+        ("wyrm cc -c greet.ll twice.ll -o both.o", "several inputs"),
+        ("wyrm cc -c twice.ll -o absent/twice.o", "cannot write 'absent/twice.o'"),
+        ("wyrm cc @absent", "response file 'absent'"),
+        ("wyrm cc @loop", "includes itself"),
+        ("wyrm cc greet.ll", "twice"),
+        ("wyrm cc twice.ll -fuse-ld=absent", "cannot find the linker 'ld.absent'"),
+    ] {
+        folder.refuses(line, message);
+    }
+}
+
+#[test]
+fn bad_input_is_refused_with_its_place() {
+    let folder = Folder::new();
+    folder.write("bad.ll", "define i32 @f() {\n  ret i32 %absent\n}\n");
+    folder.write("bad.bc", b"BC\xc0\xde\x35\x14\0\0\xff\xff\0\0\0\0\0\0");
+    folder.refuses("wyrm cc -c bad.ll", "bad.ll:2:11: error: `%absent` is not defined");
+    folder.refuses("wyrm llc < bad.ll", "<stdin>:2:11: error:");
+    folder.refuses("wyrm run bad.bc", "bad.bc: error: at bit 32: the bitcode ends too early");
+}
