@@ -3,6 +3,7 @@
 use anyhow::{Result, ensure};
 
 use super::{Check, Scratch, sample};
+use crate::tools::root;
 
 const CLANGS: [&str; 4] = ["clang-15", "clang-16", "clang-19", "clang-22"];
 const CLANG_MODES: [(&str, &str); 2] =
@@ -22,7 +23,17 @@ pub fn checks() -> Vec<Check> {
     for (mode, flags) in RUSTC_MODES {
         checks.push(Check::new(format!("formats/rustc/{mode}"), move |s| from_rustc(s, flags)));
     }
+    for name in ["module", "instructions", "debug", "old"] {
+        checks.push(Check::new(format!("formats/printed/{name}"), move |s| test_sample(s, name)));
+    }
     checks
+}
+
+/// The reader's tests compare the printer's output with these files.
+fn test_sample(scratch: &Scratch, name: &str) -> Result<()> {
+    let printed = root().join(format!("crates/wyrm-llvm/tests/data/{name}.printed.ll"));
+    std::fs::copy(printed, scratch.folder.join("printed.ll"))?;
+    scratch.expect_valid_ir("printed.ll")
 }
 
 fn from_clang(scratch: &Scratch, clang: &str, source: &str, flags: &str) -> Result<()> {

@@ -130,12 +130,16 @@ impl Generator {
 }
 
 fn random_function(seed: u64) -> (Mir, Flow) {
-    let (mut random, mut mir) = (Rng::with_seed(seed), Mir { registers: REGISTERS, ..Mir::default() });
+    let (mut random, mut mir) =
+        (Rng::with_seed(seed), Mir { registers: REGISTERS, ..Mir::default() });
     let flow = random_flow(&mut random, &mut mir);
     let mut available_at_exit = IdVec::<Block, Vec<VReg>>::filled(Vec::new(), mir.blocks.len());
     let mut it = Generator { random, mir, available: Vec::new() };
     for &block in flow.cfg.order() {
-        it.available = flow.dominators.parent(block).map_or_else(Vec::new, |above| available_at_exit[above].clone());
+        it.available = flow
+            .dominators
+            .parent(block)
+            .map_or_else(Vec::new, |above| available_at_exit[above].clone());
         let (first_phi, first_inst) = (it.mir.phis.len() as u32, it.mir.insts.len() as u32);
         let is_join = flow.cfg.predecessors(block).len() > 1;
         for _ in 0..it.random.u8(0..10) * u8::from(is_join) {
@@ -182,7 +186,8 @@ fn the_checker_notices_a_reload_into_the_wrong_register() {
     let mut noticed = 0;
     for seed in 0..200 {
         let (mut mir, flow) = random_function(seed);
-        let mut code = allocate(&mut mir, &flow, Strategy::Local).expect("there are enough registers");
+        let mut code =
+            allocate(&mut mir, &flow, Strategy::Local).expect("there are enough registers");
         let feeds_next = |pair: &[Step]| match *pair {
             [Step::Reload { to, .. }, Step::Inst(inst)] => {
                 code.places[mir.insts[inst].operands()].contains(&Place::Reg(to))
