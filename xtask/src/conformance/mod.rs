@@ -4,6 +4,7 @@
 //! tool is a failure, never a skip; `.ci/run` installs them all.
 
 mod formats;
+mod lowering;
 mod programs;
 
 use std::ffi::OsStr;
@@ -90,6 +91,7 @@ pub fn run(options: &Options) -> Result<()> {
         options.wyrm.as_ref().map_or_else(|| build_wyrm("dev"), |p| Ok(p.canonicalize()?))?;
     output(command!(&wyrm, "--version"))?;
     let mut checks = formats::checks();
+    checks.extend(lowering::checks());
     checks.extend(programs::checks(options.seeds));
     checks.retain(|check| check.name.contains(options.filter.as_deref().unwrap_or("")));
     ensure!(!checks.is_empty(), "no check has such a name");

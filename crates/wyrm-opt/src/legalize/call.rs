@@ -85,8 +85,12 @@ impl Legalizer<'_> {
             return pieces.into_iter().flat_map(|piece| self.pass(piece, flags)).collect();
         }
         let value = match self.layout(ty) {
-            Layout::Promoted(wide) if flags.contains(ParamFlags::ZEROEXT) => self.cast(Opcode::ZExt, value, wide),
-            Layout::Promoted(wide) if flags.contains(ParamFlags::SIGNEXT) => self.cast(Opcode::SExt, value, wide),
+            Layout::Promoted(wide) if flags.contains(ParamFlags::ZEROEXT) => {
+                self.cast(Opcode::ZExt, value, wide)
+            }
+            Layout::Promoted(wide) if flags.contains(ParamFlags::SIGNEXT) => {
+                self.cast(Opcode::SExt, value, wide)
+            }
             _ => value,
         };
         self.registers(value)
@@ -95,7 +99,8 @@ impl Legalizer<'_> {
     /// The inverse of `pass`. Only the lowest bit of each lane of a mask is trusted.
     fn receive(&mut self, ty: Type, registers: &mut dyn Iterator<Item = Value>) -> Value {
         if let Some(types) = self.separate_pieces(ty) {
-            let pieces: Parts = types.into_iter().map(|piece| self.receive(piece, registers)).collect();
+            let pieces: Parts =
+                types.into_iter().map(|piece| self.receive(piece, registers)).collect();
             if ty.is_vector() { self.vector(ty, &pieces) } else { self.join(ty, pieces) }
         } else if self.layout(ty) == Layout::Mask {
             let lanes = self.assemble(usual_mask(ty), registers);

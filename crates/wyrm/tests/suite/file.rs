@@ -3,6 +3,7 @@
 //! | Directive | Meaning |
 //! |---|---|
 //! | `; test: PASSES` | Runs these passes, written as for `-passes=`. A file may have several. |
+//! | `; test: x86-64` | Compiles the file. Calls run natively, and checks see the assembly. |
 //! | `; check: TEXT` | A line of the output holds this, at or after the previous check's line. |
 //! | `; check-not: TEXT` | No line of the output holds this. |
 //! | `; run: @f(1, -2) == 3` | The call gives this result, before the passes and after. |
@@ -12,7 +13,7 @@
 
 use std::path::Path;
 
-use crate::{Outcome, optimizer};
+use crate::{Outcome, native, optimizer};
 
 pub struct TestFile<'a> {
     pub source: &'a str,
@@ -43,7 +44,10 @@ pub fn run(path: &Path, bless: bool) -> Outcome {
     let source = std::fs::read_to_string(path)?;
     let file = TestFile::parse(&source)?;
     for command in source.lines().filter_map(|line| directive(line, "test")) {
-        let output = optimizer::test(&file, command)?;
+        let output = match command {
+            "x86-64" => native::test(&file, path)?,
+            passes => optimizer::test(&file, passes)?,
+        };
         let failures = file.failures(&output);
         let mut lines: Vec<_> = source.lines().map(str::to_owned).collect();
         for &(check, text) in &failures {
@@ -124,13 +128,22 @@ impl<'a> Call<'a> {
     fn parse(text: &'a str) -> Option<Self> {
         let (function, rest) = text.strip_prefix('@')?.split_once('(')?;
         let (arguments, expected) = rest.split_once(") == ")?;
-        let arguments =
-            arguments.split_terminator(',').map(|argument| argument.trim().parse().ok());
+        let arguments = arguments.split_terminator(',').map(|argument| number(argument));
         Some(Self {
             function,
             arguments: arguments.collect::<Option<_>>()?,
-            expected: expected.parse().ok()?,
+            expected: number(expected)?,
         })
+    }
+}
+
+/// A decimal number, or a hexadecimal one whose digits may be grouped with `_`.
+fn number(text: &str) -> Option<i128> {
+    match text.trim().strip_prefix("0x") {
+        Some(digits) => {
+            u128::from_str_radix(&digits.replace('_', ""), 16).ok().map(|bits| bits as i128)
+        }
+        None => text.trim().parse().ok(),
     }
 }
 

@@ -5,6 +5,7 @@
 
 mod equivalence;
 mod file;
+mod native;
 mod optimizer;
 mod programs;
 mod rules;

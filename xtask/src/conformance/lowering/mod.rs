@@ -1,0 +1,67 @@
+//! Checks legalization and instruction selection against LLVM, one operation and type at a time.
+//!
+//! Both compilers build every case into one program, `samples/lowering.c`, which compares them.
+
+mod cases;
+
+use std::fmt::Write;
+use std::fs;
+
+use anyhow::{Result, bail};
+
+use super::{Check, Scratch, sample};
+
+/// The optimization levels and target features that wyrm is tried with.
+const BUILDS: [(&str, &str); 3] = [("-O0", ""), ("-O2", ""), ("-O0", "+sse4.2,+popcnt,+cx16")];
+
+pub fn checks() -> Vec<Check> {
+    vec![Check::new("lowering".into(), compare)]
+}
+
+fn compare(scratch: &Scratch) -> Result<()> {
+    let cases = cases::all();
+    let write_module = |own: &str, other, features| {
+        let mut text: String = cases
+            .iter()
+            .enumerate()
+            .map(|(index, case)| case.definition(index, own, other))
+            .collect();
+        text += &format!("attributes #0 = {{ nounwind \"target-features\"=\"{features}\" }}\n");
+        fs::write(scratch.folder.join(format!("{own}.ll")), text)
+    };
+    write_module("theirs", "ours", "")?;
+    scratch.run("llc-22 -O1 -relocation-model=pic -filetype=obj theirs.ll -o theirs.o")?;
+    fs::write(scratch.folder.join("cases.h"), table(&cases)?)?;
+    scratch.run_on("gcc -O1 -I. -c -o driver.o", &[&sample("lowering.c")])?;
+
+    for (level, features) in BUILDS {
+        write_module("ours", "theirs", features)?;
+        scratch.run(&format!(
+            "wyrm cc {level} -fverify -fPIE ours.ll theirs.o driver.o -lm -latomic"
+        ))?;
+        let differences = String::from_utf8(scratch.run("./a.out")?)?;
+        if let Some((number, bytes)) =
+            differences.lines().next().and_then(|line| line.split_once(' '))
+        {
+            let (count, case) =
+                (differences.lines().count(), cases[number.parse::<usize>()?].describe());
+            bail!("{count} cases differ at {level} {features}, the first being\n{case}\n{bytes}");
+        }
+    }
+    Ok(())
+}
+
+/// The C declarations of the cases.
+fn table(cases: &[cases::Case]) -> Result<String> {
+    let (mut declarations, mut rows) = (String::new(), String::new());
+    for (index, cases::Case { input, .. }) in cases.iter().enumerate() {
+        writeln!(declarations, "Operation ours{index}, theirs{index};")?;
+        writeln!(
+            rows,
+            "{{ours{index}, theirs{index}, {index}, {}, {}}},",
+            input.bits,
+            u8::from(input.is_float)
+        )?;
+    }
+    Ok(format!("{declarations}static const struct Case cases[] = {{\n{rows}}};\n"))
+}
