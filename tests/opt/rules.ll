@@ -598,3 +598,32 @@ define ptr @offset_global(i8 %a) {
   %r = getelementptr i8, ptr @first, i8 %index
   ret ptr %r ; check: ret ptr getelementptr
 }
+
+define i8 @zext_trunc_signed(i8 %a) {
+  %x = trunc nsw i8 %a to i4
+  %r = zext nneg i4 %x to i8
+  ret i8 %r ; check: ret i8 %0
+}
+
+define i32 @big_endian_load(i16 %a) {
+  store i16 %a, ptr @first
+  fence seq_cst
+  %high = load i8, ptr @first
+  %low = load i8, ptr getelementptr (i8, ptr @first, i64 1)
+  %x = zext i8 %high to i32
+  %y = zext i8 %low to i32
+  %shifted = shl i32 %x, 8
+  %r = or i32 %shifted, %y
+  ret i32 %r ; check: llvm.bswap.i16
+}
+
+define i32 @loads_around_a_store(i8 %a) {
+  %low = load i8, ptr @first
+  %high = load i8, ptr getelementptr (i8, ptr @first, i64 1)
+  store i8 %a, ptr @first
+  %x = zext i8 %high to i32
+  %y = zext i8 %low to i32
+  %shifted = shl i32 %x, 8
+  %r = or i32 %shifted, %y
+  ret i32 %r ; check-not: load i16
+}

@@ -109,6 +109,7 @@ impl<'a> Aliases<'a> {
             }
             Opcode::Intrinsic if data.intrinsic().is_some_and(|i| i.is_lifetime_marker()) => return,
             Opcode::Store => 1,
+            opcode if opcode.is_binary() => return,
             // A pointer that is too far from its object to be traced back lets it escape.
             Opcode::PtrAdd => match Base::Value(inst).origin(f) {
                 Base::Value(far) if f.opcode(far) == Opcode::PtrAdd => 0,

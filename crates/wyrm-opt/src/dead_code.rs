@@ -8,6 +8,7 @@ use wyrm_ir::{Function, IdVec, Opcode, Value};
 
 use crate::unit::Unit;
 
+/// The function may hold replaced instructions, as long as no operand names one.
 pub(crate) fn run(unit: &mut Unit) -> bool {
     let flow = unit.flow();
     let (module, f) = (unit.module, &mut *unit.f);
@@ -25,7 +26,7 @@ pub(crate) fn run(unit: &mut Unit) -> bool {
                 if f.opcode(inst) == Opcode::Phi {
                     work.push(inst);
                 } else {
-                    f.operands(inst).iter().for_each(|&operand| live[f.resolve(operand)] = true);
+                    f.operands(inst).iter().for_each(|&operand| live[operand] = true);
                 }
             } else {
                 doubtful.push(inst);
@@ -34,7 +35,7 @@ pub(crate) fn run(unit: &mut Unit) -> bool {
         spread(f, &mut live, &mut work);
     }
     for marker in markers {
-        let object = f.resolve(f[marker].arg(0));
+        let object = f[marker].arg(0);
         if live[object] && f.opcode(object) == Opcode::Alloca {
             continue;
         }
@@ -45,7 +46,7 @@ pub(crate) fn run(unit: &mut Unit) -> bool {
         f.remove(inst);
         changed = true;
     }
-    f.sweep();
+    f.drop_dead();
     changed
 }
 
@@ -53,7 +54,6 @@ pub(crate) fn run(unit: &mut Unit) -> bool {
 fn spread(f: &Function, live: &mut IdVec<Value, bool>, work: &mut Vec<Value>) {
     while let Some(inst) = work.pop() {
         for &operand in f.operands(inst) {
-            let operand = f.resolve(operand);
             if !std::mem::replace(&mut live[operand], true) {
                 work.push(operand);
             }

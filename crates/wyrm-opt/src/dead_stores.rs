@@ -46,7 +46,7 @@ pub(crate) fn run(unit: &mut Unit) -> bool {
     drop(aliases);
     dead.iter().for_each(|&store| unit.f.remove(store));
     !dead.is_empty() && {
-        unit.f.sweep();
+        unit.f.drop_dead();
         true
     }
 }

@@ -7,8 +7,11 @@ use wyrm_ir::{Program, Unsupported};
 use crate::options::OptLevel;
 use crate::unit::Unit;
 use crate::whole_module::call_graph::CallGraph;
-use crate::whole_module::{attributes, constants, dead_globals};
-use crate::{cfg, dead_code, dead_stores, library, loops, simplify, sink, sroa, tail_calls};
+use crate::whole_module::{attributes, constants, dead_globals, switch_tables};
+use crate::{
+    cfg, dead_code, dead_stores, library, loops, phi_webs, simplify, sink, square_roots, sroa,
+    tail_calls,
+};
 
 /// One row of the table.
 #[derive(Debug)]
@@ -49,6 +52,10 @@ passes! {
     DEAD_STORES = Action::Function(dead_stores::run), "dse";
     ROTATE = Action::Function(loops::rotate::run), "loop-rotate";
     HOIST = Action::Function(loops::hoist::run), "licm";
+    UNROLL = Action::Function(loops::unroll::run), "loop-unroll" "loop-unroll-full";
+    WIDEN = Action::Function(loops::widen::run), "indvars";
+    PHI_WEBS = Action::Function(phi_webs::run), "phi-webs";
+    SQUARE_ROOTS = Action::Function(square_roots::run), "partially-inline-libcalls";
     SINK = Action::Function(sink::run), "sink";
     TAIL_CALLS = Action::Function(tail_calls::run), "tailcallelim";
     INLINE = Action::Inline(OptLevel::O2), "inline";
@@ -59,6 +66,7 @@ passes! {
     CONSTANT_ARGUMENTS = Action::Module(|p| constants::propagate_arguments(p, &CallGraph::of(p))), "ipsccp";
     DEAD_GLOBALS = Action::Module(dead_globals::run), "globaldce" "strip-dead-prototypes";
     AVAILABLE_BODIES = Action::Module(dead_globals::drop_available_bodies), "elim-avail-extern";
+    SWITCH_TABLES = Action::Module(switch_tables::run), "switch-tables";
     LEGALIZE = Action::Legalize, "legalize";
     // Readers verify what they read, and an observer can verify after every pass.
     _VERIFY = Action::Nothing, "verify";
@@ -157,14 +165,21 @@ pub(crate) fn after_inlining(unit: &mut Unit, has_inlined: bool) {
 /// Phase 5: loops, and the last touches before code generation.
 pub(crate) fn finish(unit: &mut Unit) {
     unit.is_late = true;
+    unit.run(PHI_WEBS);
     unit.run(THREAD);
     unit.run(ROTATE);
+    if unit.run(UNROLL) {
+        unit.run(SIMPLIFY);
+        unit.run(SROA);
+    }
     unit.run(HOIST);
+    unit.run(WIDEN);
     unit.run(DEAD_STORES);
     unit.run(SIMPLIFY);
     if unit.run(CLEAN_UP) {
         unit.run(DEAD_CODE);
     }
     unit.run(SINK);
+    unit.run(SQUARE_ROOTS);
     unit.run(TAIL_CALLS);
 }

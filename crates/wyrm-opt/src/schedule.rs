@@ -147,6 +147,7 @@ impl<'a> Schedule<'a> {
         self.inline(program, &graph, summaries, passes::after_inlining);
         self.run_on_module(passes::AVAILABLE_BODIES, program);
         self.run_on_module(passes::DEAD_GLOBALS, program);
+        self.run_on_module(passes::SWITCH_TABLES, program);
     }
 
     fn force_inlining(self, program: &mut Program) {
@@ -217,7 +218,8 @@ impl<'a> Schedule<'a> {
         passes: impl Fn(&mut Unit, bool) + Sync,
     ) {
         let is_called_once = &graph.called_once(&program.module);
-        for group in graph.bottom_up(program) {
+        let may_inline = |callee| summaries[callee].is_promising() || is_called_once[callee];
+        for group in graph.bottom_up(program, may_inline) {
             let jobs = take_bodies(program, &group);
             let callees =
                 Callees { bodies: &program.bodies, summaries: &summaries, is_called_once };

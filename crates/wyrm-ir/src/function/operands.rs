@@ -18,7 +18,7 @@ pub type UseCounts = IdVec<Value, u32>;
 
 impl Inst {
     #[inline]
-    fn operand_range(&self) -> Range<usize> {
+    pub(super) fn operand_range(&self) -> Range<usize> {
         let start = self.slots[0].0 as usize;
         start..start + self.slots[1].0 as usize
     }

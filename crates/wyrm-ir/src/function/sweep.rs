@@ -19,13 +19,41 @@ impl Function {
         if self.debug.has_records() {
             self.settle_records();
         }
-        for block in self.blocks() {
-            let mut insts = std::mem::take(&mut self.blocks[block].insts);
-            insts.retain(|&inst| {
-                self.resolve_operands(inst);
-                !self.opcode(inst).is_dead()
-            });
-            self.blocks[block].insts = insts;
+        let (values, pool) = (self.values.as_mut_slice(), &mut self.operand_pool[..]);
+        let target = |values: &[Inst], operand: Value| {
+            let inst = &values[operand.index()];
+            (inst.opcode == Opcode::Forward).then_some(inst.slots[0])
+        };
+        for block in self.blocks.as_mut_slice() {
+            let mut has_dead = false;
+            for index in block.insts.iter().map(|inst| inst.index()) {
+                let inst = values[index];
+                has_dead |= inst.opcode.is_dead();
+                if let Some(inline) = inst.slots.get(..inst.arity.into()) {
+                    for (slot, &operand) in inline.iter().enumerate() {
+                        if let Some(new) = target(values, operand) {
+                            values[index].slots[slot] = new;
+                        }
+                    }
+                } else {
+                    for operand in &mut pool[inst.operand_range()] {
+                        *operand = target(values, *operand).unwrap_or(*operand);
+                    }
+                }
+            }
+            if has_dead {
+                block.insts.retain(|inst| !values[inst.index()].opcode.is_dead());
+            }
+        }
+    }
+
+    /// The part of a sweep that is left to do when no live instruction has a replaced operand.
+    pub fn drop_dead(&mut self) {
+        if self.debug.has_records() {
+            return self.sweep();
+        }
+        for block in self.blocks.as_mut_slice() {
+            block.insts.retain(|&inst| !self.values[inst].opcode.is_dead());
         }
     }
 

@@ -14,8 +14,8 @@ pub(super) struct Copied {
     pub size: usize,
     /// Stack objects of fixed size, which are in no block yet and belong in the entry.
     pub allocas: Vec<Value>,
-    /// Calls about which more is known than was in the callee.
-    pub improved_calls: Vec<Value>,
+    /// The calls in the copy, and whether more is known about each than was in the callee.
+    pub calls: Vec<(Value, bool)>,
 }
 
 struct Copier<'a> {
@@ -220,9 +220,9 @@ impl Copier<'_> {
         }
         let call = self.append(inst);
         let mut pairs = callee.operands(old).iter().zip(&operands);
-        if pairs.any(|(&old, &new)| !callee.is_constant(old) && self.b.is_constant(new)) {
-            self.copied.improved_calls.push(call);
-        }
+        let is_improved =
+            pairs.any(|(&old, &new)| !callee.is_constant(old) && self.b.is_constant(new));
+        self.copied.calls.push((call, is_improved));
         call
     }
 

@@ -3,7 +3,7 @@
 //! The schedule goes bottom-up, so a callee has been optimized already. [`cost`] walks it with the
 //! call's constant arguments, which gives both its price and the blocks that can still run, and
 //! [`copy`] brings over only those. A call in the copy is looked at again only if it has become
-//! direct or has gained a constant argument.
+//! direct or has gained a constant argument, or if a cycle kept the callee from going first.
 
 mod copy;
 mod cost;
@@ -83,11 +83,11 @@ pub(crate) fn run(unit: &mut Unit, callees: &Callees) -> Option<u32> {
         levels = levels.max(Some(summary.levels + 1));
         if site.generation < MAX_GENERATIONS {
             let generation = site.generation + 1;
-            sites.extend(copied.improved_calls.into_iter().map(|call| Site {
-                call,
-                generation,
-                ..site
-            }));
+            let open = copied
+                .calls
+                .into_iter()
+                .filter(|&(_, is_improved)| is_improved || !summary.is_finished);
+            sites.extend(open.map(|(call, _)| Site { call, generation, ..site }));
         }
     }
     if levels.is_some() {
@@ -189,7 +189,12 @@ fn limit(unit: &Unit, site: Site, summary: &Summary, is_last_call: bool) -> u32 
     let saved = cost::call_cost(f, site.call);
     let never_returns = f.opcode(f.terminator(f.block_of(site.call))) == Opcode::Unreachable;
     let allowance = match unit.level {
-        _ if is_last_call && summary.levels < LAST_CALL_LEVELS => LAST_CALL_LIMIT,
+        _ if is_last_call
+            && site.frequency >= COLD_FREQUENCY
+            && summary.levels < LAST_CALL_LEVELS =>
+        {
+            LAST_CALL_LIMIT
+        }
         _ if never_returns => 0,
         OptLevel::Oz => 1,
         _ if flags.contains(FnFlags::COLD) || site.frequency < COLD_FREQUENCY => COLD_LIMIT,

@@ -14,6 +14,8 @@ pub(crate) struct Summary {
     pub(super) frame: Option<u64>,
     /// How many levels of calls were inlined to make this body.
     pub(super) levels: u32,
+    /// The inliner has looked at the function's own calls.
+    pub(super) is_finished: bool,
 }
 
 impl Summary {
@@ -24,7 +26,8 @@ impl Summary {
         let can_be_copied = !module.globals[global].linkage.is_interposable()
             && signature.variadic_after.is_none()
             && !signature.attrs.flags.intersects(unique);
-        let mut summary = Self { can_be_copied, cost: 0, frame: Some(0), levels };
+        let mut summary =
+            Self { can_be_copied, cost: 0, frame: Some(0), levels, is_finished: false };
         for block in f.blocks() {
             summary.can_be_copied &= f.label(block).is_none();
             for &inst in f.insts(block) {
@@ -39,9 +42,14 @@ impl Summary {
         summary
     }
 
-    /// The summary of the same function after it has changed. One that was ruled out stays so.
+    /// The summary of the same function after its calls have been inlined. One that was ruled out stays so.
     pub fn updated(self, new: Self) -> Self {
-        Self { can_be_copied: self.can_be_copied && new.can_be_copied, ..new }
+        Self { can_be_copied: self.can_be_copied && new.can_be_copied, is_finished: true, ..new }
+    }
+
+    /// Whether the function is small enough that some call to it may well be inlined.
+    pub fn is_promising(&self) -> bool {
+        self.can_be_copied && self.cost <= 100
     }
 }
 

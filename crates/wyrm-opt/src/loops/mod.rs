@@ -3,6 +3,8 @@
 pub(crate) mod hoist;
 mod promote;
 pub(crate) mod rotate;
+pub(crate) mod unroll;
+pub(crate) mod widen;
 
 use std::rc::Rc;
 

@@ -103,6 +103,10 @@ pub(crate) fn run(unit: &mut Unit) -> bool {
     if edges_changed {
         unit.edges_changed();
     }
+    // Only a phi can name something that was replaced after it was visited.
+    for &block in flow.cfg.order().iter().filter(|&&block| flow.starts_cycle(block)) {
+        unit.f.edit_phis(block, Function::resolve_operands);
+    }
     dead_code::run(unit) | changed | edges_changed
 }
 

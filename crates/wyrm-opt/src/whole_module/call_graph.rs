@@ -127,42 +127,61 @@ impl CallGraph {
     }
 
     /// The functions, in groups such that a function's callees are in earlier groups, except
-    /// where a call closes a cycle. No function calls another one of its own group.
-    pub fn bottom_up(&self, program: &Program) -> Vec<Vec<GlobalId>> {
-        const UNSEEN: u32 = u32::MAX;
-        let needs = |global: GlobalId| {
-            let References { calls, exposed } = &self.references[global];
-            // An `alwaysinline` function that is passed around will probably be called here.
-            let passed = exposed.iter().copied().filter(|&g| is_always_inlined(&program.module, g));
-            calls
-                .iter()
-                .map(|&(callee, _)| callee)
-                .chain(passed)
-                .filter(|&g| program.bodies[g].is_some())
-        };
-        // One more than the index of each finished function's group, and 0 while it is open.
-        let mut heights = IdVec::<GlobalId, u32>::filled(UNSEEN, self.references.len());
+    /// where a call closes a cycle. If it can be, a cycle is cut at a call that is not going to be
+    /// inlined.
+    pub fn bottom_up(
+        &self,
+        program: &Program,
+        may_inline: impl Fn(GlobalId) -> bool,
+    ) -> Vec<Vec<GlobalId>> {
+        let all = self.postorder(program, program.functions().map(|(global, _)| global), |_| true);
+        let goes_first = |callee| may_inline(callee) || is_always_inlined(&program.module, callee);
+        // One more than the index of each function's group, once it has one.
+        let mut heights = IdVec::<GlobalId, usize>::filled(0, self.references.len());
         let mut groups: Vec<Vec<GlobalId>> = Vec::new();
-        let mut stack = Vec::new();
-        for (root, _) in program.functions() {
-            if heights[root] == UNSEEN {
-                heights[root] = 0;
-                stack.push((root, needs(root)));
-            }
-            while let Some((caller, callees)) = stack.last_mut() {
-                if let Some(callee) = callees.find(|&callee| heights[callee] == UNSEEN) {
-                    heights[callee] = 0;
-                    stack.push((callee, needs(callee)));
-                    continue;
-                }
-                let index = needs(*caller).map(|callee| heights[callee]).max().unwrap_or(0);
-                groups.resize(groups.len().max(index as usize + 1), Vec::new());
-                groups[index as usize].push(*caller);
-                heights[*caller] = index + 1;
-                stack.pop();
-            }
+        for caller in self.postorder(program, all.into_iter(), goes_first) {
+            let index =
+                self.callees(program, caller).map(|callee| heights[callee]).max().unwrap_or(0);
+            groups.resize(groups.len().max(index + 1), Vec::new());
+            groups[index].push(caller);
+            heights[caller] = index + 1;
         }
         groups
+    }
+
+    fn callees(&self, program: &Program, caller: GlobalId) -> impl Iterator<Item = GlobalId> {
+        let References { calls, exposed } = &self.references[caller];
+        // An `alwaysinline` function that is passed around will probably be called here.
+        let passed = exposed.iter().copied().filter(|&g| is_always_inlined(&program.module, g));
+        calls
+            .iter()
+            .map(|&(callee, _)| callee)
+            .chain(passed)
+            .filter(|&g| program.bodies[g].is_some())
+    }
+
+    /// The `roots` in order, except that each comes after the callees that are `followed`.
+    fn postorder(
+        &self,
+        program: &Program,
+        roots: impl Iterator<Item = GlobalId>,
+        followed: impl Fn(GlobalId) -> bool,
+    ) -> Vec<GlobalId> {
+        let (mut order, mut stack, mut seen) = (Vec::new(), Vec::new(), IdSet::default());
+        for root in roots {
+            stack.extend(seen.insert(root).then(|| (root, self.callees(program, root))));
+            while let Some((caller, callees)) = stack.last_mut() {
+                if let Some(callee) =
+                    callees.find(|&callee| followed(callee) && seen.insert(callee))
+                {
+                    stack.push((callee, self.callees(program, callee)));
+                } else {
+                    order.push(*caller);
+                    stack.pop();
+                }
+            }
+        }
+        order
     }
 }
 

@@ -4,3 +4,4 @@ pub(crate) mod attributes;
 pub(crate) mod call_graph;
 pub(crate) mod constants;
 pub(crate) mod dead_globals;
+pub(crate) mod switch_tables;

@@ -1,13 +1,9 @@
-//! `and`, `or` and `xor`, and the rotations and byte swaps that are written with them.
+//! `and`, `or` and `xor`, and the rotations that are written with them.
 
-use smallvec::SmallVec;
 use wyrm_ir::Opcode::{self, *};
 use wyrm_ir::{Flags, Inst, Int, Value};
 
 use crate::simplify::Simplifier;
-
-/// Where each byte of a value comes from, lowest first. `None` is a zero byte.
-type ByteSources = SmallVec<[Option<(Value, u8)>; 8]>;
 
 impl Simplifier<'_> {
     /// An existing value that is simpler than `value` and has the same `demanded` bits.
@@ -227,63 +223,4 @@ impl Simplifier<'_> {
         let amount = unmasked(amount).unwrap_or(amount);
         rule!(self, "or-rotate", self.intrinsic(which, &[a, a, amount]))
     }
-
-    /// Recognizes `a | b` as the bytes of one value, put together in order or in reverse.
-    fn reassembly(&mut self, a: Value, b: Value) -> Option<Value> {
-        let ty = self.f.ty(a);
-        if !ty.is_int() || !matches!(ty.bits(), 16 | 32 | 64) {
-            return None;
-        }
-        let bytes = overlay(self.byte_sources(a, 8), self.byte_sources(b, 8))?;
-        let (source, _) = bytes[0].filter(|&(source, _)| self.f.ty(source) == ty)?;
-        let is_in = |order: &mut dyn Iterator<Item = u8>| {
-            bytes.iter().zip(order).all(|(&byte, index)| byte == Some((source, index)))
-        };
-        if is_in(&mut (0..)) {
-            rule!(self, "or-reassembles", source);
-        } else if is_in(&mut (0..bytes.len() as u8).rev()) {
-            rule!(self, "or-byte-swap", self.intrinsic(wyrm_ir::Intrinsic::ByteSwap, &[source]));
-        }
-        None
-    }
-
-    /// `value` is an integer of at most 8 whole bytes.
-    fn byte_sources(&self, value: Value, depth: u32) -> ByteSources {
-        let size = self.width(value) as usize / 8;
-        let opaque = || (0..size as u8).map(|index| Some((value, index))).collect();
-        let traced = (depth > 0).then(|| self.trace_bytes(value, size, depth - 1));
-        traced.flatten().unwrap_or_else(opaque)
-    }
-
-    fn trace_bytes(&self, value: Value, size: usize, depth: u32) -> Option<ByteSources> {
-        let (opcode, p, q) = self.def(value);
-        let rearranged = |from: &dyn Fn(usize) -> Option<usize>| {
-            let bytes = self.byte_sources(p, depth);
-            Some((0..size).map(|index| *bytes.get(from(index)?)?).collect())
-        };
-        match opcode {
-            // Only the first operand is followed far, which keeps the walk linear.
-            Or => overlay(self.byte_sources(p, depth), self.byte_sources(q, depth.min(3))),
-            ZExt | Trunc if self.width(p) <= 64 && self.width(p).is_multiple_of(8) => {
-                rearranged(&Some)
-            }
-            Shl | LShr => {
-                let by = self.f.as_u64(q).filter(|by| by % 8 == 0 && *by < 64)? as usize / 8;
-                rearranged(&|index| {
-                    if opcode == Shl { index.checked_sub(by) } else { Some(index + by) }
-                })
-            }
-            And => {
-                let mask = self.f.as_u64(q)?.to_le_bytes();
-                mask.iter().all(|byte| matches!(byte, 0 | 0xff)).then_some(())?;
-                rearranged(&|index| (mask[index] != 0).then_some(index))
-            }
-            _ => None,
-        }
-    }
-}
-
-/// The bytes of `a | b`, if no byte is set in both.
-fn overlay(a: ByteSources, b: ByteSources) -> Option<ByteSources> {
-    a.iter().zip(&b).map(|(a, b)| (a.is_none() || b.is_none()).then_some(a.or(*b))).collect()
 }

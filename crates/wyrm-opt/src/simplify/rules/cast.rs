@@ -28,6 +28,9 @@ impl Simplifier<'_> {
                 rule!(self, "cast-round-trip", p)
             }
             (Trunc, _) if is_small => self.truncate(a, ty),
+            (ZExt, Trunc) if inst.flags.contains(Flags::NNEG) && self.has(a, Flags::NSW) => {
+                rule!(self, "zext-trunc-signed", self.resize(SExt, p, ty))
+            }
             (ZExt, Trunc) if is_small => self.zero_extend_truncation(a, p, ty),
             (SExt, Trunc) if self.has(a, Flags::NSW) => {
                 rule!(self, "sext-trunc", self.resize(SExt, p, ty))

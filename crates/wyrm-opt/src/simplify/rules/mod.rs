@@ -13,6 +13,7 @@
 mod aggregate;
 mod arithmetic;
 mod bitwise;
+mod bytes;
 mod cast;
 mod compare;
 mod division;

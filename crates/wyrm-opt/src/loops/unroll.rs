@@ -1,0 +1,135 @@
+//! Unrolls completely a small loop that runs a known number of times.
+//!
+//! The count comes from running the loop's test on its constant phis. Each round is then peeled
+//! off in turn, which leaves the loop itself unreachable.
+
+use smallvec::SmallVec;
+use wyrm_analysis::{Loop, Loops};
+use wyrm_ir::metadata::MetadataNode;
+use wyrm_ir::{Block, Function, IdSet, Int, Module, Opcode, Value};
+
+use super::entries;
+use crate::cfg::duplicate::{Duplicator, is_small};
+use crate::cfg::graph::{Blocks, Graph};
+use crate::fold;
+use crate::options::OptLevel;
+use crate::unit::Unit;
+
+const MAX_ROUNDS: usize = 32;
+const MAX_BLOCKS: usize = 8;
+
+pub(crate) fn run(unit: &mut Unit) -> bool {
+    let flow = unit.flow();
+    let budget = match unit.level {
+        OptLevel::O2 if flow.has_cycle() => 160,
+        OptLevel::O3 if flow.has_cycle() => 320,
+        _ => return false,
+    };
+    let loops = Loops::new(&flow.cfg, flow.dominators());
+    let plan = |id| {
+        let blocks =
+            Some(loops.blocks(id)).filter(|b| loops.is_innermost(id) && b.len() <= MAX_BLOCKS)?;
+        let size: usize = blocks.iter().map(|&block| unit.f.insts(block).len()).sum();
+        let (&[entry, latch], true) = (flow.cfg.predecessors(blocks[0]), size <= budget) else {
+            return None;
+        };
+        let is_plain = |&block: &Block| block == blocks[0] || !flow.starts_cycle(block);
+        let rounds = round_count(unit.f, &loops, id, entry, latch)?;
+        (rounds * size <= budget
+            && blocks.iter().all(is_plain)
+            && !is_forbidden(unit.module, unit.f, blocks))
+        .then_some((id, latch, rounds))
+    };
+    let plans: Vec<_> = loops.iter().filter_map(plan).collect();
+    if plans.is_empty() {
+        return false;
+    }
+    let mut g = Graph::new(unit.f, &flow.cfg);
+    let mut duplicator = Duplicator::default();
+    for (id, latch, rounds) in plans {
+        let (blocks, header) = (loops.blocks(id), loops.header(id));
+        let mut sources = entries(&loops, id, g.predecessors(header));
+        let can_copy = |&block: &Block| {
+            is_small(unit.module, &g, block, budget)
+                && g.can_redirect(block)
+                && g.successors(block).iter().all(|&to| !g.is_crowded(to))
+        };
+        if !blocks.iter().all(can_copy) || !sources.iter().all(|&from| g.can_redirect(from)) {
+            continue;
+        }
+        let exit = g.successors(latch).iter().copied().find(|&to| to != header);
+        for round in 1..=rounds {
+            let mut copies = IdSet::default();
+            for &block in blocks {
+                if block != header {
+                    sources = g
+                        .predecessors(block)
+                        .iter()
+                        .copied()
+                        .filter(|&b| copies.contains(b))
+                        .collect();
+                }
+                let onward = if round == rounds { exit } else { Some(header) };
+                let copy = duplicator.copy(
+                    unit.module,
+                    &mut g,
+                    (&sources, block),
+                    onward.filter(|_| block == latch),
+                );
+                copies.insert(copy);
+                // The latch is the last block in reverse postorder.
+                sources = Blocks::from_slice(&[copy]);
+            }
+        }
+    }
+    duplicator.finish(unit)
+}
+
+/// Whether the source says not to unroll the loop.
+fn is_forbidden(module: &Module, f: &Function, blocks: &[Block]) -> bool {
+    let members = |id| match &module.metadata.nodes[id] {
+        MetadataNode::Tuple { operands, .. } => &operands[..],
+        _ => &[],
+    };
+    let hints =
+        blocks.iter().filter_map(|&block| module.notes[f[f.terminator(block)].notes].loop_hints);
+    hints.flat_map(members).flatten().flat_map(|&hint| members(hint)).flatten().any(|&name| {
+        matches!(&module.metadata.nodes[name], MetadataNode::String(name) if **name == *b"llvm.loop.unroll.disable")
+    })
+}
+
+/// How often the loop's body runs, unless it is left some other way than by its latch.
+fn round_count(f: &Function, loops: &Loops, id: Loop, entry: Block, latch: Block) -> Option<usize> {
+    let (header, branch) = (loops.header(id), &f[f.terminator(latch)]);
+    let leaves_if = match *f.successors(latch) {
+        _ if branch.opcode != Opcode::Branch || loops.contains(id, entry) => return None,
+        [a, b] if a == header && !loops.contains(id, b) => false,
+        [a, b] if b == header && !loops.contains(id, a) => true,
+        _ => return None,
+    };
+    let advance = |known: &[(Value, Int)], from| -> SmallVec<[(Value, Int); 2]> {
+        let next = |phi| Some((phi, evaluate(f, known, f.incoming_from(phi, from)?, 4)?));
+        f.phis(header).filter_map(next).collect()
+    };
+    let mut known = advance(&[], entry);
+    for round in 1..=MAX_ROUNDS {
+        if evaluate(f, &known, branch.arg(0), 5)?.is_one() == leaves_if {
+            return Some(round);
+        }
+        known = advance(&known, latch);
+    }
+    None
+}
+
+fn evaluate(f: &Function, known: &[(Value, Int)], value: Value, depth: u32) -> Option<Int> {
+    let of = |&operand: &Value| evaluate(f, known, operand, depth.checked_sub(1)?);
+    match (f.opcode(value), f.operands(value)) {
+        (Opcode::Phi, [only]) => of(only),
+        (Opcode::Phi, _) => known.iter().find(|(phi, _)| *phi == value).map(|&(_, int)| int),
+        (opcode, operands) if opcode.is_pure() && f.ty(value).is_int() => fold::int::evaluate(
+            &f[value],
+            &operands.iter().map(of).collect::<Option<SmallVec<[_; 3]>>>()?,
+        ),
+        _ => f.as_int(value),
+    }
+}
