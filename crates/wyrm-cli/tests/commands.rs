@@ -140,6 +140,7 @@ fn flags_for_c_source_change_nothing() {
     folder
         .ok("wyrm cc -c twice.ll -I x -DA=1 -std=c11 -Wall -w -g -fno-strict-aliasing -flto=thin");
     assert_eq!(folder.read("plain.o"), folder.read("twice.o"));
+    assert!(folder.ok("wyrm cc -c twice.ll -fstack-protector-strong 2>&1").contains("warning"));
 }
 
 #[test]
@@ -233,6 +234,7 @@ fn bad_command_lines_are_refused() {
             "`aarch64-apple-darwin` is not supported",
         ),
         ("wyrm llc twice.ll -mattr=+avx512f", "`+avx512f` is not supported"),
+        ("wyrm cc -c twice.ll -mpopcnt -mfrobnicate", "`+frobnicate` is not supported"),
         ("wyrm opt -S twice.ll -passes=frobnicate", "the pass `frobnicate` is not supported"),
         ("wyrm opt twice.ll -o twice.bc", "cannot write bitcode"),
         ("wyrm cc -c -emit-llvm twice.ll", "cannot write bitcode"),

@@ -20,6 +20,7 @@ mod threads;
 
 use std::num::NonZeroUsize;
 
+pub use wyrm_codegen::FramePointer;
 pub use wyrm_ir::target::RelocationModel;
 pub use wyrm_opt::OptLevel;
 

@@ -2,6 +2,7 @@
 
 use std::num::NonZeroUsize;
 
+use wyrm_codegen::FramePointer;
 use wyrm_ir::target::RelocationModel;
 use wyrm_opt::OptLevel;
 
@@ -36,6 +37,8 @@ pub struct Options {
     /// Without one, the input's `PIC Level` and `PIE Level` module flags decide. If it has neither,
     /// the code is for a position-independent executable, which also suits any other executable.
     pub relocation_model: Option<RelocationModel>,
+    /// For functions that have no `frame-pointer` attribute.
+    pub frame_pointer: FramePointer,
     pub function_sections: bool,
     pub data_sections: bool,
     /// By default, [`useful_threads`](crate::useful_threads). The output does not depend on it.
@@ -60,6 +63,7 @@ impl Default for Options {
             cpu: None,
             features: Vec::new(),
             relocation_model: None,
+            frame_pointer: FramePointer::None,
             function_sections: false,
             data_sections: false,
             threads: None,

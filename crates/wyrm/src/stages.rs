@@ -1,6 +1,6 @@
 //! One compilation, from the reader to the output.
 
-use wyrm_codegen::{Format, FramePointer, Target, compile_function, write_object};
+use wyrm_codegen::{Format, Target, compile_function, write_object};
 use wyrm_ir::target::{Arch, Features, RelocationModel};
 use wyrm_ir::{Module, Program, Unsupported};
 use wyrm_llvm::ReadOptions;
@@ -53,7 +53,11 @@ impl Stages<'_> {
         if let Some(change) = features.iter().find(|change| !is_known(change)) {
             return Err(Unsupported(format!("the processor feature `{change}`")));
         }
-        let base = cpu.as_deref().map_or(Ok(module.target.features), Features::of_cpu)?;
+        // Code for the baseline runs on this machine too.
+        let base = cpu
+            .as_deref()
+            .filter(|&cpu| cpu != "native")
+            .map_or(Ok(module.target.features), Features::of_cpu)?;
         module.target.features = base.with_changes(&features.join(","));
         module.relocation_model = relocation_model.unwrap_or(match module.relocation_model {
             RelocationModel::Static => RelocationModel::Pie,
@@ -84,7 +88,7 @@ impl Stages<'_> {
             verify: options.verify,
             function_sections: options.function_sections,
             data_sections: options.data_sections,
-            frame_pointer: FramePointer::None,
+            frame_pointer: options.frame_pointer,
         };
         let functions = wyrm_opt::compile(program, optimizer, |module, global, function| {
             let record: &dyn Fn(_, _) = &|stage, time| monitor.record(stage, time);

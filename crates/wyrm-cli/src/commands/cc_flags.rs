@@ -98,6 +98,11 @@ impl Cc {
         self.pass_to_linker(flags.map(OsStr::from_bytes))
     }
 
+    fn change_feature(&mut self, sign: char, name: &OsStr) -> Result<()> {
+        self.common.options.features.push(format!("{sign}{}", text(name)?));
+        Ok(())
+    }
+
     fn relocate(&mut self, model: RelocationModel) -> Result<()> {
         set(&mut self.common.options.relocation_model, Some(model))
     }
@@ -161,6 +166,8 @@ const CODE: &[Row] = &[
     Row::new("-target", Separate, |c, v| set(&mut c.common.options.triple, Some(text(v)?.into()))),
     Row::new("-march=", Joined, |c, v| set(&mut c.common.options.cpu, Some(text(v)?.into())))
         .help("CPU", "The processor, for functions that name none"),
+    Row::new("-m", Joined, |c, v| c.change_feature('+', v)).help("FEATURE", "Add a feature to that processor"),
+    Row::new("-mno-", Joined, |c, v| c.change_feature('-', v)),
     Row::new("-fPIC -fpic", Switch, |c, _| c.relocate(RelocationModel::Pic))
         .help("", "Make code for a shared library"),
     Row::new("-fPIE -fpie", Switch, |c, _| c.relocate(RelocationModel::Pie))
@@ -221,7 +228,7 @@ const LINKING: &[Row] = &[
 #[rustfmt::skip]
 const SOURCE_ONLY: &[Row] = &[
     Row::accept("-I -D -U -isystem -iquote -idirafter -include -imacros -MF -MT -MQ", Either),
-    Row::accept("-W -std= -fvisibility= -ffp-contract= -ftls-model= -fno-builtin- -ffile-prefix-map=
+    Row::accept("-W -std= -fvisibility= -ffp-contract= -ffp-model= -ftrap-function= -ftls-model= -fno-builtin- -ffile-prefix-map=
         -fdebug-prefix-map= -fmacro-prefix-map= -ferror-limit= -fmessage-length= -gdwarf-", Joined),
     Row::accept("-fdiagnostics-color", Optional),
     Row::accept("-w -ansi -pedantic -pedantic-errors -nostdinc -MD -MMD -MP
@@ -236,7 +243,12 @@ const SOURCE_ONLY: &[Row] = &[
         -fasynchronous-unwind-tables -fno-asynchronous-unwind-tables
         -ffast-math -fno-fast-math -fmath-errno -fno-math-errno -ftrapping-math -fno-trapping-math
         -ffinite-math-only -fno-signed-zeros -fassociative-math -freciprocal-math
+        -frounding-math -fno-rounding-math -fno-finite-math-only -fsigned-zeros -funsafe-math-optimizations
+        -finline -finline-functions -fno-inline-functions -fno-optimize-sibling-calls -fplt -ftrapv
+        -fgnu89-inline -fno-ident -frtti -fno-rtti -fvisibility-inlines-hidden
         -fno-stack-protector -fno-stack-clash-protection -fcf-protection=none", Switch),
+    Row::warn("-fstack-protector -fstack-clash-protection -fcf-protection", Joined,
+        "adds no protection to IR; give it to the compiler that writes the IR"),
 ];
 
 #[rustfmt::skip]
@@ -249,9 +261,6 @@ const REFUSED: &[Row] = &[
     Row::refuse("-fprofile- -fcs-profile- -fauto-profile", Joined, "wyrm has no profile-guided builds"),
     Row::refuse("-pg -finstrument-functions", Switch, "wyrm does not instrument code"),
     Row::refuse("-fopenmp", Joined, "wyrm does not support OpenMP"),
-    // Accepting these would leave the user believing in a protection that was never added.
-    Row::refuse("-fstack-protector -fstack-clash-protection -fcf-protection", Joined,
-        "it has no effect on IR; give it to the compiler that writes the IR"),
     Row::refuse("-Wa,", Joined, "wyrm runs no assembler"),
     Row::refuse("-Xclang -mllvm", Switch, "it addresses LLVM's internals"),
 ];

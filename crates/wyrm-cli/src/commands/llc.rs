@@ -4,7 +4,7 @@ use std::ffi::{OsStr, OsString};
 use std::path::{Path, PathBuf};
 
 use anyhow::Result;
-use wyrm::{Emit, OptLevel, RelocationModel};
+use wyrm::{Emit, FramePointer, OptLevel, RelocationModel};
 
 use super::tool::{self, Tool, boolean};
 use super::{common_flags, compile, execute};
@@ -17,6 +17,12 @@ const LEVELS: &[(&str, OptLevel)] =
 const MODELS: &[(&str, RelocationModel)] =
     &[("static", RelocationModel::Static), ("pic", RelocationModel::Pic)];
 
+const FRAME_POINTERS: &[(&str, FramePointer)] = &[
+    ("none", FramePointer::None),
+    ("non-leaf", FramePointer::NonLeaf),
+    ("all", FramePointer::All),
+];
+
 #[rustfmt::skip]
 const FLAGS: &[Flag<Tool>] = &[
     Flag::<Tool>::new("-O", Joined, |t, v| set(&mut t.level, Some(choose(v, LEVELS)?)))
@@ -26,6 +32,8 @@ const FLAGS: &[Flag<Tool>] = &[
         .help("TYPE", "Write asm (the default), obj or null"),
     Flag::<Tool>::new("-relocation-model", Equals, |t, v| set(&mut t.common.options.relocation_model, Some(choose(v, MODELS)?)))
         .help("MODEL", "static or pic; by default the module's flags decide, or else PIE"),
+    Flag::<Tool>::new("-frame-pointer", Equals, |t, v| set(&mut t.common.options.frame_pointer, choose(v, FRAME_POINTERS)?))
+        .help("KIND", "none, non-leaf or all, for functions that do not say"),
     Flag::<Tool>::new("-function-sections", Optional, |t, v| set(&mut t.common.options.function_sections, boolean(v)?))
         .help("", "Put each function in a section of its own"),
     Flag::<Tool>::new("-data-sections", Optional, |t, v| set(&mut t.common.options.data_sections, boolean(v)?))

@@ -34,6 +34,7 @@ pub enum Form {
 enum Effect<S> {
     Apply(fn(&mut S, &OsStr) -> Result<()>),
     Accept,
+    Warn(&'static str),
     Refuse(&'static str),
 }
 
@@ -59,6 +60,11 @@ impl<S> Flag<S> {
     /// Flags that have nothing to change.
     pub const fn accept(names: &'static str, form: Form) -> Self {
         Self { names, form, effect: Effect::Accept, help: None }
+    }
+
+    /// Flags that change nothing although the user may rely on them.
+    pub const fn warn(names: &'static str, form: Form, reason: &'static str) -> Self {
+        Self { names, form, effect: Effect::Warn(reason), help: None }
     }
 
     /// Flags that ask for something that wyrm does not do.
@@ -166,6 +172,10 @@ impl<S: Default> Syntax<S> {
                 format!("unsupported value '{}' for '{name}'", value.display())
             }),
             Effect::Accept => Ok(()),
+            Effect::Warn(reason) => {
+                eprintln!("wyrm: warning: '{shown}' {reason}");
+                Ok(())
+            }
             Effect::Refuse(reason) => bail!("unsupported option '{shown}': {reason}"),
         }
     }
