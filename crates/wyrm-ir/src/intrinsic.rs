@@ -278,6 +278,8 @@ intrinsics! {
     X86Phaddd "x86.ssse3.phadd.d.128" "D:DD" Pure,
     X86Phsubw "x86.ssse3.phsub.w.128" "W:WW" Pure,
     X86Phsubd "x86.ssse3.phsub.d.128" "D:DD" Pure,
+    X86Phaddsw "x86.ssse3.phadd.sw.128" "W:WW" Pure,
+    X86Phsubsw "x86.ssse3.phsub.sw.128" "W:WW" Pure,
     X86Psignb "x86.ssse3.psign.b.128" "B:BB" Pure,
     X86Psignw "x86.ssse3.psign.w.128" "W:WW" Pure,
     X86Psignd "x86.ssse3.psign.d.128" "D:DD" Pure,

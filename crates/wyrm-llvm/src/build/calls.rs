@@ -147,6 +147,9 @@ impl Body<'_> {
             (Builtin::SignBits, &[vector]) if self.ty(vector).is_vector() => {
                 return Ok(Some(self.sign_bits(vector)));
             }
+            (Builtin::CompareFirstLanes(predicate), &[a, b]) => {
+                return Ok(Some(self.compare_first_lanes(predicate, [a, b])));
+            }
             (Builtin::Identity, &[first, ..]) => return Ok(Some(first)),
             (Builtin::Nothing, _) => {
                 return Ok((ty != Type::VOID).then(|| self.function.poison(ty)));
@@ -154,6 +157,20 @@ impl Body<'_> {
             _ => bail!("this intrinsic does not take these arguments"),
         };
         Ok(Some(self.emit(inst)))
+    }
+
+    fn compare_first_lanes(&mut self, predicate: FloatPredicate, vectors: [Value; 2]) -> Value {
+        let mut builder = self.builder();
+        let first = builder.zero(Type::I32);
+        let [a, b] = vectors.map(|vector| {
+            builder.emit(Inst::new(
+                Opcode::ExtractElement,
+                builder.ty(vector).scalar(),
+                &[vector, first],
+            ))
+        });
+        let holds = builder.fcmp(predicate, a, b);
+        builder.cast(Opcode::ZExt, holds, Type::I32)
     }
 
     fn sign_bits(&mut self, vector: Value) -> Value {

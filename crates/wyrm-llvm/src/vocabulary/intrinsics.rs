@@ -1,7 +1,7 @@
 //! What a call to each `llvm.*` function becomes.
 
 use wyrm_ir::debug::RecordKind;
-use wyrm_ir::{Intrinsic, Opcode};
+use wyrm_ir::{FloatPredicate, Intrinsic, Opcode};
 
 pub const PREFIX: &[u8] = b"llvm.";
 pub const CONSTRAINED: &str = "experimental.constrained.";
@@ -20,6 +20,8 @@ pub enum Builtin {
     StrictIntrinsic(Intrinsic),
     /// x86's ways to gather the sign bits of a vector, which plain instructions can say too.
     SignBits,
+    /// x86's comparisons of the first lanes of two vectors, which give an `i32`.
+    CompareFirstLanes(FloatPredicate),
     /// The form of a variable record before LLVM 19.
     Debug(RecordKind),
     /// A hint that returns its first argument.
@@ -84,9 +86,27 @@ fn without_suffixes(name: &str) -> Option<Builtin> {
         | "donothing"
         | "var.annotation"
         | "fake.use" => Builtin::Nothing,
+        _ if let Some(predicate) = first_lane_predicate(name) => {
+            Builtin::CompareFirstLanes(predicate)
+        }
         // These are what legalization makes, and only it keeps their rules.
         _ if name.starts_with("wyrm.") => return None,
         _ => Builtin::Intrinsic(intrinsic(name)?),
+    })
+}
+
+/// The predicate in a name such as `x86.sse2.ucomilt.sd`.
+fn first_lane_predicate(name: &str) -> Option<FloatPredicate> {
+    let between = |start, end| name.strip_prefix(start)?.strip_suffix(end);
+    let operation = between("x86.sse.", ".ss").or_else(|| between("x86.sse2.", ".sd"))?;
+    Some(match operation.strip_prefix('u').unwrap_or(operation).strip_prefix("comi")? {
+        "eq" => FloatPredicate::Oeq,
+        "lt" => FloatPredicate::Olt,
+        "le" => FloatPredicate::Ole,
+        "gt" => FloatPredicate::Ogt,
+        "ge" => FloatPredicate::Oge,
+        "neq" => FloatPredicate::Une,
+        _ => return None,
     })
 }
 

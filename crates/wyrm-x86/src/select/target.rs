@@ -133,6 +133,8 @@ fn instruction(intrinsic: Intrinsic) -> Option<Mnemonic> {
         X86Phaddd => Phaddd,
         X86Phsubw => Phsubw,
         X86Phsubd => Phsubd,
+        X86Phaddsw => Phaddsw,
+        X86Phsubsw => Phsubsw,
         X86Psignb => Psignb,
         X86Psignw => Psignw,
         X86Psignd => Psignd,

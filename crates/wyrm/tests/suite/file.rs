@@ -128,7 +128,7 @@ impl<'a> Call<'a> {
     fn parse(text: &'a str) -> Option<Self> {
         let (function, rest) = text.strip_prefix('@')?.split_once('(')?;
         let (arguments, expected) = rest.split_once(") == ")?;
-        let arguments = arguments.split_terminator(',').map(|argument| number(argument));
+        let arguments = arguments.split_terminator(',').map(number);
         Some(Self {
             function,
             arguments: arguments.collect::<Option<_>>()?,

@@ -211,7 +211,12 @@ impl Selector<'_> {
                 return Some(self.unary(for_lanes(ty, 8, &[Pabsb, Pabsw, Pabsd])?, a));
             }
             Intrinsic::SignMask => {
-                let (signs, vector) = (self.temporary(Class::Int), self.reg(a));
+                // A test for negative lanes leaves their signs as they were.
+                let test = &self.f[a];
+                let is_sign_test = test.intrinsic() == Some(Intrinsic::LanesGreater)
+                    && self.f.is_zero(test.arg(0));
+                let vector = self.reg(if is_sign_test { test.arg(1) } else { a });
+                let signs = self.temporary(Class::Int);
                 self.emit(
                     for_lanes(ty, 32, &[Movmskps, Movmskpd]).unwrap_or(Pmovmskb),
                     &[(signs.into(), 4), whole(vector)],
