@@ -168,3 +168,36 @@ define i64 @system_call() {
   %close = call i64 asm sideeffect "syscall", "={ax},{ax},{di},{r10},~{rcx},~{r11},~{memory}"(i64 3, i64 -1, i64 0)
   ret i64 %close
 }
+
+; This is how clang spells `"+g"(x)`.
+; run: @through_a_register(6) == 7
+define i64 @through_a_register(i64 %x) {
+  %slot = alloca i64
+  call void asm sideeffect "incq $0", "=*imr,0"(ptr elementtype(i64) %slot, i64 %x)
+  %r = load i64, ptr %slot
+  ret i64 %r
+}
+
+; run: @other_class(3) == -3
+define i64 @other_class(i64 %n) {
+  %x = sitofp i64 %n to double
+  %negated = call double asm "btc $$63, $0", "=r,0"(double %x)
+  %y = fptosi double %negated to i64
+  %r = call i64 asm "movq $1, $0", "=r,x"(i64 %y)
+  ret i64 %r
+}
+
+; run: @too_large_for_an_immediate(1) == 0x1_0000_0001
+define i64 @too_large_for_an_immediate(i64 %x) {
+  %r = call i64 asm "add $1, $0", "=r,re,0"(i64 4294967296, i64 %x)
+  ret i64 %r
+}
+
+; run: @anywhere_on_the_x87_stack(7, 2) == 5
+define i32 @anywhere_on_the_x87_stack(i32 %a, i32 %b) {
+  %x = sitofp i32 %a to float
+  %y = sitofp i32 %b to float
+  %difference = call float asm "fsub $1, $0", "={st},f,0"(float %y, float %x)
+  %r = fptosi float %difference to i32
+  ret i32 %r
+}

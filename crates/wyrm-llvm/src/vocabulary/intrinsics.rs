@@ -71,6 +71,7 @@ fn without_suffixes(name: &str) -> Option<Builtin> {
         "memset" => memory(Opcode::MemSet, false),
         "memset.inline" => memory(Opcode::MemSet, true),
         "x86.sse2.pmovmskb.128" | "x86.sse.movmsk.ps" | "x86.sse2.movmsk.pd" => Builtin::SignBits,
+        "x86.rdtsc" => Builtin::Intrinsic(Intrinsic::ReadCycleCounter),
         "dbg.declare" | "dbg.addr" => Builtin::Debug(RecordKind::Declare),
         "dbg.value" | "dbg.assign" => Builtin::Debug(RecordKind::Value),
         "dbg.label" => Builtin::Debug(RecordKind::Label),

@@ -53,15 +53,21 @@ pub fn run(module: &Module, global: GlobalId, function: &mut Function) -> Result
         block: Block::ENTRY,
         original: Inst::new(Opcode::Removed, Type::VOID, &[]),
         parts: IdVec::default(),
+        total_parts: 0,
         open_phis: Vec::new(),
         stack_slots: Vec::new(),
         result_pointer: None,
         result_flags: ParamFlags::empty(),
         error: None,
     };
-    legalizer.rewrite(module.globals[global].linkage)?;
+    let outcome = legalizer.rewrite(module.globals[global].linkage);
+    if outcome.is_err() {
+        // What is left is half rewritten, and would confuse whoever looks at it next.
+        *function = Function::new(module, function.signature);
+        Builder::new(function, Block::ENTRY).terminate(Opcode::Unreachable, &[], &[]);
+    }
     function.sweep();
-    Ok(())
+    outcome
 }
 
 /// The state of the walk. It dereferences to the function.
@@ -77,6 +83,7 @@ struct Legalizer<'a> {
     /// The instruction being replaced, whose location and promises new ones inherit.
     original: Inst,
     parts: IdVec<Value, Parts>,
+    total_parts: usize,
     /// Phis that were split: the new phis, and the old operands, which may not be lowered yet.
     open_phis: Vec<(Parts, Vec<Value>)>,
     stack_slots: Vec<Value>,

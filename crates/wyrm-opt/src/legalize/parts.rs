@@ -15,6 +15,9 @@ pub type PartTypes = SmallVec<[Type; 4]>;
 
 /// The most scalars that one value may consist of, counting each 64 bits of an integer as one.
 const MAX_SCALARS: u64 = 1 << 16;
+/// The most parts that a function's values may have in all. Changing one member of a huge value
+/// makes a new list of them, so this keeps a long run of such changes from exhausting memory.
+const MAX_TOTAL_PARTS: usize = 1 << 26;
 
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub enum Layout {
@@ -76,6 +79,13 @@ impl Legalizer<'_> {
         let parts = Parts::from_iter(parts);
         if self.target.holds(ty) {
             return parts[0];
+        }
+        self.total_parts += parts.len();
+        if self.total_parts > MAX_TOTAL_PARTS {
+            self.unsupported(
+                format!("a function whose values have over {MAX_TOTAL_PARTS} parts"),
+                ty,
+            );
         }
         let whole = self.create(Inst::new(Opcode::Removed, ty, &[]));
         *self.parts.entry(whole) = parts;

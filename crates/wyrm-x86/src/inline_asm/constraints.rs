@@ -15,12 +15,20 @@ pub enum Code {
     X87,
     Fixed(Reg),
     Memory,
-    Immediate,
+    /// A number in this range.
+    Number {
+        min: i64,
+        max: i64,
+    },
+    Symbol,
     /// An output that is this test of the flags.
     Flag(Condition),
     /// An input in the same place as this output.
     Tied(usize),
 }
+
+const ANY_NUMBER: Code = Code::Number { min: i64::MIN, max: i64::MAX };
+const ANYTHING: [Code; 5] = [ANY_NUMBER, Code::Symbol, Code::General, Code::Vector, Code::Memory];
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Direction {
@@ -37,6 +45,9 @@ pub struct Constraint {
     pub direction: Direction,
     /// The argument is the operand's address.
     pub is_indirect: bool,
+    /// The first alternative allows memory.
+    pub prefers_memory: bool,
+    /// Those of all alternatives, in order.
     pub codes: Vec<Code>,
 }
 
@@ -48,6 +59,19 @@ pub struct Constraints {
 }
 
 impl Constraint {
+    pub fn takes_number(&self, number: i64) -> bool {
+        self.codes
+            .iter()
+            .any(|&code| matches!(code, Code::Number { min, max } if (min..=max).contains(&number)))
+    }
+
+    /// Whether a symbol is allowed and an ordinary register is not. `X` allows everything, but is
+    /// meant to leave a symbol as it is.
+    pub fn takes_symbol(&self) -> bool {
+        self.codes.contains(&Code::Symbol)
+            && (self.codes == ANYTHING || !self.codes.contains(&Code::General))
+    }
+
     /// The register, if the constraint names one.
     pub fn fixed(&self) -> Option<Reg> {
         self.codes
@@ -57,6 +81,11 @@ impl Constraint {
 }
 
 impl Constraints {
+    /// Whether some input must be in the same place as this output.
+    pub fn is_tied(&self, output: usize) -> bool {
+        self.operands.iter().any(|operand| operand.codes.contains(&Code::Tied(output)))
+    }
+
     pub fn parse(text: &str) -> Result<Self, Unsupported> {
         let mut constraints = Self::default();
         for item in text.split(',').filter(|item| !item.is_empty()) {
@@ -80,8 +109,6 @@ fn register(name: &str) -> Option<Reg> {
 }
 
 fn operand(text: &str) -> Option<Constraint> {
-    // Alternatives must agree across operands, so the first is taken for all.
-    let text = text.split('|').next()?;
     let mut rest = text.trim_start_matches(['=', '&', '*', '%', '!']);
     let marks = &text[..text.len() - rest.len()];
     let direction = match (marks.contains('='), marks.contains('&')) {
@@ -90,7 +117,7 @@ fn operand(text: &str) -> Option<Constraint> {
         (true, false) => Direction::Output,
         (false, _) => Direction::Input,
     };
-    let mut codes = Vec::new();
+    let (mut codes, mut first_alternative) = (Vec::new(), None);
     while let Some(first) = rest.chars().next() {
         let length = match first {
             '{' => rest.find('}')? + 1,
@@ -100,16 +127,27 @@ fn operand(text: &str) -> Option<Constraint> {
         };
         let code;
         (code, rest) = rest.split_at_checked(length)?;
-        codes.extend_from_slice(&meanings(code));
+        codes.extend(meanings(code));
+        first_alternative = first_alternative.or((code == "|").then_some(codes.len()));
     }
-    (!codes.is_empty()).then_some(Constraint { direction, is_indirect: marks.contains('*'), codes })
+    let prefers_memory = codes[..first_alternative.unwrap_or(codes.len())].contains(&Code::Memory);
+    (!codes.is_empty()).then_some(Constraint {
+        direction,
+        is_indirect: marks.contains('*'),
+        prefers_memory,
+        codes,
+    })
 }
 
 /// What one code allows. An unknown code allows nothing, but another beside it may do.
 fn meanings(code: &str) -> Vec<Code> {
+    let range = |min, max| Code::Number { min, max };
     let general = |number| Code::Fixed(Reg::gpr(number, 8));
     let code = match code {
-        "g" | "X" => return vec![Code::Immediate, Code::General, Code::Vector, Code::Memory],
+        "X" => return ANYTHING.into(),
+        "g" => return vec![ANY_NUMBER, Code::General, Code::Memory],
+        "i" => return vec![ANY_NUMBER, Code::Symbol],
+        "L" => return [0xff, 0xffff, 0xffff_ffff].map(|mask| range(mask, mask)).into(),
         "r" | "q" | "l" | "p" => Code::General,
         "Q" => Code::Legacy(4),
         "R" => Code::Legacy(8),
@@ -125,9 +163,16 @@ fn meanings(code: &str) -> Vec<Code> {
         "t" => Code::Fixed(Reg::st(0)),
         "u" => Code::Fixed(Reg::st(1)),
         "m" | "o" | "V" => Code::Memory,
-        "i" | "n" | "s" | "e" | "Z" | "I" | "J" | "K" | "L" | "M" | "N" | "O" | "^Ws" => {
-            Code::Immediate
-        }
+        "s" | "^Ws" => Code::Symbol,
+        "n" => ANY_NUMBER,
+        "e" => range(i32::MIN.into(), i32::MAX.into()),
+        "Z" => range(0, u32::MAX.into()),
+        "I" => range(0, 31),
+        "J" => range(0, 63),
+        "K" => range(-128, 127),
+        "M" => range(0, 3),
+        "N" => range(0, 255),
+        "O" => range(0, 127),
         _ if let Ok(output) = code.parse() => Code::Tied(output),
         _ => {
             let name =

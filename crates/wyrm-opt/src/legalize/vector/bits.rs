@@ -7,6 +7,9 @@ use crate::legalize::Legalizer;
 use crate::legalize::emit::integer_like;
 use crate::legalize::parts::{Layout, Parts, promoted, register_of};
 
+/// Packing takes a shift of the whole number for each lane, and so is quadratic.
+const MAX_PACKED_BITS: u32 = 1 << 13;
+
 impl Legalizer<'_> {
     pub(super) fn load_vector(&mut self, access: &Inst) -> Value {
         let ty = access.ty;
@@ -78,6 +81,11 @@ impl Legalizer<'_> {
         } else if from.scalar().is_ptr() {
             let pointers = self.parts(value);
             self.join(ty, pointers)
+        } else if ty.bits() > MAX_PACKED_BITS {
+            self.unsupported(
+                format!("treating a vector of over {MAX_PACKED_BITS} bits as a number"),
+                ty,
+            )
         } else {
             let bits = self.pack(value);
             self.unpack(bits, ty)
