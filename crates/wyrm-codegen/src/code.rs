@@ -33,7 +33,7 @@ impl Place {
     }
 }
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub enum Step {
     Inst(InstId),
     Move {
@@ -71,6 +71,9 @@ pub struct CodeBlock {
     pub rank: u32,
     pub frame: FrameState,
     pub has_label: bool,
+    pub is_in_loop: bool,
+    /// The block was cut short, so its successor may read condition flags that it sets.
+    pub keeps_flags: bool,
 }
 
 /// Whether a block runs with the stack frame set up.

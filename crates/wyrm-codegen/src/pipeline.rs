@@ -1,5 +1,6 @@
 //! The stages that one function goes through, and what they ask of a target.
 
+use std::hash::Hash;
 use std::time::{Duration, Instant};
 
 use wyrm_analysis::effects::calls_returns_twice;
@@ -8,6 +9,7 @@ use wyrm_object::{Architecture, Chunk, FinishedChunk};
 
 use crate::context::{Context, Error, Options};
 use crate::emit::{Emission, Finalized};
+use crate::mir::OpId;
 use crate::regalloc::{self, Strategy};
 use crate::select::Selected;
 use crate::symbols::Symbols;
@@ -17,8 +19,13 @@ use crate::{frame, layout, prepare};
 pub trait Target {
     const ARCHITECTURE: Architecture;
 
-    /// The meaning of each [`OpId`](crate::mir::OpId), and whatever else emission needs to know.
+    /// The meaning of each [`OpId`], and whatever else emission needs to know.
     type Operations;
+
+    /// Two equal operations make the same code from the same places.
+    type Operation: Eq + Hash;
+
+    fn operation(operations: &Self::Operations, id: OpId) -> &Self::Operation;
 
     /// The address of the value that stack protectors compare with.
     fn stack_guard(builder: &mut Builder<'_>) -> Value;
@@ -96,7 +103,14 @@ pub fn compile_function<T: Target>(
     code.labels.extend(function.blocks().filter_map(|block| Some((function.label(block)?, block))));
     layout::skip_empty_blocks(&mir, &mut code);
     let frame = frame::lay_out(&context, &mir, &stack, &mut code)?;
+    if optimize {
+        layout::merge_tails(&context, &mir, &mut code, |id| T::operation(&operations, id));
+    }
     let order = layout::order(&context, &mir, &mut code);
+    if options.verify {
+        layout::check_promises(&mir, &code, &order)
+            .map_err(|inst| Error::Internal(format!("{inst:?} is `nomerge` and was merged")))?;
+    }
     finished("layout");
 
     let finalized = Finalized { mir, code, frame, order, exceptions: &prepared.exceptions };

@@ -11,6 +11,7 @@ mod op;
 mod select;
 
 use wyrm_codegen::emit::Emission;
+use wyrm_codegen::mir::OpId;
 use wyrm_codegen::select::Selected;
 use wyrm_codegen::symbols::Symbols;
 use wyrm_codegen::{Context, Error, Target};
@@ -25,6 +26,12 @@ impl Target for X86_64 {
     const ARCHITECTURE: Architecture = Architecture::X86_64;
 
     type Operations = op::Operations;
+
+    type Operation = op::Op;
+
+    fn operation(operations: &op::Operations, id: OpId) -> &op::Op {
+        &operations.ops[id]
+    }
 
     fn stack_guard(builder: &mut Builder<'_>) -> Value {
         builder.int(Type::ptr(abi::FS_ADDRESS_SPACE), abi::STACK_GUARD_OFFSET)

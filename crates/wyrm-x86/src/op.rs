@@ -23,7 +23,7 @@ pub struct Operations {
 }
 
 /// The comments list the machine IR operands.
-#[derive(Clone, Copy, Debug)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub enum Op {
     Plain(Plain),
     /// Results in fixed registers, which are there already. No code.
@@ -88,7 +88,7 @@ pub enum AssemblyArg {
 }
 
 /// An instruction from the encoding table.
-#[derive(Clone, Copy, Debug)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub struct Plain {
     pub mnemonic: Mnemonic,
     pub prefix: Option<Prefix>,
@@ -98,7 +98,7 @@ pub struct Plain {
     pub immediate: i64,
 }
 
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
 pub enum Arg {
     #[default]
     None,
@@ -117,7 +117,7 @@ pub enum Arg {
 
 /// `anchor + base + index * scale + displacement`. Registers are virtual ones during selection, and
 /// then indices of operands.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub struct Address<R> {
     pub anchor: Anchor,
     pub base: Option<R>,
@@ -150,7 +150,7 @@ impl<R> Address<R> {
 
 /// The part of an address that is known only later. All but `None` and `Absolute` take the place
 /// of the base, and those that are relative to the instruction also rule out an index.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub enum Anchor {
     None,
     Object(ObjectId),
@@ -177,7 +177,7 @@ impl Anchor {
 }
 
 /// A value that can be made in any register of its class without changing the flags.
-#[derive(Clone, Copy, Debug)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub enum Constant {
     Int(i64),
     Address(Anchor, i32),
@@ -190,7 +190,7 @@ pub enum Constant {
 }
 
 /// A condition on the flags.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub enum Test {
     Flag(Condition),
     /// After a floating-point compare: equal and ordered.
@@ -208,14 +208,14 @@ impl Test {
     }
 }
 
-#[derive(Clone, Copy, Debug)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub struct Callee {
     /// `call`, or `jmp` for a tail call.
     pub mnemonic: Mnemonic,
     pub target: CallTarget,
 }
 
-#[derive(Clone, Copy, Debug)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub enum CallTarget {
     Direct(SymbolId, Modifier),
     /// The first operand.

@@ -101,6 +101,7 @@ impl Writer<'_> {
         let mut detours = IdVec::<Block, Block>::filled(Block::NONE, mir.blocks.len());
         for &block in flow.cfg.order() {
             let (source, rank) = (&mir.blocks[block], 2 * flow.cfg.position(block));
+            let is_in_loop = flow.loops.innermost(block).is_some();
             let outgoing = || edges[block].iter().map(|&index| &draft.edges[index]);
             let mut steps = self.write(&draft.blocks[block]);
             for edge in outgoing() {
@@ -113,6 +114,7 @@ impl Writer<'_> {
                         exit: Exit::Jump,
                         successors: smallvec![Successor { block: edge.to, chance: 1.0 }],
                         rank: rank + 1,
+                        is_in_loop,
                         ..CodeBlock::default()
                     });
                 }
@@ -129,8 +131,15 @@ impl Writer<'_> {
                 .collect();
             outgoing().for_each(|edge| detours[edge.to] = Block::NONE);
             let exit = source.exit;
-            self.code.blocks[block] =
-                CodeBlock { steps, exit, successors, frequency, rank, ..CodeBlock::default() };
+            self.code.blocks[block] = CodeBlock {
+                steps,
+                exit,
+                successors,
+                frequency,
+                rank,
+                is_in_loop,
+                ..CodeBlock::default()
+            };
         }
     }
 

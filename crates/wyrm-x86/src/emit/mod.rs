@@ -265,6 +265,6 @@ impl<'a> Writer<'a, '_> {
                 _ => return false,
             }
         }
-        false
+        self.function.code.blocks[self.block].keeps_flags
     }
 }

@@ -6,7 +6,7 @@ use super::operand::Operand;
 use super::table::Mnemonic;
 
 /// A prefix that modifies an instruction, with its byte as the value.
-#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Hash)]
 #[repr(u8)]
 pub enum Prefix {
     Lock = 0xF0,

@@ -98,7 +98,7 @@ impl Mem {
 }
 
 /// The segments that have a base address in 64-bit mode.
-#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Hash)]
 pub enum Segment {
     Fs,
     Gs,
@@ -128,7 +128,7 @@ impl Reference {
 }
 
 /// What a reference stands for instead of its target's address, named as in `name@GOTPCREL`.
-#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Hash)]
 pub enum Modifier {
     None,
     Plt,

@@ -5,7 +5,7 @@ use wyrm_codegen::Error;
 use wyrm_codegen::mir::{Constraint, InstFlags, Operand, VReg};
 use wyrm_codegen::registers::RegSet;
 use wyrm_codegen::symbols::Symbols;
-use wyrm_ir::{FnFlags, Opcode, Param, ParamFlags, Signature, TailKind, Type, Value};
+use wyrm_ir::{Flags, FnFlags, Opcode, Param, ParamFlags, Signature, TailKind, Type, Value};
 
 use super::Selector;
 use super::build::{Extras, Operands, Source, attach};
@@ -222,6 +222,8 @@ impl<'a> Selector<'a> {
         let (ours, theirs) = (self.context.signature, self.signature_at(call));
         let is_required = f[call].tail_kind() == TailKind::MustTail;
         let is_allowed = f[call].tail_kind() == TailKind::Tail
+            // A jump would leave no return address to tell the site by.
+            && !f[call].flags.contains(Flags::NOMERGE)
             && self.context.optimize
             && !self.context.returns_twice
             && sret_index(ours).is_none()

@@ -5,8 +5,11 @@
 //! the source, except that cold ones go last. Where a jump to a small block remains, the block is
 //! copied in its place, which gives each handler of an interpreter its own dispatch.
 
+mod merge;
+
 use wyrm_ir::{Block, IdVec};
 
+pub use self::merge::{check_promises, merge_tails};
 use crate::code::{Code, FrameState, Step};
 use crate::context::Context;
 use crate::mir::{Exit, InstFlags, Mir};
@@ -23,7 +26,11 @@ pub fn skip_empty_blocks(mir: &Mir, code: &mut Code) {
     let is_silent = |step: &Step| matches!(*step, Step::Inst(inst) if mir.insts[inst].flags.contains(InstFlags::SILENT));
     let mut ends: IdVec<Block, Block> = (code.blocks.iter())
         .map(|(id, block)| match block.successors[..] {
-            [next] if block.exit == Exit::Jump && code.steps_of(id).iter().all(is_silent) => {
+            [next]
+                if block.exit == Exit::Jump
+                    && block.frame != FrameState::Entered
+                    && code.steps_of(id).iter().all(is_silent) =>
+            {
                 next.block
             }
             _ => id,
@@ -148,6 +155,7 @@ fn copy_tails(mir: &Mir, code: &mut Code, order: &[Block], prefers_size: bool) -
             let merged = &mut code.blocks[block];
             merged.steps = start..code.steps.len() as u32;
             (merged.exit, merged.successors) = (tail.exit, tail.successors);
+            merged.keeps_flags = tail.keeps_flags;
             changed = true;
         }
     }
