@@ -9,8 +9,8 @@ const BITCODE_PER_THREAD: usize = 48 << 10;
 /// Text takes this many times as many bytes to say the same.
 const TEXT_EXPANSION: usize = 7;
 const MAX_THREADS: usize = 256;
-/// Only address space until it is used.
-const STACK_BYTES: usize = 64 << 20;
+/// Twice what a main thread usually has, so that whatever compiles on one thread does on several.
+const STACK_BYTES: usize = 16 << 20;
 
 /// How many threads an input of this size can keep busy on this machine.
 pub fn useful_threads(input: &[u8]) -> NonZeroUsize {

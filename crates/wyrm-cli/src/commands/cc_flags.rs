@@ -7,7 +7,7 @@ use std::path::{Path, PathBuf};
 use anyhow::{Result, bail};
 use wyrm::{OptLevel, RelocationModel};
 
-use super::{Common, common_flags};
+use super::{Common, LEVELS, common_flags};
 use crate::flags::Form::{Either, Joined, Optional, Separate, Switch};
 use crate::flags::{Flag, choose, set, text};
 use crate::link::LinkOptions;
@@ -118,17 +118,13 @@ fn add_folder(folders: &mut Vec<PathBuf>, folder: &OsStr) -> Result<()> {
     Ok(())
 }
 
-const LEVELS: &[(&str, OptLevel)] = &[
-    ("0", OptLevel::O0),
-    ("1", OptLevel::O1),
-    ("2", OptLevel::O2),
-    ("3", OptLevel::O3),
-    ("s", OptLevel::Os),
-    ("z", OptLevel::Oz),
-    ("g", OptLevel::O1),
-    ("fast", OptLevel::O3),
-    ("", OptLevel::O1),
-];
+fn level(value: &OsStr) -> Result<OptLevel> {
+    match value.as_bytes() {
+        b"" | b"g" => Ok(OptLevel::O1),
+        b"fast" => Ok(OptLevel::O3),
+        _ => choose(value, LEVELS),
+    }
+}
 
 const LANGUAGES: &[(&str, Option<Language>)] = &[
     ("ir", Some(Language::Ir)),
@@ -159,7 +155,7 @@ const DRIVER: &[Row] = &[
 
 #[rustfmt::skip]
 const CODE: &[Row] = &[
-    Row::new("-O", Joined, |c, v| set(&mut c.common.options.level, choose(v, LEVELS)?))
+    Row::new("-O", Joined, |c, v| set(&mut c.common.options.level, level(v)?))
         .help("LEVEL", "Optimize at level 0 (the default), 1, 2, 3, s or z"),
     Row::new("--target=", Joined, |c, v| set(&mut c.common.options.triple, Some(text(v)?.into())))
         .help("TRIPLE", "Replace the input's target"),

@@ -7,13 +7,11 @@ use anyhow::Result;
 use wyrm::{Emit, FramePointer, OptLevel, RelocationModel};
 
 use super::tool::{self, Tool, boolean};
-use super::{common_flags, compile, execute};
+use super::{LEVELS, common_flags, compile, execute};
 use crate::files::{self, STANDARD_STREAM};
 use crate::flags::Form::{Equals, Joined, Optional};
 use crate::flags::{Flag, Syntax, choose, set};
 
-const LEVELS: &[(&str, OptLevel)] =
-    &[("0", OptLevel::O0), ("1", OptLevel::O1), ("2", OptLevel::O2), ("3", OptLevel::O3)];
 const MODELS: &[(&str, RelocationModel)] =
     &[("static", RelocationModel::Static), ("pic", RelocationModel::Pic)];
 

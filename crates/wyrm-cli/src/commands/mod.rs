@@ -11,7 +11,7 @@ use std::ffi::OsString;
 use std::path::{Path, PathBuf};
 
 use anyhow::Result;
-use wyrm::Options;
+use wyrm::{OptLevel, Options};
 
 use crate::files;
 use crate::flags::Form::{Joined, Switch};
@@ -19,6 +19,15 @@ use crate::flags::{Flag, Syntax, expand_response_files, set, text};
 use crate::jobs::JobSlots;
 
 const NO_BITCODE_WRITER: &str = "wyrm cannot write bitcode; add -S to write LLVM text";
+
+const LEVELS: &[(&str, OptLevel)] = &[
+    ("0", OptLevel::O0),
+    ("1", OptLevel::O1),
+    ("2", OptLevel::O2),
+    ("3", OptLevel::O3),
+    ("s", OptLevel::Os),
+    ("z", OptLevel::Oz),
+];
 
 /// What every command's line can say.
 #[derive(Default)]

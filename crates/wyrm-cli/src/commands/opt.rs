@@ -3,22 +3,13 @@
 use std::ffi::OsString;
 
 use anyhow::{Result, bail, ensure};
-use wyrm::{Emit, OptLevel};
+use wyrm::Emit;
 
 use super::tool::{self, Tool, boolean};
-use super::{NO_BITCODE_WRITER, common_flags, compile, execute};
+use super::{LEVELS, NO_BITCODE_WRITER, common_flags, compile, execute};
 use crate::files::{self, STANDARD_STREAM};
 use crate::flags::Form::{Equals, Joined, Optional, Switch};
 use crate::flags::{Flag, Syntax, choose, set, text};
-
-const LEVELS: &[(&str, OptLevel)] = &[
-    ("0", OptLevel::O0),
-    ("1", OptLevel::O1),
-    ("2", OptLevel::O2),
-    ("3", OptLevel::O3),
-    ("s", OptLevel::Os),
-    ("z", OptLevel::Oz),
-];
 
 #[rustfmt::skip]
 const FLAGS: &[Flag<Tool>] = &[

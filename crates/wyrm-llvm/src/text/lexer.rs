@@ -98,20 +98,25 @@ impl<'a> Token<'a> {
     }
 }
 
+/// A set of bytes, as a table.
+const fn byte_set(members: &[u8]) -> [bool; 256] {
+    let (mut set, mut index) = ([false; 256], 0);
+    while index < members.len() {
+        set[members[index] as usize] = true;
+        index += 1;
+    }
+    set
+}
+
+static NAME_BYTES: [bool; 256] =
+    byte_set(b"abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789-$._");
+/// Braces, and whatever starts a string or a comment that could hide one.
+static BRACE_BYTES: [bool; 256] = byte_set(b"{}\";/");
+
 /// Whether a name that holds this byte can do without quotes.
 #[inline]
 pub fn is_name_byte(byte: u8) -> bool {
-    const TABLE: [bool; 256] = {
-        let mut table = [false; 256];
-        let mut i = 0;
-        while i < 256 {
-            let byte = i as u8;
-            table[i] = byte.is_ascii_alphanumeric() || matches!(byte, b'-' | b'$' | b'.' | b'_');
-            i += 1;
-        }
-        table
-    };
-    TABLE[usize::from(byte)]
+    NAME_BYTES[usize::from(byte)]
 }
 
 #[derive(Clone, Copy)]
@@ -126,12 +131,18 @@ impl<'a> Lexer<'a> {
     }
 
     pub fn next(&mut self) -> Token<'a> {
-        self.skip_blanks();
-        let offset = self.position;
-        let Some(&first) = self.text.get(offset) else {
-            return self.token(Kind::End, offset, offset);
+        let (offset, first) = loop {
+            let offset = self.position;
+            let Some(&byte) = self.text.get(offset) else {
+                return self.token(Kind::End, offset, offset);
+            };
+            self.position += 1;
+            match byte {
+                b' ' | b'\n' | b'\r' | b'\t' | b'\x0c' => {}
+                b';' | b'/' if self.skip_comment() => {}
+                _ => break (offset, byte),
+            }
         };
-        self.position += 1;
         match first {
             b'%' => self.name(Kind::Local, offset),
             b'@' => self.name(Kind::Global, offset),
@@ -161,7 +172,7 @@ impl<'a> Lexer<'a> {
     pub fn skip_braces(&mut self) -> Option<usize> {
         let mut depth = 1usize;
         while depth > 0 {
-            self.skip_while(|byte| !matches!(byte, b'{' | b'}' | b'"' | b';' | b'/'));
+            self.skip_while(|byte| !BRACE_BYTES[usize::from(byte)]);
             match self.next().kind {
                 Kind::Punct(b'{') => depth += 1,
                 Kind::Punct(b'}') => depth -= 1,
@@ -197,19 +208,18 @@ impl<'a> Lexer<'a> {
         self.position += rest.iter().position(|&byte| !wanted(byte)).unwrap_or(rest.len());
     }
 
-    #[inline]
-    fn skip_blanks(&mut self) {
-        loop {
-            self.skip_while(|byte| byte.is_ascii_whitespace());
-            let rest = &self.text[self.position..];
-            self.position += match rest {
-                [b';', ..] => memchr2(b'\n', b'\r', rest).unwrap_or(rest.len()),
-                [b'/', b'*', body @ ..] if let Some(end) = memmem::find(body, b"*/") => end + 4,
-                _ => return,
-            };
-        }
+    /// Called just after the first byte of what may be a comment.
+    fn skip_comment(&mut self) -> bool {
+        let length = match &self.text[self.position - 1..] {
+            [b';', rest @ ..] => memchr2(b'\n', b'\r', rest).unwrap_or(rest.len()),
+            [b'/', b'*', rest @ ..] if let Some(end) = memmem::find(rest, b"*/") => end + 3,
+            _ => return false,
+        };
+        self.position += length;
+        true
     }
 
+    #[inline(always)]
     fn name(&mut self, kind: Kind, offset: usize) -> Token<'a> {
         if self.eat(b'"') {
             return self.quoted(kind, offset);
@@ -230,6 +240,7 @@ impl<'a> Lexer<'a> {
         Token { kind, quoted: true, offset, text: &rest[..length] }
     }
 
+    #[inline(always)]
     fn word(&mut self, first: u8, offset: usize) -> Token<'a> {
         self.skip_while(is_name_byte);
         if self.eat(b':') {
