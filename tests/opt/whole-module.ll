@@ -29,3 +29,18 @@ define i32 @left_alone() noinline optnone {
   %r = add i32 1, 2 ; check: add
   ret i32 %r
 }
+
+@buffer = global i32 0
+
+define internal void @writes_its_argument(ptr %p) noinline memory(argmem: write) {
+  store i32 1, ptr %p
+  ret void
+}
+
+define i32 @address_is_not_propagated() {
+  store i32 0, ptr @buffer
+  call void @writes_its_argument(ptr @buffer)
+  %r = load i32, ptr @buffer
+  ret i32 %r
+}
+; run: @address_is_not_propagated() == 1

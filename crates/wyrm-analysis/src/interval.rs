@@ -3,7 +3,7 @@
 //! A comparison with a constant, signed or not, holds on one interval. Deciding one comparison
 //! from another and joining two into one are then both intersection.
 
-use std::cmp::Ordering;
+use std::cmp::Ordering::{Equal, Greater, Less};
 
 use wyrm_ir::{Int, IntPredicate, IntRange};
 
@@ -25,6 +25,7 @@ pub enum Overlap {
 
 impl Interval {
     /// The values `x` for which `x predicate bound` holds, if there are any.
+    #[inline]
     pub fn satisfying(predicate: IntPredicate, bound: Int) -> Option<Self> {
         let one = Int::one(bound.width());
         let min = if predicate.is_signed() {
@@ -33,8 +34,8 @@ impl Interval {
             Int::zero(bound.width())
         };
         let max = min - one;
-        let outcomes = [Ordering::Less, Ordering::Equal, Ordering::Greater];
-        let (first, last) = match outcomes.map(|order| predicate.accepts(order)) {
+        let accepts = |order| predicate.accepts(order);
+        let (first, last) = match [accepts(Less), accepts(Equal), accepts(Greater)] {
             [true, false, true] => (bound + one, bound - one),
             [true, false, _] => (bound != min).then(|| (min, bound - one))?,
             [_, false, _] => (bound != max).then(|| (bound + one, max))?,
@@ -80,6 +81,7 @@ impl Interval {
     }
 
     /// The smallest part of `self` that holds all it shares with `other`, if they share anything.
+    #[inline]
     pub fn narrowed(self, other: Self) -> Option<Self> {
         match self.overlap(other) {
             Overlap::Nothing => None,

@@ -148,18 +148,15 @@ pub(crate) fn clean_up(unit: &mut Unit) {
     unit.run(CLEAN_UP);
 }
 
-/// Phase 3: makes use of what inlining and the whole module have shown.
-pub(crate) fn after_inlining(unit: &mut Unit, has_inlined: bool) {
-    if has_inlined {
-        unit.run(SROA);
-    }
+/// Phase 3 or 5: makes use of what inlining and the whole module have shown.
+pub(crate) fn after_inlining(unit: &mut Unit) {
+    unit.run(SROA);
     unit.run(SIMPLIFY);
     if unit.run(SROA) {
         unit.run(SIMPLIFY);
     }
     unit.run(THREAD);
     unit.run(CLEAN_UP);
-    unit.run(INFER);
 }
 
 /// Phase 5: loops, and the last touches before code generation.

@@ -2,9 +2,10 @@
 //!
 //! 1. Each function is cleaned up.
 //! 2. Facts about the whole module are found, serially.
-//! 3. Calls are inlined bottom-up, one group of [`CallGraph::bottom_up`] at a time.
+//! 3. Calls are inlined bottom-up, one group of [`CallGraph::bottom_up`] at a time. Only a function
+//!    that may itself be copied to several places is simplified again now.
 //! 4. Dead globals are dropped.
-//! 5. Each function gets the loop passes, and is handed on for code generation.
+//! 5. Each function that is left gets the other passes, and is handed on for code generation.
 //!
 //! The module changes only between groups, and a function reads only bodies outside its group.
 //! What it sees is therefore fixed by the call graph, and the output is the same bytes on any
@@ -14,7 +15,9 @@ use std::cmp::Reverse;
 use std::time::Instant;
 
 use rayon::prelude::*;
-use wyrm_ir::{FnFlags, Function, GlobalId, GlobalKind, IdVec, Module, Program, Unsupported};
+use wyrm_ir::{
+    FnFlags, Function, GlobalId, GlobalKind, IdSet, IdVec, Module, Program, Unsupported,
+};
 
 use crate::inline::{self, Callees, Summary};
 use crate::legalize;
@@ -45,8 +48,8 @@ pub fn optimize(program: &mut Program, options: &Options) -> Result<(), Unsuppor
             Step::Pass(pass) => Schedule { options, level: OptLevel::O2 }.run(pass, program)?,
             Step::Level(level) => {
                 let schedule = Schedule { options, level };
-                schedule.prepare(program);
-                schedule.each_function(program, |unit| if_optimizing(unit, passes::finish));
+                let postponed = schedule.prepare(program);
+                schedule.each_function(program, |unit| finish(unit, &postponed));
             }
         }
     }
@@ -72,22 +75,30 @@ pub fn compile<T: Send, E: From<Unsupported> + Send>(
         Pipeline::Level(level) => Schedule { options, level },
         Pipeline::Sequence(_) => Schedule { options, level: OptLevel::O0 },
     };
-    match options.pipeline {
+    let postponed = match options.pipeline {
         Pipeline::Level(_) => schedule.prepare(program),
-        Pipeline::Sequence(_) => optimize(program, options)?,
-    }
+        Pipeline::Sequence(_) => optimize(program, options).map(|()| Postponed::default())?,
+    };
     let emitted: Vec<_> =
         all_functions(program).filter(|&id| program.module.globals[id].is_emitted()).collect();
     let jobs = take_bodies(program, &emitted);
     let module = &program.module;
     let mut results = schedule.map(jobs, |(global, mut f)| {
         let mut unit = schedule.unit(module, global, &mut f);
-        if_optimizing(&mut unit, passes::finish);
+        finish(&mut unit, &postponed);
         let result = lower(&mut unit).map_err(E::from).and_then(|()| emit(module, global, *f));
         (global, result)
     });
     results.sort_unstable_by_key(|&(global, _)| global);
     results.into_iter().map(|(global, result)| Ok((global, result?))).collect()
+}
+
+/// Phase 5.
+fn finish(unit: &mut Unit, postponed: &Postponed) {
+    if postponed.contains(unit.global) {
+        if_optimizing(unit, passes::after_inlining);
+    }
+    if_optimizing(unit, passes::finish);
 }
 
 fn if_optimizing(unit: &mut Unit, passes: impl FnOnce(&mut Unit)) {
@@ -113,6 +124,9 @@ fn run_legalizer(unit: &mut Unit) -> Result<(), Unsupported> {
     unit.observed(passes::LEGALIZE, |unit| legalize::run(unit.module, unit.global, unit.f))
 }
 
+/// The functions that have not been simplified since calls were inlined into them.
+type Postponed = IdSet<GlobalId>;
+
 type Job = (GlobalId, Box<Function>);
 
 fn all_functions(program: &Program) -> impl Iterator<Item = GlobalId> {
@@ -123,6 +137,14 @@ fn take_bodies(program: &mut Program, functions: &[GlobalId]) -> Vec<Job> {
     functions.iter().filter_map(|&global| Some((global, program.bodies[global].take()?))).collect()
 }
 
+/// What is done to a function once its calls have been inlined. Each includes the one before.
+#[derive(Clone, Copy, PartialEq, PartialOrd)]
+enum Extra {
+    Nothing,
+    Infer,
+    Simplify,
+}
+
 #[derive(Clone, Copy)]
 struct Schedule<'a> {
     options: &'a Options<'a>,
@@ -131,10 +153,11 @@ struct Schedule<'a> {
 
 impl<'a> Schedule<'a> {
     /// Phases 1 to 4.
-    fn prepare(self, program: &mut Program) {
+    fn prepare(self, program: &mut Program) -> Postponed {
         self.run_on_module(passes::DEAD_GLOBALS, program);
         if self.level == OptLevel::O0 {
-            return self.force_inlining(program);
+            self.force_inlining(program);
+            return Postponed::default();
         }
         self.run_on_module(passes::LIBRARY, program);
         let (graph, summaries) = self.survey(program, passes::clean_up);
@@ -144,10 +167,11 @@ impl<'a> Schedule<'a> {
         self.observed(passes::CONSTANT_ARGUMENTS, program, |p| {
             constants::propagate_arguments(p, &graph)
         });
-        self.inline(program, &graph, summaries, passes::after_inlining);
+        let postponed = self.inline(program, &graph, summaries, Extra::Simplify);
         self.run_on_module(passes::AVAILABLE_BODIES, program);
         self.run_on_module(passes::DEAD_GLOBALS, program);
         self.run_on_module(passes::SWITCH_TABLES, program);
+        postponed
     }
 
     fn force_inlining(self, program: &mut Program) {
@@ -156,7 +180,7 @@ impl<'a> Schedule<'a> {
         };
         if program.functions().any(is_forced) {
             let (graph, summaries) = self.survey(program, |_| {});
-            self.inline(program, &graph, summaries, |_, _| {});
+            self.inline(program, &graph, summaries, Extra::Nothing);
             self.run_on_module(passes::DEAD_GLOBALS, program);
         }
     }
@@ -173,12 +197,12 @@ impl<'a> Schedule<'a> {
             }
             Action::Inline(level) => {
                 let (graph, summaries) = self.survey(program, |_| {});
-                Self { level, ..self }.inline(program, &graph, summaries, |_, _| {});
+                Self { level, ..self }.inline(program, &graph, summaries, Extra::Nothing);
             }
             Action::Infer => {
                 let graph = CallGraph::of(program);
                 let nothing = IdVec::filled(Summary::default(), program.bodies.len());
-                self.inline(program, &graph, nothing, |unit, _| _ = unit.run(pass));
+                self.inline(program, &graph, nothing, Extra::Infer);
             }
             Action::Legalize => {
                 let mut results = self.each_function(program, run_legalizer);
@@ -209,14 +233,15 @@ impl<'a> Schedule<'a> {
         (CallGraph::new(&program.module, references), summaries)
     }
 
-    /// Inlines into each function and then runs `passes` on it, bottom-up.
+    /// Inlines into each function bottom-up.
     fn inline(
         self,
         program: &mut Program,
         graph: &CallGraph,
         mut summaries: IdVec<GlobalId, Summary>,
-        passes: impl Fn(&mut Unit, bool) + Sync,
-    ) {
+        extra: Extra,
+    ) -> Postponed {
+        let mut postponed = Postponed::default();
         let is_called_once = &graph.called_once(&program.module);
         let may_inline = |callee| summaries[callee].is_promising() || is_called_once[callee];
         for group in graph.bottom_up(program, may_inline) {
@@ -226,12 +251,24 @@ impl<'a> Schedule<'a> {
             let results = self.map(jobs, |(global, mut f)| {
                 let mut unit = self.unit(&program.module, global, &mut f);
                 let levels = unit.observed(passes::INLINE, |unit| inline::run(unit, &callees));
-                if_optimizing(&mut unit, |unit| passes(unit, levels.is_some()));
-                unit.compact();
-                let summary = Summary::new(&program.module, global, &f, levels.unwrap_or(0));
-                (global, f, summary)
+                let simplifies = extra == Extra::Simplify && inline::may_be_copied_often(&unit);
+                if simplifies {
+                    if_optimizing(&mut unit, passes::after_inlining);
+                }
+                if extra >= Extra::Infer {
+                    if_optimizing(&mut unit, |unit| _ = unit.run(passes::INFER));
+                }
+                let mut summary = summaries[global];
+                if simplifies || levels.is_some() {
+                    unit.compact();
+                    summary = Summary::new(&program.module, global, &f, levels.unwrap_or(0));
+                }
+                (global, f, summary, levels.is_some() && !simplifies)
             });
-            for (global, f, summary) in results {
+            for (global, f, summary, is_postponed) in results {
+                if is_postponed {
+                    postponed.insert(global);
+                }
                 if let GlobalKind::Function(declaration) = &mut program.module.globals[global].kind
                 {
                     declaration.signature = f.signature;
@@ -240,6 +277,7 @@ impl<'a> Schedule<'a> {
                 program.bodies[global] = Some(f);
             }
         }
+        postponed
     }
 
     fn unit<'b>(self, module: &'b Module, global: GlobalId, f: &'b mut Function) -> Unit<'b>

@@ -3,7 +3,6 @@
 //!
 //! One backward walk, which knows the common dominator of each value's uses when it gets there.
 
-use wyrm_analysis::Loops;
 use wyrm_analysis::effects::{is_pure, memory_access};
 use wyrm_ir::{Access, Block, Dominators, Function, IdVec, Opcode, Value};
 
@@ -15,7 +14,7 @@ pub(crate) fn run(unit: &mut Unit) -> bool {
         return false;
     }
     let (cfg, dominators, f) = (&flow.cfg, flow.dominators(), &mut *unit.f);
-    let loops = Loops::new(cfg, dominators);
+    let loops = flow.loops();
     let mut needed = Needs { dominators, blocks: IdVec::filled(Block::NONE, f.value_count()) };
     // How many cycles have started by each block, which shows irreducible ones too.
     let mut cycles = IdVec::filled(0u32, f.block_count());

@@ -6,6 +6,7 @@
 use std::cell::OnceCell;
 use std::rc::Rc;
 
+use wyrm_analysis::Loops;
 use wyrm_ir::{Block, Cfg, Dominators, FnFlags, Function, GlobalId, Module};
 
 use crate::options::{Observer, OptLevel};
@@ -25,6 +26,8 @@ pub(crate) struct Unit<'a> {
 pub(crate) struct Flow {
     pub cfg: Cfg,
     dominators: OnceCell<Dominators>,
+    loops: OnceCell<Loops>,
+    has_cycle: OnceCell<bool>,
 }
 
 impl Flow {
@@ -32,14 +35,27 @@ impl Flow {
         self.dominators.get_or_init(|| Dominators::new(&self.cfg))
     }
 
+    pub fn loops(&self) -> &Loops {
+        self.loops.get_or_init(|| {
+            if self.has_cycle() {
+                Loops::new(&self.cfg, self.dominators())
+            } else {
+                Loops::default()
+            }
+        })
+    }
+
     /// Whether an edge leads back to `block`, as to the header of a loop.
+    #[inline]
     pub fn starts_cycle(&self, block: Block) -> bool {
         let last = self.cfg.predecessors(block).last();
         last.is_some_and(|&from| self.cfg.is_retreating(from, block))
     }
 
     pub fn has_cycle(&self) -> bool {
-        self.cfg.order().iter().any(|&block| self.starts_cycle(block))
+        *self
+            .has_cycle
+            .get_or_init(|| self.cfg.order().iter().any(|&block| self.starts_cycle(block)))
     }
 }
 
@@ -60,13 +76,24 @@ impl<'a> Unit<'a> {
     }
 
     pub fn flow(&mut self) -> Rc<Flow> {
-        self.flow.clone().unwrap_or_else(|| self.edges_changed())
+        self.flow.clone().unwrap_or_else(|| {
+            let cfg = Cfg::new(self.f);
+            if cfg.order().len() < cfg.block_count() {
+                self.drop_lost_edges(&cfg);
+            }
+            self.remember(cfg)
+        })
     }
 
     /// Analyzes the edges anew, and deletes unreachable blocks and the phi operands of edges that
     /// are gone.
     pub fn edges_changed(&mut self) -> Rc<Flow> {
         let cfg = Cfg::new(self.f);
+        self.drop_lost_edges(&cfg);
+        self.remember(cfg)
+    }
+
+    fn drop_lost_edges(&mut self, cfg: &Cfg) {
         for block in self.f.blocks() {
             if !cfg.is_reachable(block) {
                 if !self.f.insts(block).is_empty() {
@@ -84,7 +111,11 @@ impl<'a> Unit<'a> {
                 }
             });
         }
-        self.flow.insert(Rc::new(Flow { cfg, dominators: OnceCell::new() })).clone()
+    }
+
+    fn remember(&mut self, cfg: Cfg) -> Rc<Flow> {
+        let (dominators, loops, has_cycle) = Default::default();
+        self.flow.insert(Rc::new(Flow { cfg, dominators, loops, has_cycle })).clone()
     }
 
     /// For a pass that changed edges and left every phi in order.

@@ -4,6 +4,7 @@
 //! before a dead instruction move to the next live one, follow replacements, and become
 //! "optimized out" when their value is gone.
 
+use hashbrown::HashTable;
 use smallvec::SmallVec;
 
 use super::Function;
@@ -71,6 +72,9 @@ impl Function {
         (self.entry_count, self.scope_count) = (old.entry_count, old.scope_count);
         self.reserve(old.inst_count() * 5 / 4 + 8);
         self.blocks.reserve(order.len());
+        self.constants = HashTable::with_capacity(old.constants.len());
+        self.operand_pool.reserve(old.operand_pool.len());
+        self.block_pool.reserve(old.block_pool.len());
 
         let mut renumbering = Renumbering {
             values: IdVec::filled(Value::NONE, old.value_count()),
@@ -120,6 +124,7 @@ impl Function {
     }
 
     /// Rewrites a copy of an instruction of `old` in terms of this function's ids and pools.
+    #[inline]
     fn renumber_operands(&mut self, value: Value, old: &Self, renumbering: &mut Renumbering) {
         let inst = self.values[value];
         if inst.has_inline_operands() {

@@ -10,6 +10,9 @@ use wyrm_ir::{Block, Edges, FnFlags, IdSet, Inst, Module, Opcode, Type, UseCount
 use super::graph::{Blocks, Graph};
 use crate::unit::Unit;
 
+/// A chain of empty blocks passes its predecessors on from each to the next, up to this many.
+const MAX_BYPASSED: usize = 24;
+
 pub(super) struct CleanUp<'a> {
     pub module: &'a Module,
     pub g: Graph<'a>,
@@ -127,7 +130,7 @@ impl CleanUp<'_> {
             || block == next
             || shapes_loop
             || g.label(block).is_some()
-            || g.is_crowded(block)
+            || sources.len() > MAX_BYPASSED
             || g.is_crowded(next)
             || !self.phis_only_feed(block, next)
         {

@@ -26,11 +26,11 @@ impl CleanUp<'_> {
         }
         let targets = [edges.targets[0], edges.targets[1]];
         // Where each side goes on to, if it is a block that only this branch enters.
-        let onward = targets.map(|side| {
+        let onward = |side| {
             (self.follows_only(side, block) && self.g.ending(side) == Opcode::Jump)
                 .then(|| self.g.successors(side)[0])
-        });
-        match onward {
+        };
+        match [onward(targets[0]), onward(targets[1])] {
             [Some(a), Some(b)] if a == b => self.convert(block, targets, a),
             [Some(join), _] if join == targets[1] => self.convert(block, [targets[0], block], join),
             [_, Some(join)] if join == targets[0] => self.convert(block, [block, targets[1]], join),

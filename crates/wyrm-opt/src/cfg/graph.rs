@@ -145,6 +145,15 @@ impl<'a> Graph<'a> {
 
     /// Puts a new block on the edges from `sources` to `block`.
     pub fn gather(&mut self, sources: &[Block], block: Block) -> Block {
+        if let &[from] = sources {
+            let new = self.f.split_edge(from, block);
+            self.predecessors.push(sources.into());
+            self.predecessors[block]
+                .iter_mut()
+                .filter(|old| **old == from)
+                .for_each(|old| *old = new);
+            return new;
+        }
         let loc = self[self.terminator(sources[0])].loc;
         let (new, phis) = self.divert(sources, block);
         let jump = self.f.append_jump(new, block);

@@ -52,7 +52,13 @@ impl CleanUp<'_> {
 
     /// Turns `x == 1 ? .. : x == 2 ? .. : x == 3 ? ..` into one switch.
     pub fn chain(&mut self, head: Block) -> bool {
-        let Some(mut test) = self.as_test(head) else { return false };
+        let is_bare =
+            |&next: &Block| self.follows_only(next, head) && self.g.body(next).nth(1).is_none();
+        let Some(mut test) =
+            self.g.successors(head).iter().any(is_bare).then(|| self.as_test(head)).flatten()
+        else {
+            return false;
+        };
         // The block of the chain through which each target was first reached.
         let mut sources = FxHashMap::default();
         let mut links = SmallVec::<[Block; 4]>::new();

@@ -143,10 +143,12 @@ impl Edge<'_> {
         } else if depth == 0 || !inst.opcode.is_pure() || !inst.ty.is_scalar() {
             return None;
         }
-        let operands: Option<SmallVec<[Int; 3]>> =
-            g.operands(value).iter().map(|&operand| self.evaluate(operand, depth - 1)).collect();
-        match operands {
-            Some(operands) => fold::int::evaluate(inst, &operands),
+        let mut operands = [Int::zero(1); 3];
+        let known = g.operands(value).iter().zip(&mut operands).try_for_each(|(&operand, int)| {
+            self.evaluate(operand, depth - 1).map(|known| *int = known)
+        });
+        match known {
+            Some(()) => fold::int::evaluate(inst, &operands[..g.operands(value).len()]),
             None if inst.opcode == Opcode::ICmp => {
                 let [a, b] = inst.args().map(|operand| self.incoming(operand));
                 self.decide(inst.int_predicate(), a, b).map(|outcome| Int::new(1, outcome.into()))

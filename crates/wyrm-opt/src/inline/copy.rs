@@ -201,15 +201,22 @@ impl Copier<'_> {
     #[inline]
     fn copy_inst(&mut self, old: Value) -> Value {
         let (callee, block) = (self.callee, self.b.block);
-        let operands: SmallVec<[Value; 8]> =
-            callee.operands(old).iter().map(|&v| self.value(v)).collect();
-        let mut inst = self.b.with_operands(callee[old], &operands);
+        let mut inst = callee[old];
+        if inst.has_inline_operands() {
+            for (index, &operand) in callee.operands(old).iter().enumerate() {
+                inst.set_arg(index, self.value(operand));
+            }
+        } else {
+            let operands: SmallVec<[Value; 8]> =
+                callee.operands(old).iter().map(|&v| self.value(v)).collect();
+            inst = self.b.with_operands(inst, &operands);
+        }
         if inst.opcode.is_terminator() {
             let mut edges = callee.edges(callee.block_of(old)).clone();
             edges.targets.iter_mut().for_each(|target| *target = self.blocks[*target]);
             *self.b.edges_mut(block) = edges;
         } else if inst.intrinsic() == Some(Intrinsic::LifetimeStart) {
-            self.marked.insert(operands[0]);
+            self.marked.insert(inst.arg(0));
         }
         if !inst.opcode.is_call() {
             return self.append(inst);
@@ -219,7 +226,7 @@ impl Copier<'_> {
             inst.set_tail_kind(TailKind::None);
         }
         let call = self.append(inst);
-        let mut pairs = callee.operands(old).iter().zip(&operands);
+        let mut pairs = callee.operands(old).iter().zip(self.b.operands(call));
         let is_improved =
             pairs.any(|(&old, &new)| !callee.is_constant(old) && self.b.is_constant(new));
         self.copied.calls.push((call, is_improved));

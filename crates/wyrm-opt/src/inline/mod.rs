@@ -10,8 +10,8 @@ mod cost;
 mod summary;
 mod unwind;
 
+use wyrm_analysis::Frequencies;
 use wyrm_analysis::effects::call_flags;
-use wyrm_analysis::{Frequencies, Loops};
 use wyrm_ir::{
     Block, FnFlags, Function, GlobalId, IdVec, Module, Opcode, Signature, TailKind, Value,
 };
@@ -21,9 +21,9 @@ pub(crate) use self::summary::Summary;
 use crate::options::OptLevel;
 use crate::unit::Unit;
 
-/// The limit for a call that rarely runs.
+/// The limits for a call that rarely runs, and for one that most calls of its function skip.
 const COLD_LIMIT: u32 = 9;
-const COLD_FREQUENCY: f32 = 0.02;
+const MILD_LIMIT: u32 = 16;
 /// The limit for the only call of a function that then goes away.
 const LAST_CALL_LIMIT: u32 = 3000;
 /// Code is copied again by each level that it is inlined through, so that limit applies only to a
@@ -36,6 +36,8 @@ const GROWTH_LIMIT: usize = 30_000;
 /// Not even `alwaysinline` makes a function larger than this.
 const SIZE_LIMIT: usize = 2_000_000;
 const FRAME_LIMIT: u64 = 2048;
+/// Simplifying more instructions than this seldom leaves few enough to inline.
+const SMALL_FUNCTION: usize = 150;
 
 /// The functions that may be copied.
 pub(crate) struct Callees<'a> {
@@ -48,9 +50,27 @@ pub(crate) struct Callees<'a> {
 #[derive(Clone, Copy)]
 struct Site {
     call: Value,
-    /// How often it runs for each call of the function.
-    frequency: f32,
+    heat: Heat,
     generation: u32,
+}
+
+#[derive(Clone, Copy, PartialEq, Eq)]
+enum Heat {
+    Cold,
+    Mild,
+    Warm,
+}
+
+impl Heat {
+    /// An interpreter's loop divides its estimated runs among hundreds of cases, so a block in a
+    /// loop is given the benefit of the doubt.
+    fn of(frequency: f32, is_in_loop: bool) -> Self {
+        match if is_in_loop { 8.0 * frequency } else { frequency } {
+            ..0.02 => Self::Cold,
+            ..0.15 if !is_in_loop => Self::Mild,
+            _ => Self::Warm,
+        }
+    }
 }
 
 /// Returns how many levels of calls the function's body now spans, if any call was replaced.
@@ -98,6 +118,11 @@ pub(crate) fn run(unit: &mut Unit, callees: &Callees) -> Option<u32> {
     levels
 }
 
+/// Whether the function is worth simplifying before its callers are looked at.
+pub(crate) fn may_be_copied_often(unit: &Unit) -> bool {
+    unit.f.inst_count() <= SMALL_FUNCTION || unit.has_flag(FnFlags::ALWAYSINLINE)
+}
+
 fn find_sites(unit: &mut Unit, callees: &Callees) -> Vec<Site> {
     let flow = unit.flow();
     let (module, f) = (unit.module, &*unit.f);
@@ -107,20 +132,16 @@ fn find_sites(unit: &mut Unit, callees: &Callees) -> Vec<Site> {
         for &call in f.insts(block) {
             let Some((global, _)) = candidate(unit, callees, call) else { continue };
             let matters = block != Block::ENTRY && callees.summaries[global].cost > COLD_LIMIT;
-            let frequency = if matters && unit.level != OptLevel::O0 {
-                let measure = || {
-                    Frequencies::new(
-                        module,
-                        f,
-                        &flow.cfg,
-                        &Loops::new(&flow.cfg, flow.dominators()),
-                    )
-                };
-                frequencies.get_or_insert_with(measure).block(block)
+            let heat = if matters && unit.level != OptLevel::O0 {
+                let measure = || Frequencies::new(module, f, &flow.cfg, flow.loops());
+                Heat::of(
+                    frequencies.get_or_insert_with(measure).block(block),
+                    flow.loops().depth(block) > 0,
+                )
             } else {
-                1.0
+                Heat::Warm
             };
-            sites.push(Site { call, frequency, generation: 0 });
+            sites.push(Site { call, heat, generation: 0 });
         }
     }
     sites
@@ -189,16 +210,14 @@ fn limit(unit: &Unit, site: Site, summary: &Summary, is_last_call: bool) -> u32 
     let saved = cost::call_cost(f, site.call);
     let never_returns = f.opcode(f.terminator(f.block_of(site.call))) == Opcode::Unreachable;
     let allowance = match unit.level {
-        _ if is_last_call
-            && site.frequency >= COLD_FREQUENCY
-            && summary.levels < LAST_CALL_LEVELS =>
-        {
+        _ if is_last_call && site.heat != Heat::Cold && summary.levels < LAST_CALL_LEVELS => {
             LAST_CALL_LIMIT
         }
         _ if never_returns => 0,
         OptLevel::Oz => 1,
-        _ if flags.contains(FnFlags::COLD) || site.frequency < COLD_FREQUENCY => COLD_LIMIT,
+        _ if flags.contains(FnFlags::COLD) || site.heat == Heat::Cold => COLD_LIMIT,
         OptLevel::Os => 8,
+        _ if site.heat == Heat::Mild => MILD_LIMIT,
         _ if flags.contains(FnFlags::INLINEHINT) => 65,
         OptLevel::O1 => 20,
         OptLevel::O3 => 55,

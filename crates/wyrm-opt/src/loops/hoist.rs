@@ -35,9 +35,10 @@ pub(super) struct Survey<'a> {
 }
 
 pub(crate) fn run(unit: &mut Unit) -> bool {
-    let Some((flow, loops)) = with_preheaders(unit) else { return false };
+    let Some(flow) = with_preheaders(unit) else { return false };
+    let loops = flow.loops();
     let (module, f) = (unit.module, &mut *unit.f);
-    let frequencies = Frequencies::new(module, f, &flow.cfg, &loops);
+    let frequencies = Frequencies::new(module, f, &flow.cfg, loops);
     let aliases = Aliases::new(module, f);
     let mut levels = vec![0; loops.len()];
     let mut promotions = Vec::new();
@@ -47,12 +48,12 @@ pub(crate) fn run(unit: &mut Unit) -> bool {
         if let Some(parent) = loops.parent(id) {
             levels[parent.0 as usize] = levels[parent.0 as usize].max(level + 1);
         }
-        let Some(preheader) = preheader(f, &flow.cfg, &loops, id).filter(|_| level < MAX_LEVELS)
+        let Some(preheader) = preheader(f, &flow.cfg, loops, id).filter(|_| level < MAX_LEVELS)
         else {
             continue;
         };
         let (writes, ends, dominators) = (Vec::new(), Vec::new(), flow.dominators());
-        let (aliases, loops) = (&aliases, &loops);
+        let aliases = &aliases;
         let mut survey = Survey {
             module,
             aliases,

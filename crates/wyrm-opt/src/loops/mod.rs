@@ -28,27 +28,22 @@ fn preheader(f: &Function, cfg: &Cfg, loops: &Loops, id: Loop) -> Option<Block> 
 }
 
 /// Gives every loop a [`preheader`], where its edges can be split. `None` if there are no loops.
-fn with_preheaders(unit: &mut Unit) -> Option<(Rc<Flow>, Loops)> {
+fn with_preheaders(unit: &mut Unit) -> Option<Rc<Flow>> {
     let flow = Some(unit.flow()).filter(|flow| flow.has_cycle())?;
-    let loops = Loops::new(&flow.cfg, flow.dominators());
+    let loops = flow.loops();
     let lacking: Vec<_> =
-        loops.iter().filter(|&id| preheader(unit.f, &flow.cfg, &loops, id).is_none()).collect();
+        loops.iter().filter(|&id| preheader(unit.f, &flow.cfg, loops, id).is_none()).collect();
     if lacking.is_empty() {
-        return Some((flow, loops));
+        return Some(flow);
     }
     let mut g = Graph::new(unit.f, &flow.cfg);
     for id in lacking {
         let header = loops.header(id);
-        let sources = entries(&loops, id, g.predecessors(header));
+        let sources = entries(loops, id, g.predecessors(header));
         if sources.iter().all(|&from| g.can_redirect(from)) && !g.is_crowded(header) {
-            let preheader = g.gather(&sources, header);
-            if sources.len() == 1 {
-                g.edit_phis(preheader, |f, phi| f.replace(phi, f.operands(phi)[0]));
-            }
+            g.gather(&sources, header);
         }
     }
-    unit.f.sweep();
-    let flow = unit.edges_changed();
-    let loops = Loops::new(&flow.cfg, flow.dominators());
-    Some((flow, loops))
+    unit.forget_edges();
+    Some(unit.flow())
 }

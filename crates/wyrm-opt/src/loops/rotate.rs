@@ -21,14 +21,14 @@ pub(crate) fn run(unit: &mut Unit) -> bool {
         OptLevel::Os => 4,
         _ => 16,
     };
-    let loops = Loops::new(&flow.cfg, flow.dominators());
+    let loops = flow.loops();
     let mut g = Graph::new(unit.f, &flow.cfg);
     let mut duplicator = Duplicator::default();
     let plans: Vec<_> =
-        loops.iter().filter_map(|id| Some((id, body_start(&g, &loops, id)?))).collect();
+        loops.iter().filter_map(|id| Some((id, body_start(&g, loops, id)?))).collect();
     for (id, body) in plans {
         let header = loops.header(id);
-        let sources = entries(&loops, id, g.predecessors(header));
+        let sources = entries(loops, id, g.predecessors(header));
         if is_small(unit.module, &g, header, limit)
             && sources.iter().all(|&from| g.can_redirect(from))
             && g.successors(header).iter().chain([&header]).all(|&block| !g.is_crowded(block))

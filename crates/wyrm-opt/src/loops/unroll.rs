@@ -25,7 +25,7 @@ pub(crate) fn run(unit: &mut Unit) -> bool {
         OptLevel::O3 if flow.has_cycle() => 320,
         _ => return false,
     };
-    let loops = Loops::new(&flow.cfg, flow.dominators());
+    let loops = flow.loops();
     let plan = |id| {
         let blocks =
             Some(loops.blocks(id)).filter(|b| loops.is_innermost(id) && b.len() <= MAX_BLOCKS)?;
@@ -34,7 +34,7 @@ pub(crate) fn run(unit: &mut Unit) -> bool {
             return None;
         };
         let is_plain = |&block: &Block| block == blocks[0] || !flow.starts_cycle(block);
-        let rounds = round_count(unit.f, &loops, id, entry, latch)?;
+        let rounds = round_count(unit.f, loops, id, entry, latch)?;
         (rounds * size <= budget
             && blocks.iter().all(is_plain)
             && !is_forbidden(unit.module, unit.f, blocks))
@@ -48,7 +48,7 @@ pub(crate) fn run(unit: &mut Unit) -> bool {
     let mut duplicator = Duplicator::default();
     for (id, latch, rounds) in plans {
         let (blocks, header) = (loops.blocks(id), loops.header(id));
-        let mut sources = entries(&loops, id, g.predecessors(header));
+        let mut sources = entries(loops, id, g.predecessors(header));
         let can_copy = |&block: &Block| {
             is_small(unit.module, &g, block, budget)
                 && g.can_redirect(block)

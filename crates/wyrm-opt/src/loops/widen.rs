@@ -18,12 +18,13 @@ struct Widener<'a> {
 }
 
 pub(crate) fn run(unit: &mut Unit) -> bool {
-    let Some((flow, loops)) = with_preheaders(unit) else { return false };
+    let Some(flow) = with_preheaders(unit) else { return false };
+    let loops = flow.loops();
     // The wide twin of each counter that has one.
     let mut twins = IdVec::<Value, Option<Value>>::default();
     for id in loops.iter() {
-        let Some(preheader) = preheader(unit.f, &flow.cfg, &loops, id) else { continue };
-        let mut widener = Widener { f: unit.f, loops: &loops, id, preheader };
+        let Some(preheader) = preheader(unit.f, &flow.cfg, loops, id) else { continue };
+        let mut widener = Widener { f: unit.f, loops, id, preheader };
         for &block in loops.own_blocks(id) {
             widener.visit(block, &mut twins);
         }

@@ -151,11 +151,16 @@ impl Simplifier<'_> {
     /// Follows replacements, and puts in the constants that branches have established.
     #[inline]
     fn update_operands(&mut self, value: Value) {
-        for index in 0..self.f.operands(value).len() {
-            let old = self.f.operands(value)[index];
-            let new = self.current(old);
-            if new != old {
-                self.f.operands_mut(value)[index] = new;
+        let is_stale = |&operand: &Value| {
+            self.f.opcode(operand) == Opcode::Forward
+                || self
+                    .notes
+                    .get(operand)
+                    .is_some_and(|notes| notes.latest_fact != FactId::default())
+        };
+        if self.f.operands(value).iter().any(is_stale) {
+            for index in 0..self.f.operands(value).len() {
+                self.f.operands_mut(value)[index] = self.current(self.f.operands(value)[index]);
             }
         }
     }

@@ -74,7 +74,7 @@ impl Inference<'_> {
             self.flags -= FnFlags::WILLRETURN;
         }
         match inst.opcode {
-            Opcode::ICmp => {}
+            Opcode::ICmp if f.is_zero(inst.arg(1)) => {}
             Opcode::PtrAdd if inst.ty.is_ptr() && !self.is_untraced(value) => {}
             Opcode::Load if inst.is_simple_access() => self.access(inst.arg(0), Access::READ),
             Opcode::Store if inst.is_simple_access() => {

@@ -1,6 +1,8 @@
 //! Finds variables that are never written, and parameters that always get the same constant.
 
-use wyrm_ir::{FnFlags, GlobalId, GlobalKind, IdVec, Opcode, ParamFlags, Program, Value};
+use wyrm_ir::{
+    FnFlags, GlobalId, GlobalKind, IdVec, MemoryKind, Opcode, ParamFlags, Program, Value,
+};
 
 use super::call_graph::CallGraph;
 
@@ -63,10 +65,17 @@ fn common_arguments(
             graph.references[caller].calls.iter().filter(|c| graph.is_private(c.0))
         {
             let Some(declared) = module.signature_of(callee) else { continue };
-            let matches = module.signatures[f[call].signature()].same_type(declared);
+            let site = &module.signatures[f[call].signature()];
+            let matches = site.same_type(declared);
+            // What was promised about memory would not hold with a global in an argument's place.
+            let takes_addresses = [site, declared].iter().all(|signature| {
+                let memory = signature.attrs.memory;
+                memory.on(MemoryKind::Other).contains(memory.on(MemoryKind::Argument))
+            });
             let passed = (0..declared.params.len()).map(|index| {
                 let &argument = f.arguments(call).get(index).filter(|_| matches)?;
-                matches!(f.opcode(argument), Opcode::Int | Opcode::Global)
+                (f.opcode(argument) == Opcode::Int
+                    || f.opcode(argument) == Opcode::Global && takes_addresses)
                     .then_some((caller, argument))
             });
             match &mut common[callee] {
