@@ -201,3 +201,9 @@ define i32 @anywhere_on_the_x87_stack(i32 %a, i32 %b) {
   %r = fptosi float %difference to i32
   ret i32 %r
 }
+
+; run: @same_register_twice(4) == 12
+define i32 @same_register_twice(i32 %x) {
+  %r = call i32 asm "add $0, $0; add $2, $0", "=&{ax},{ax},r"(i32 %x, i32 %x)
+  ret i32 %r
+}

@@ -26,7 +26,7 @@ pub struct Operations {
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub enum Op {
     Plain(Plain),
-    /// Results in fixed registers, which are there already. No code.
+    /// Results that are in their registers already. No code.
     Receive,
     /// A recipe.
     Constant(Constant),

@@ -14,7 +14,8 @@ use super::att::instruction;
 use super::att::scanner::{self, Fault, Scanner};
 use super::emit::encode;
 
-const MAX_ALIGNMENT: u64 = 1 << 30;
+/// The most bytes that one directive may pad with.
+const MAX_PADDING: u64 = 1 << 24;
 
 #[derive(Debug, Clone, PartialEq, Eq, thiserror::Error)]
 #[error("{cause}, in line {line} of the assembly text: {statement}")]
@@ -170,7 +171,10 @@ impl<'a> Assembler<'a> {
             }),
             ".zero" | ".skip" | ".space" => {
                 let count = self.expression(scanner)?.constant()?;
-                self.chunk.zeros(u32::try_from(count).map_err(|_| "invalid size")?.into());
+                let count = u64::try_from(count).ok().filter(|&count| count <= MAX_PADDING);
+                self.chunk.zeros(
+                    count.ok_or_else(|| format!("the size must be from 0 to {MAX_PADDING}"))?,
+                );
                 Ok(())
             }
             ".p2align" | ".align" | ".balign" => self.align(name == ".p2align", scanner),
@@ -261,7 +265,7 @@ impl<'a> Assembler<'a> {
         } else {
             (amount as u64).max(1)
         };
-        if !alignment.is_power_of_two() || alignment > MAX_ALIGNMENT {
+        if !alignment.is_power_of_two() || alignment > MAX_PADDING {
             return Err("invalid alignment".into());
         }
         match (fill, max_skip.and_then(|it| u32::try_from(it).ok())) {

@@ -76,6 +76,7 @@ impl Selector<'_> {
         let mut statement =
             Statement { taken: fixed | clobbers | abi::RSP | abi::RBP, ..Statement::default() };
         self.assign_operands(&mut statement, call, &constraints)?;
+        statement.check_fixed_registers()?;
         let x87_leftovers = self.push_x87_inputs(&mut statement, &constraints.clobbers)?;
         if x87_leftovers + statement.x87_outputs.len() + statement.afterwards.len() > 0
             && self.f.opcode(call) != Opcode::Call
@@ -256,6 +257,12 @@ impl Selector<'_> {
             Code::X87 => None,
             _ => {
                 let (class, place) = statement.choose_register(constraint, ty)?;
+                // An input that names an output's register is tied to it.
+                let is_its_output =
+                    |it: &Operand| place != Place::Reg && it.constraint == place && !it.is_use();
+                if let Some(index) = statement.operands.iter().position(is_its_output) {
+                    return self.tie(statement, index as u8, value);
+                }
                 let input = self.in_class(value, class, false);
                 return Some(statement.register(Operand::read(input).with(place), ty));
             }
@@ -373,6 +380,22 @@ impl Statement {
             self.taken |= reg;
         }
         Some(chosen)
+    }
+
+    /// A register holds one input and one output, unless the output is written early.
+    fn check_fixed_registers(&self) -> Result<(), Error> {
+        let collide = |a: &Operand, b: &Operand| {
+            let is_handed_over =
+                matches!((a.role, b.role), (Role::Def, Role::Use) | (Role::Use, Role::Def));
+            matches!(a.constraint, Place::Fixed(_))
+                && a.constraint == b.constraint
+                && a.vreg != b.vreg
+                && !is_handed_over
+        };
+        match self.operands.iter().any(|a| self.operands.iter().any(|b| collide(a, b))) {
+            true => Err(Error::Assembly("two operands ask for the same register".into())),
+            false => Ok(()),
+        }
     }
 
     fn register(&mut self, operand: Operand, ty: Type) -> AssemblyArg {

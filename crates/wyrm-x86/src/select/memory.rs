@@ -83,7 +83,11 @@ impl Selector<'_> {
             self.emit(Mnemonic::Fstp, &[(memory.into(), 10)]);
         } else {
             // A value that is only reinterpreted can be stored from the register it is in.
-            let is_reinterpreted = self.f.opcode(value) == Opcode::BitCast && size <= 8;
+            let is_reinterpreted = match self.f.opcode(value) {
+                Opcode::BitCast => size <= 8,
+                Opcode::ExtractElement => size >= 4 && self.f.is_zero(self.f[value].arg(1)),
+                _ => false,
+            };
             let vreg = self.reg(if is_reinterpreted { self.f[value].arg(0) } else { value });
             self.store_bytes(memory, size, vreg);
         }

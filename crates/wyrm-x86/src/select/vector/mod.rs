@@ -7,15 +7,16 @@ mod lanes;
 mod shuffle;
 
 use wyrm_codegen::Error;
-use wyrm_codegen::mir::VReg;
+use wyrm_codegen::mir::{Constraint, InstFlags, Operand, VReg};
 use wyrm_codegen::registers::Class;
 use wyrm_ir::target::Features;
-use wyrm_ir::{FloatPredicate, Intrinsic, Opcode, Type, Value};
+use wyrm_ir::{Block, FloatPredicate, Intrinsic, Opcode, Type, Value};
 
 use super::Selector;
 use super::build::{Extras, Sized, Source, immediate};
 use crate::encoding::Mnemonic::{self, *};
 use crate::encoding::{self, Role};
+use crate::op::Op;
 
 /// The immediate of `pshufd` or `shufps` that picks these lanes.
 const fn picking([a, b, c, d]: [u8; 4]) -> i64 {
@@ -47,7 +48,9 @@ impl Selector<'_> {
         let computed = computed.ok_or_else(|| self.cannot_select(value))?;
         let result = self.vreg(value);
         if !self.redirect_result(computed, result) {
-            self.emit(Movaps, &[whole(result), whole(computed)]);
+            let operands =
+                [Operand::write(result).with(Constraint::Reuse(1)), Operand::read(computed)];
+            self.add(Op::Receive, &operands, InstFlags::empty());
         }
         Ok(())
     }
@@ -74,7 +77,7 @@ impl Selector<'_> {
     fn vector_source(&mut self, value: Value) -> Source {
         let is_pooled =
             self.f.opcode(value) == Opcode::Composite && self.constant_bits(value) != u128::MAX;
-        if is_pooled && self.hoisting_point() == wyrm_ir::Block::NONE {
+        if is_pooled && self.hoisting_point() == Block::NONE {
             return self.pooled(self.constant_bits(value), 16).into();
         }
         self.reg_or_memory(value, 16)

@@ -209,6 +209,16 @@ impl Selector<'_> {
 
     /// Words can only move within a half, so `pshufd` first brings each half what it needs.
     fn permute_words(&mut self, mut source: VReg, mut words: [Option<u8>; 8]) -> Option<VReg> {
+        if let [Some(word), ..] = words
+            && words.iter().all(|other| other.is_none_or(|other| other == word))
+        {
+            let half = self.with_byte(
+                [Pshuflw, Pshufhw][usize::from(word / 4)],
+                source,
+                picking([word % 4; 4]),
+            );
+            return Some(self.with_byte(Pshufd, half, picking([word / 4 * 2; 4])));
+        }
         if (0..).zip(words).any(|(to, from)| from.is_some_and(|from| from / 4 != to / 4)) {
             let mut doublewords = [None; 4];
             for (to, word) in words.iter_mut().enumerate() {
