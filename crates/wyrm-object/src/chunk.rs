@@ -246,6 +246,17 @@ impl Chunk {
         });
     }
 
+    /// For bytes only: appends the start of a buffer. Copying all of a small one and then dropping the
+    /// rest is faster than a copy of unknown length.
+    #[inline]
+    pub fn first_bytes<const N: usize>(&mut self, buffer: &[u8; N], length: usize) {
+        debug_assert!(!self.is_text());
+        let bytes = &mut self.stream().bytes;
+        let end = bytes.len() + length;
+        bytes.extend_from_slice(buffer);
+        bytes.truncate(end);
+    }
+
     /// For bytes only: appends the shortest form of a branch that reaches `target`.
     pub fn branch(&mut self, forms: &'static Branch, target: Label) {
         debug_assert!(!self.is_text());

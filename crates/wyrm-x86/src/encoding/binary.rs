@@ -2,7 +2,7 @@
 
 use wyrm_object::{Branch, BranchForm, Chunk, FixupKind, Label, Target};
 
-use super::class;
+use super::class::{self, Classes};
 use super::form::{Form, Map, Opcode, Slot};
 use super::inst::Inst;
 use super::operand::{Mem, Modifier, Operand, Reference, Segment};
@@ -59,63 +59,15 @@ struct Field {
 #[derive(Default)]
 pub struct Encoded {
     /// Instructions have at most 15 bytes. The rest lets a number be stored whole, whatever its size.
-    bytes: [u8; 32],
+    bytes: [u8; 24],
     length: usize,
     displacement: Option<Field>,
     immediate: Option<Field>,
-    /// A jump whose size the chunk decides, in place of the bytes.
-    jump: Option<(&'static Branch, Label)>,
 }
 
-/// The operands sorted by where they are encoded.
-#[derive(Default)]
-struct Fields<'a> {
-    rex: u8,
-    has_high_byte: bool,
-    opcode: u8,
-    modrm: u8,
-    vvvv: u8,
-    memory: Option<&'a Mem>,
-}
-
-/// Fails on what operand classes cannot see: a malformed address, or `%ah` beside a REX prefix.
+/// The two forms of a jump whose size the chunk can decide.
 #[inline]
-pub fn encode(inst: &Inst, form: &Form) -> Option<Encoded> {
-    let mut out = Encoded { jump: relaxable_jump(inst), ..Encoded::default() };
-    if out.jump.is_some() {
-        return Some(out);
-    }
-    let fields = sort_operands(inst, form);
-    if fields.has_high_byte && fields.rex != 0 {
-        return None;
-    }
-    if let Some(prefix) = inst.prefix {
-        out.byte(prefix as u8);
-    }
-    if let Some(mem) = fields.memory {
-        out.address_prefixes(mem)?;
-    }
-    if form.opcode.is_vex {
-        out.vex_prefix(&form.opcode, &fields);
-    } else {
-        out.legacy_prefixes(&form.opcode, fields.rex);
-    }
-    out.byte(fields.opcode);
-    match fields.memory {
-        Some(mem) => out.address(mem, &form.opcode, &fields)?,
-        None if fields.modrm != 0 => out.byte(fields.modrm),
-        None => {}
-    }
-    for (index, operand) in inst.operands().iter().enumerate() {
-        if let slot @ (Slot::Immediate | Slot::InImmediate | Slot::Relative) = form.slots[index] {
-            out.immediate(operand, slot, form.classes[index])?;
-        }
-    }
-    Some(out)
-}
-
-#[inline]
-fn relaxable_jump(inst: &Inst) -> Option<(&'static Branch, Label)> {
+pub fn relaxable_jump(inst: &Inst) -> Option<(&'static Branch, Label)> {
     let &[
         Operand::Address(Reference { target: Target::Label(label), modifier: Modifier::None }, 0),
     ] = inst.operands()
@@ -129,48 +81,66 @@ fn relaxable_jump(inst: &Inst) -> Option<(&'static Branch, Label)> {
     inst.prefix.is_none().then_some((&JUMPS[index], label))
 }
 
+/// `bit` for a register whose number needs a fourth bit, and otherwise zero.
 #[inline]
-fn sort_operands<'a>(inst: &'a Inst, form: &Form) -> Fields<'a> {
-    let Opcode { byte, modrm, w, .. } = form.opcode;
-    let mut fields =
-        Fields { rex: if w { REX_W } else { 0 }, opcode: byte, modrm, ..Fields::default() };
-    let extension =
-        |reg: Option<Reg>, bit| if reg.is_some_and(|reg| reg.number >= 8) { bit } else { 0 };
-    for (operand, slot) in inst.operands().iter().zip(form.slots) {
-        match *operand {
-            Operand::Mem(ref mem) => {
-                fields.memory = Some(mem);
-                fields.rex |= extension(mem.base, REX_B) | extension(mem.index, REX_X);
-            }
-            Operand::Reg(reg) => {
-                // The codes of `%ah` to `%bh` mean `%spl` to `%dil` after any REX prefix.
-                fields.has_high_byte |= reg.kind == RegKind::HighByte;
-                if reg.kind == RegKind::Gpr8 && reg.number >= 4 {
-                    fields.rex |= REX;
-                }
-                let low = reg.code() & 7;
-                let (field, bits, rex_bit) = match slot {
-                    Slot::Reg => (&mut fields.modrm, low << 3, REX_R),
-                    Slot::Rm => (&mut fields.modrm, 0xC0 | low, REX_B),
-                    Slot::InOpcode => (&mut fields.opcode, low, REX_B),
-                    Slot::Vvvv => (&mut fields.vvvv, reg.number, 0),
-                    _ => continue,
-                };
-                *field |= bits;
-                fields.rex |= extension(Some(reg), rex_bit);
-            }
-            Operand::Imm(_) | Operand::Address(..) => {}
-        }
-    }
-    fields
+fn extension(reg: Option<Reg>, bit: u8) -> u8 {
+    reg.map_or(0, |reg| (reg.number >> 3) * bit)
 }
 
 impl Encoded {
+    /// `classes` are those of all the operands. Fails on what a form's classes cannot rule out: a
+    /// malformed address, or `%ah` beside a REX prefix.
+    #[inline]
+    pub fn instruction(&mut self, inst: &Inst, form: &Form, classes: Classes) -> Option<()> {
+        let operand = |slot: Slot| inst.operands().get(usize::from(form.occupants[slot as usize]));
+        let reg =
+            |slot| if let Some(&Operand::Reg(reg)) = operand(slot) { Some(reg) } else { None };
+        let Opcode { mut byte, mut modrm, w, .. } = form.opcode;
+        let mut rex =
+            if w { REX_W } else { 0 } | if classes & class::LOW_BYTE != 0 { REX } else { 0 };
+        if let Some(prefix) = inst.prefix {
+            self.byte(prefix as u8);
+        }
+        if let Some(reg) = reg(Slot::Reg) {
+            modrm |= (reg.code() & 7) << 3;
+            rex |= extension(Some(reg), REX_R);
+        }
+        let mut memory = None;
+        match operand(Slot::Rm) {
+            Some(Operand::Mem(mem)) => {
+                self.address_prefixes(mem)?;
+                rex |= extension(mem.base, REX_B) | extension(mem.index, REX_X);
+                memory = Some(mem);
+            }
+            Some(&Operand::Reg(reg)) => {
+                modrm |= 0xC0 | reg.code() & 7;
+                rex |= extension(Some(reg), REX_B);
+            }
+            _ if let Some(reg) = reg(Slot::InOpcode) => {
+                byte |= reg.code() & 7;
+                rex |= extension(Some(reg), REX_B);
+            }
+            _ => {}
+        }
+
+        if classes & class::HIGH_BYTE != 0 && rex != 0 {
+            return None;
+        } else if form.opcode.is_vex {
+            self.vex_prefix(&form.opcode, rex, reg(Slot::Vvvv).map_or(0, |reg| reg.number));
+        } else {
+            self.legacy_prefixes(&form.opcode, rex);
+        }
+        self.byte(byte);
+        match memory {
+            Some(mem) => self.address(mem, &form.opcode, modrm, rex)?,
+            None if modrm != 0 => self.byte(modrm),
+            None => {}
+        }
+        operand(Slot::Immediate).map_or(Some(()), |operand| self.immediate(operand, form))
+    }
+
     #[inline]
     pub fn append_to(&self, chunk: &mut Chunk) {
-        if let Some((forms, target)) = self.jump {
-            return chunk.branch(forms, target);
-        }
         for field in [&self.displacement, &self.immediate].into_iter().flatten() {
             let rest = if field.is_from_end { self.length - field.offset } else { 0 };
             chunk.fixup_ahead(
@@ -180,18 +150,18 @@ impl Encoded {
                 field.addend.wrapping_sub(rest as i64),
             );
         }
-        chunk.bytes(&self.bytes[..self.length]);
+        chunk.first_bytes(&self.bytes, self.length);
     }
 
     #[inline]
     fn byte(&mut self, byte: u8) {
-        self.bytes[self.length] = byte;
+        self.bytes[self.length % 16] = byte;
         self.length += 1;
     }
 
     #[inline]
     fn number(&mut self, value: i64, size: usize) {
-        self.bytes[self.length..self.length + 8].copy_from_slice(&value.to_le_bytes());
+        self.bytes[self.length % 16..][..8].copy_from_slice(&value.to_le_bytes());
         self.length += size;
     }
 
@@ -237,16 +207,16 @@ impl Encoded {
     }
 
     /// VEX holds the REX bits (mostly inverted), the opcode's prefix and its map.
-    fn vex_prefix(&mut self, opcode: &Opcode, fields: &Fields<'_>) {
+    fn vex_prefix(&mut self, opcode: &Opcode, rex: u8, vvvv: u8) {
         let prefix = match opcode.prefix {
             0x66 => 1,
             0xF3 => 2,
             0xF2 => 3,
             _ => 0,
         };
-        let last = (!fields.vvvv & 15) << 3 | u8::from(opcode.is_256_bit) << 2 | prefix;
-        let extensions = !fields.rex << 5;
-        if opcode.map == Map::Escape0F && fields.rex & (REX_W | REX_X | REX_B) == 0 {
+        let last = (!vvvv & 15) << 3 | u8::from(opcode.is_256_bit) << 2 | prefix;
+        let extensions = !rex << 5;
+        if opcode.map == Map::Escape0F && rex & (REX_W | REX_X | REX_B) == 0 {
             self.byte(0xC5);
             self.byte(extensions & 0x80 | last);
         } else {
@@ -257,7 +227,7 @@ impl Encoded {
     }
 
     #[inline]
-    fn address(&mut self, mem: &Mem, opcode: &Opcode, fields: &Fields<'_>) -> Option<()> {
+    fn address(&mut self, mem: &Mem, opcode: &Opcode, modrm: u8, rex: u8) -> Option<()> {
         // These codes of `rsp` and `rbp` are escapes: a SIB byte follows, or there is no register.
         const SIB: u8 = 4;
         const NO_INDEX: u8 = 4;
@@ -273,15 +243,15 @@ impl Encoded {
             _ => (0x80, 4),
         };
         match (base, mem.index) {
-            _ if is_rip_relative => self.byte(fields.modrm | NO_BASE),
-            (Some(base), None) if base != SIB => self.byte(mode | fields.modrm | base),
+            _ if is_rip_relative => self.byte(modrm | NO_BASE),
+            (Some(base), None) if base != SIB => self.byte(mode | modrm | base),
             (_, Some(index)) if index.number == NO_INDEX || !matches!(mem.scale, 1 | 2 | 4 | 8) => {
                 return None;
             }
             (_, index) => {
                 let scaled = index
                     .map_or(NO_INDEX, |index| (mem.scale.ilog2() as u8) << 3 | index.number & 7);
-                self.byte(mode | fields.modrm | SIB);
+                self.byte(mode | modrm | SIB);
                 self.byte(scaled << 3 | base.unwrap_or(NO_BASE));
             }
         }
@@ -296,7 +266,7 @@ impl Encoded {
             FixupKind::Absolute32Signed
         }) {
             FixupKind::GotRelative32 if mem.displacement == 0 && linker_can_relax(opcode) => {
-                match fields.rex {
+                match rex {
                     0 => FixupKind::GotRelative32Relaxable,
                     _ => FixupKind::GotRelative32RexRelaxable,
                 }
@@ -309,22 +279,24 @@ impl Encoded {
     }
 
     #[inline]
-    fn immediate(&mut self, operand: &Operand, slot: Slot, classes: class::Classes) -> Option<()> {
-        let size = class::immediate_size(classes).into();
+    fn immediate(&mut self, operand: &Operand, form: &Form) -> Option<()> {
+        let size = form.immediate_size.into();
         match *operand {
             Operand::Imm(value) => self.number(value, size),
             Operand::Reg(reg) => self.byte(reg.number << 4),
             Operand::Address(Reference { target, modifier }, addend) => {
-                let kind = modifier.fixup_kind(match (classes, target) {
-                    (class::REL32, Target::Symbol(_)) => FixupKind::Plt32,
-                    (class::REL8 | class::REL32, _) => FixupKind::relative(size),
-                    (class::SIMM32, _) => FixupKind::Absolute32Signed,
-                    _ => FixupKind::absolute(size),
-                });
+                let kind = modifier.fixup_kind(
+                    match (form.classes[usize::from(form.count) - 1], target) {
+                        (class::REL32, Target::Symbol(_)) => FixupKind::Plt32,
+                        (class::REL8 | class::REL32, _) => FixupKind::relative(size),
+                        (class::SIMM32, _) => FixupKind::Absolute32Signed,
+                        _ => FixupKind::absolute(size),
+                    },
+                );
                 if kind.size() != size {
                     return None;
                 }
-                self.immediate = Some(self.field(kind, target, addend, slot == Slot::Relative));
+                self.immediate = Some(self.field(kind, target, addend, form.is_relative()));
             }
             Operand::Mem(_) => return None,
         }

@@ -13,6 +13,8 @@ pub const R8: Classes = 1 << 0;
 pub const R16: Classes = 1 << 1;
 pub const R32: Classes = 1 << 2;
 pub const R64: Classes = 1 << 3;
+/// No form asks for this or for `LOW_BYTE`. They tell the encoder whether there is a REX prefix.
+pub const HIGH_BYTE: Classes = 1 << 4;
 pub const XMM: Classes = 1 << 5;
 pub const YMM: Classes = 1 << 6;
 pub const ST: Classes = 1 << 7;
@@ -53,7 +55,28 @@ pub const REL32: Classes = 1 << 36;
 /// The class of the operands that an instruction does not have.
 pub const ABSENT: Classes = 1 << 37;
 
+/// `spl` to `dil`, whose codes mean `ah` to `bh` unless there is a REX prefix.
+pub const LOW_BYTE: Classes = 1 << 38;
+
+/// The classes of each register, by kind and number.
+static REGISTERS: [[Classes; 16]; RegKind::Rip as usize + 1] = {
+    let mut table = [[0; 16]; RegKind::Rip as usize + 1];
+    let mut kind = 0;
+    while kind < RegKind::Rip as usize {
+        table[kind] = [1 << kind; 16];
+        table[kind][0] |= 1 << kind << FIRST;
+        kind += 1;
+    }
+    table[RegKind::HighByte as usize] = [R8 | HIGH_BYTE; 16];
+    table[RegKind::Gpr16 as usize][2] |= DX;
+    let [_, cl, _, _, spl, bpl, sil, dil, ..] = &mut table[RegKind::Gpr8 as usize];
+    *cl |= CL;
+    [*spl, *bpl, *sil, *dil] = [R8 | LOW_BYTE; 4];
+    table
+};
+
 /// The class of memory operands of `bytes` bytes.
+#[inline]
 pub const fn memory(bytes: u8) -> Classes {
     match bytes {
         0 => MEMORY,
@@ -76,14 +99,7 @@ pub const fn immediate_size(classes: Classes) -> u8 {
 #[inline]
 pub fn of(operand: &Operand) -> Classes {
     match *operand {
-        Operand::Reg(reg) => match (reg.kind, reg.number) {
-            (RegKind::Rip, _) => 0,
-            (RegKind::HighByte, _) => R8,
-            (RegKind::Gpr8, 1) => R8 | CL,
-            (RegKind::Gpr16, 2) => R16 | DX,
-            (kind, 0) => (1 | 1 << FIRST) << kind as u32,
-            (kind, _) => 1 << kind as u32,
-        },
+        Operand::Reg(reg) => REGISTERS[reg.kind as usize][usize::from(reg.number % 16)],
         Operand::Mem(mem) => memory(mem.size),
         Operand::Imm(value) => of_number(value),
         Operand::Address(..) => IMM32 | SIMM32 | IMM64 | REL8 | REL32,

@@ -28,6 +28,11 @@ impl Mnemonic {
         &TABLE.forms[TABLE.starts[self as usize].into()..TABLE.starts[self as usize + 1].into()]
     }
 
+    #[inline]
+    pub(super) fn form_for(self, operands: &[Classes; MAX_OPERANDS]) -> Option<&'static Form> {
+        self.forms().iter().find(|form| form.accepts(operands))
+    }
+
     /// The name in Intel's manual.
     pub fn name(self) -> &'static str {
         str::from_utf8(&NAMES[self as usize]).expect("names are ASCII").trim_end_matches('\0')
@@ -123,6 +128,10 @@ const fn instantiate(row: &Row, size: u8, length: u8) -> Form {
     let mut index = 0;
     while index < MAX_OPERANDS {
         form.classes[index] = at_length(at_size(form.classes[index], size), length);
+        form.occupants[form.slots[index] as usize] = index as u8;
+        if let Slot::Immediate = form.slots[index] {
+            form.immediate_size = class::immediate_size(form.classes[index]);
+        }
         index += 1;
     }
     if size != 0 {

@@ -55,13 +55,15 @@ pub enum Slot {
     Vvvv,
     /// The low three bits of the opcode.
     InOpcode,
-    /// A register in the high four bits of an immediate byte.
-    InImmediate,
+    /// The bytes at the end: a number, the distance to a branch's destination, or a register in the
+    /// high four bits.
     Immediate,
-    /// The distance from the end of the instruction.
-    Relative,
     /// Nowhere: the opcode implies it.
     Implied,
+}
+
+impl Slot {
+    pub const COUNT: usize = Self::Implied as usize + 1;
 }
 
 /// The opcode maps, numbered as in the VEX prefix.
@@ -93,6 +95,9 @@ pub struct Opcode {
 pub struct Form {
     pub(super) classes: [Classes; MAX_OPERANDS],
     pub(super) slots: [Slot; MAX_OPERANDS],
+    /// The inverse of `slots`: the index of the operand in each slot, or else `MAX_OPERANDS`.
+    pub(super) occupants: [u8; Slot::COUNT],
+    pub(super) immediate_size: u8,
     pub(super) roles: [Role; MAX_OPERANDS],
     pub(super) count: u8,
     pub(super) opcode: Opcode,
@@ -132,6 +137,11 @@ impl Form {
     #[inline]
     pub(super) fn accepts(&self, operands: &[Classes; MAX_OPERANDS]) -> bool {
         self.classes.iter().zip(operands).all(|(accepted, operand)| accepted & operand != 0)
+    }
+
+    /// Whether the operand is the destination of a branch.
+    pub(super) fn is_relative(&self) -> bool {
+        self.classes[0] & (class::REL8 | class::REL32) != 0
     }
 
     pub(super) fn suffix(&self) -> &[u8] {

@@ -82,8 +82,7 @@ pub struct NoSuchForm(pub Mnemonic);
 /// The shortest form that takes the instruction's operands.
 #[inline]
 pub fn find_form(inst: &Inst) -> Option<&'static Form> {
-    let classes = inst.classes();
-    inst.mnemonic.forms().iter().find(|form| form.accepts(&classes))
+    inst.mnemonic.form_for(&inst.classes())
 }
 
 /// The roles of the register operands in every form with that many operands. Empty if there is none.

@@ -46,10 +46,11 @@ const fn spec(classes: Classes, role: Role) -> Spec {
         Slot::Rm
     } else if classes & (R8 | R16 | R32 | R64 | XMM | YMM | R | X) != 0 {
         Slot::Reg
-    } else if classes & (IMM8 | IMM16 | IMM32 | IMM64 | SIMM8 | SIMM32 | IMM | SHORT_IMM) != 0 {
+    } else if classes
+        & (IMM8 | IMM16 | IMM32 | IMM64 | SIMM8 | SIMM32 | IMM | SHORT_IMM | REL8 | REL32)
+        != 0
+    {
         Slot::Immediate
-    } else if classes & (REL8 | REL32) != 0 {
-        Slot::Relative
     } else {
         Slot::Implied
     };
@@ -100,6 +101,8 @@ pub const fn row<const N: usize>(operands: [Spec; N], code: u32) -> Row {
     let mut form = Form {
         classes: [class::ABSENT; MAX_OPERANDS],
         slots: [Slot::Implied; MAX_OPERANDS],
+        occupants: [MAX_OPERANDS as u8; Slot::COUNT],
+        immediate_size: 0,
         roles: [Role::Read; MAX_OPERANDS],
         count: N as u8,
         opcode: Opcode {

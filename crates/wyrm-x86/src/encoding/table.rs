@@ -6,7 +6,7 @@
 use super::class::*;
 use super::families::*;
 use super::form::Features as F;
-use super::form::Slot::{InImmediate, InOpcode, Rm, Vvvv};
+use super::form::Slot::{Immediate, InOpcode, Rm, Vvvv};
 use super::row::*;
 
 macro_rules! instructions {
@@ -498,11 +498,11 @@ instructions! {
     Insertps / Vinsertps => [scalar_with_byte(M32, 0x66_0F3A_21).needs(F::SSE41)],
     Extractps / Vextractps => [extract(R32 | M32, 0x66_0F3A_17)],
     Blendvps => [row([rw(XMM), r(XMM | M128), r(XMM0)], 0x66_0F38_14).needs(F::SSE41)],
-    Vblendvps => [avx([w(X), r(X).at(Vvvv), r(XM), r(X).at(InImmediate)], 0x66_0F3A_4A)],
+    Vblendvps => [avx([w(X), r(X).at(Vvvv), r(XM), r(X).at(Immediate)], 0x66_0F3A_4A)],
     Blendvpd => [row([rw(XMM), r(XMM | M128), r(XMM0)], 0x66_0F38_15).needs(F::SSE41)],
-    Vblendvpd => [avx([w(X), r(X).at(Vvvv), r(XM), r(X).at(InImmediate)], 0x66_0F3A_4B)],
+    Vblendvpd => [avx([w(X), r(X).at(Vvvv), r(XM), r(X).at(Immediate)], 0x66_0F3A_4B)],
     Pblendvb => [row([rw(XMM), r(XMM | M128), r(XMM0)], 0x66_0F38_10).needs(F::SSE41)],
-    Vpblendvb => [avx([w(X), r(X).at(Vvvv), r(XM), r(X).at(InImmediate)], 0x66_0F3A_4C).integer()],
+    Vpblendvb => [avx([w(X), r(X).at(Vvvv), r(XM), r(X).at(Immediate)], 0x66_0F3A_4C).integer()],
 
     // Conversions.
     Cvtsi2ss / Vcvtsi2ss => [row([rw(XMM), r(RM)], 0xF3_0F_2A).sizes(DQ)],

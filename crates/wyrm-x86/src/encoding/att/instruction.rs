@@ -3,7 +3,7 @@
 use super::expression::{self, Lookup, Value};
 use super::names;
 use super::scanner::{Fault, Scanner};
-use crate::encoding::form::{Form, MAX_OPERANDS, Slot};
+use crate::encoding::form::{Form, MAX_OPERANDS};
 use crate::encoding::inst::{Inst, Prefix};
 use crate::encoding::operand::{Mem, Operand, Segment};
 use crate::encoding::register::Reg;
@@ -93,7 +93,7 @@ fn has_suffix(form: &Form, suffix: &str) -> bool {
 /// Supplies the operands that may be left out, and tells a branch's destination from memory.
 fn complete(mut inst: Inst, is_indirect: bool) -> Inst {
     use Mnemonic::*;
-    let is_direct_branch = !is_indirect && inst.mnemonic.forms()[0].slots[0] == Slot::Relative;
+    let is_direct_branch = !is_indirect && inst.mnemonic.forms()[0].is_relative();
     match (inst.mnemonic, inst.operands()) {
         (Rol | Ror | Rcl | Rcr | Shl | Shr | Sar, [_]) => inst.push(Operand::Imm(1)),
         (Shld | Shrd, [_, _]) => inst.push(Reg::CL.into()),

@@ -28,7 +28,7 @@ pub fn print(inst: &Inst, form: &Form, chunk: &mut Chunk) {
             Operand::Mem(mem) => memory(&mem, chunk),
             Operand::Imm(value) => write!(chunk, "${value}"),
             Operand::Address(target, addend) => {
-                write!(chunk, "{}", if slot == Slot::Relative { "" } else { "$" });
+                write!(chunk, "{}", if form.is_relative() { "" } else { "$" });
                 reference(target, addend, chunk);
             }
         }
