@@ -13,7 +13,7 @@ use wyrm_ir::{
 };
 
 use crate::effects::{argument_flags, call_memory, result_flags};
-use crate::pointer::{Address, Base, param_attrs};
+use crate::pointer::{Address, Base, is_traceable, param_attrs};
 use crate::tbaa;
 
 /// The bytes that an access touches.
@@ -82,25 +82,28 @@ pub struct Aliases<'a> {
 impl<'a> Aliases<'a> {
     pub fn new(module: &'a Module, f: &Function) -> Self {
         let mut aliases = Self { module, own: IdSet::default(), escaped: IdSet::default() };
-        let insts = || f.blocks().flat_map(|block| f.insts(block)).copied();
+
         let mut any = false;
-        for value in f.params().iter().copied().chain(insts()).filter(|&v| f.ty(v).is_ptr()) {
+        for value in f.values() {
             let flags = match f.opcode(value) {
                 Opcode::Alloca => ParamFlags::NOALIAS,
                 Opcode::Param => param_attrs(module, f, value).flags,
-                Opcode::Call => result_flags(module, f, value),
+                Opcode::Call if f.ty(value).is_ptr() => result_flags(module, f, value),
                 _ => continue,
             };
             if flags.intersects(ParamFlags::NOALIAS | ParamFlags::BYVAL) {
                 any |= aliases.own.insert(value);
             }
         }
-        if any {
-            insts().for_each(|inst| aliases.note_escapes(f, inst));
+        for block in f.blocks().filter(|_| any) {
+            for &inst in f.insts(block) {
+                aliases.note_escapes(f, inst);
+            }
         }
         aliases
     }
 
+    #[inline(always)]
     fn note_escapes(&mut self, f: &Function, inst: Value) {
         let data = &f[inst];
         let harmless = match data.opcode {
@@ -109,12 +112,12 @@ impl<'a> Aliases<'a> {
             }
             Opcode::Intrinsic if data.intrinsic().is_some_and(|i| i.is_lifetime_marker()) => return,
             Opcode::Store => 1,
+            Opcode::Jump | Opcode::Branch | Opcode::ZExt | Opcode::SExt => return,
             opcode if opcode.is_binary() => return,
             // A pointer that is too far from its object to be traced back lets it escape.
-            Opcode::PtrAdd => match Base::Value(inst).origin(f) {
-                Base::Value(far) if f.opcode(far) == Opcode::PtrAdd => 0,
-                _ => return,
-            },
+            Opcode::PtrAdd if f.opcode(data.arg(0)) != Opcode::PtrAdd || is_traceable(f, inst) => {
+                return;
+            }
             _ => 0,
         };
         for (index, &operand) in f.operands(inst).iter().enumerate().skip(harmless) {

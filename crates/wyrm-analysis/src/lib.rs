@@ -18,5 +18,5 @@ pub use interval::{Interval, Overlap};
 pub use known_bits::KnownBits;
 pub use loops::{Loop, Loops};
 pub use memory::{MemoryCursor, MemoryGraph, MemoryState};
-pub use pointer::{Address, Base, is_dereferenceable, is_never_null, object_size};
+pub use pointer::{Address, Base, is_dereferenceable, is_never_null, is_traceable, object_size};
 pub use probability::Probabilities;

@@ -60,6 +60,13 @@ impl Base {
     }
 }
 
+/// Whether [`Base::origin`] can follow `pointer` all the way back.
+#[inline]
+pub fn is_traceable(f: &Function, pointer: Value) -> bool {
+    let origin = Base::Value(pointer).origin(f);
+    f.ty(pointer).is_ptr() && !matches!(origin, Base::Value(far) if f.opcode(far) == Opcode::PtrAdd)
+}
+
 pub(crate) fn param_attrs<'a>(module: &'a Module, f: &Function, param: Value) -> &'a ParamAttrs {
     &module.signatures[f.signature].params[f[param].index() as usize].attrs
 }

@@ -7,7 +7,7 @@ use std::cell::OnceCell;
 use std::rc::Rc;
 
 use wyrm_analysis::Loops;
-use wyrm_ir::{Block, Cfg, Dominators, FnFlags, Function, GlobalId, Module};
+use wyrm_ir::{Block, Cfg, Dominators, FnFlags, Function, GlobalId, Module, Opcode};
 
 use crate::options::{Observer, OptLevel};
 
@@ -99,6 +99,12 @@ impl<'a> Unit<'a> {
                 if !self.f.insts(block).is_empty() {
                     self.f.delete_block(block);
                 }
+                continue;
+            }
+            if !matches!(
+                self.f.opcode(self.f.insts(block)[0]),
+                Opcode::Phi | Opcode::Forward | Opcode::Removed
+            ) {
                 continue;
             }
             let predecessors = cfg.predecessors(block);

@@ -39,8 +39,11 @@ impl Fact {
 impl Simplifier<'_> {
     /// Notes that `condition` has the value `truth` from here on.
     pub(super) fn assume(&mut self, condition: Value, truth: bool, depth: u32) {
-        let constant = self.f.bool(truth);
-        self.add_fact(condition, IntPredicate::Eq, constant);
+        // A comparison that is made again is decided by the facts about its operands.
+        if !self.is_single_use(condition) || self.f.opcode(condition) != Opcode::ICmp {
+            let constant = self.f.bool(truth);
+            self.add_fact(condition, IntPredicate::Eq, constant);
+        }
         if let Some((predicate, a, b)) = self.as_compare(condition) {
             let predicate = if truth { predicate } else { predicate.negated() };
             self.add_fact(a, predicate, b);

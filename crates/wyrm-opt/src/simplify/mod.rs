@@ -74,8 +74,10 @@ pub(crate) fn run(unit: &mut Unit) -> bool {
     let f = &mut *unit.f;
     let mut notes = IdVec::<Value, ValueNotes>::with_capacity(f.value_count() * 5 / 4);
     notes.resize(f.value_count(), ValueNotes::default());
-    for &inst in flow.cfg.order().iter().flat_map(|&block| f.insts(block)) {
-        f.operands(inst).iter().for_each(|&operand| notes[operand].uses += 1);
+    for &block in flow.cfg.order() {
+        for &inst in f.insts(block) {
+            f.operands(inst).iter().for_each(|&operand| notes[operand].uses += 1);
+        }
     }
     let mut simplifier = Simplifier {
         module: unit.module,
@@ -183,7 +185,8 @@ impl Simplifier<'_> {
     /// A simpler value for a pure instruction. Failing that, puts it in canonical form.
     #[inline]
     fn simplify(&mut self, inst: &mut Inst) -> Option<Value> {
-        if self.f.operands_of(inst).iter().all(|&operand| self.f.is_constant(operand))
+        if inst.opcode != Opcode::PtrAdd
+            && self.f.operands_of(inst).iter().all(|&operand| self.f.is_constant(operand))
             && let Some(constant) = fold::constant(self.f, inst)
         {
             return Some(constant);

@@ -2,10 +2,10 @@
 //! returns. Callees are looked at first, so their declarations say what is known of them; a call
 //! that closes a cycle is taken at its worst.
 
-use wyrm_analysis::Base;
 use wyrm_analysis::effects::{
     always_continues, argument_flags, call_flags, call_memory, memory_access,
 };
+use wyrm_analysis::{Base, is_traceable};
 use wyrm_ir::{
     Access, Flags, FnFlags, Function, MemoryEffects, MemoryKind, Module, Opcode, ParamFlags, Value,
 };
@@ -75,7 +75,7 @@ impl Inference<'_> {
         }
         match inst.opcode {
             Opcode::ICmp if f.is_zero(inst.arg(1)) => {}
-            Opcode::PtrAdd if inst.ty.is_ptr() && !self.is_untraced(value) => {}
+            Opcode::PtrAdd if is_traceable(f, value) => {}
             Opcode::Load if inst.is_simple_access() => self.access(inst.arg(0), Access::READ),
             Opcode::Store if inst.is_simple_access() => {
                 self.access(inst.arg(0), Access::WRITE);
@@ -104,10 +104,6 @@ impl Inference<'_> {
                 }
             }
         }
-    }
-
-    fn is_untraced(&self, pointer: Value) -> bool {
-        matches!(Base::Value(pointer).origin(self.f), Base::Value(far) if self.f.opcode(far) == Opcode::PtrAdd)
     }
 
     fn param_of(&mut self, pointer: Value) -> Option<&mut ParamFlags> {

@@ -1,6 +1,6 @@
 //! Who calls whom, and which globals are used in ways that cannot be followed.
 
-use wyrm_analysis::Base;
+use wyrm_analysis::{Base, is_traceable};
 use wyrm_ir::{
     Flags, FnFlags, Function, GlobalId, GlobalKind, IdSet, IdVec, Module, Opcode, Program,
     Retention, Value,
@@ -60,11 +60,6 @@ impl References {
             _ => {}
         }
     }
-}
-
-fn is_traceable(f: &Function, pointer: Value) -> bool {
-    let origin = Base::Value(pointer).origin(f);
-    f.ty(pointer).is_ptr() && !matches!(origin, Base::Value(far) if f.opcode(far) == Opcode::PtrAdd)
 }
 
 pub(crate) struct CallGraph {
