@@ -22,6 +22,7 @@ mod sroa;
 mod ssa;
 mod tail_calls;
 mod unit;
+mod vectorize;
 mod whole_module;
 
 pub use options::{Observer, OptLevel};

@@ -10,7 +10,7 @@ use crate::whole_module::call_graph::CallGraph;
 use crate::whole_module::{attributes, constants, dead_globals, switch_tables};
 use crate::{
     cfg, dead_code, dead_stores, library, loops, phi_webs, simplify, sink, square_roots, sroa,
-    tail_calls,
+    tail_calls, vectorize,
 };
 
 /// One row of the table.
@@ -54,6 +54,8 @@ passes! {
     HOIST = Action::Function(loops::hoist::run), "licm";
     UNROLL = Action::Function(loops::unroll::run), "loop-unroll" "loop-unroll-full";
     WIDEN = Action::Function(loops::widen::run), "indvars";
+    VECTORIZE = Action::Function(vectorize::loops::run), "loop-vectorize";
+    SLP = Action::Function(vectorize::slp::run), "slp-vectorizer";
     PHI_WEBS = Action::Function(phi_webs::run), "phi-webs";
     SQUARE_ROOTS = Action::Function(square_roots::run), "partially-inline-libcalls";
     SINK = Action::Function(sink::run), "sink";
@@ -175,6 +177,10 @@ pub(crate) fn finish(unit: &mut Unit) {
     unit.run(SIMPLIFY);
     if unit.run(CLEAN_UP) {
         unit.run(DEAD_CODE);
+    }
+    if unit.run(VECTORIZE) | unit.run(SLP) {
+        unit.run(SIMPLIFY);
+        unit.run(CLEAN_UP);
     }
     unit.run(SINK);
     unit.run(SQUARE_ROOTS);

@@ -1,8 +1,10 @@
 //! What target-independent code may know about the machine it compiles for.
 
+mod costs;
 mod features;
 mod legal;
 
+pub use costs::Costs;
 pub use features::Features;
 pub use legal::Legality;
 

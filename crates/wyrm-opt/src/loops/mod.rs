@@ -20,7 +20,7 @@ fn entries(loops: &Loops, id: Loop, predecessors: &[Block]) -> Blocks {
 }
 
 /// The only block that enters the loop, if it leads nowhere else.
-fn preheader(f: &Function, cfg: &Cfg, loops: &Loops, id: Loop) -> Option<Block> {
+pub(crate) fn preheader(f: &Function, cfg: &Cfg, loops: &Loops, id: Loop) -> Option<Block> {
     match entries(loops, id, cfg.predecessors(loops.header(id)))[..] {
         [from] if f.opcode(f.terminator(from)) == Opcode::Jump => Some(from),
         _ => None,
@@ -28,7 +28,11 @@ fn preheader(f: &Function, cfg: &Cfg, loops: &Loops, id: Loop) -> Option<Block> 
 }
 
 /// Gives every loop a [`preheader`], where its edges can be split. `None` if there are no loops.
+<<<<<<< HEAD
 fn with_preheaders(unit: &mut Unit) -> Option<Rc<Flow>> {
+=======
+pub(crate) fn with_preheaders(unit: &mut Unit) -> Option<(Rc<Flow>, Loops)> {
+>>>>>>> 5723f67 (Vectorize loops and runs of similar instructions)
     let flow = Some(unit.flow()).filter(|flow| flow.has_cycle())?;
     let loops = flow.loops();
     let lacking: Vec<_> =

@@ -1,0 +1,129 @@
+//! What instructions cost, for passes that choose between scalar and vector code.
+//!
+//! The unit is one simple machine instruction. Figures are rough reciprocal throughputs, and
+//! include what legalization expands an instruction to.
+
+use super::{Features, Legality};
+use crate::function::Function;
+use crate::id::Value;
+use crate::intrinsic::Intrinsic;
+use crate::opcode::Opcode;
+use crate::types::Type;
+
+const DIVISION: u32 = 8;
+const LIBRARY_CALL: u32 = 20;
+/// For each lane of an operation that is done lane by lane: taking it out and putting it back.
+const SCALARIZATION: u32 = 3;
+
+/// The table for x86-64 with the given features.
+#[derive(Clone, Copy, Debug)]
+pub struct Costs {
+    features: Features,
+    legality: Legality,
+}
+
+impl Costs {
+    /// Multiplies `i16` lanes, and adds neighbouring products into `i32` lanes.
+    pub const DOT_PRODUCT: Intrinsic = Intrinsic::X86Pmaddwd;
+    /// Adds the distances between unsigned `i8` lanes, eight at a time, into `i64` lanes.
+    pub const BYTE_DISTANCE: Intrinsic = Intrinsic::X86Psadbw;
+
+    /// `None` if there are no vector registers.
+    pub fn new(features: Features) -> Option<Self> {
+        features
+            .contains(Features::SSE2)
+            .then(|| Self { features, legality: Legality::new(features) })
+    }
+
+    /// Whether vectors of `ty` can be kept in registers.
+    pub fn is_lane(self, ty: Type) -> bool {
+        self.legality.is_lane(ty)
+    }
+
+    pub fn of(self, f: &Function, value: Value) -> u32 {
+        let inst = &f[value];
+        let operands = f.operands(value);
+        let ty = match inst.opcode {
+            Opcode::Store => f.ty(inst.arg(1)),
+            Opcode::ICmp | Opcode::FCmp | Opcode::ExtractElement => f.ty(inst.arg(0)),
+            _ => inst.ty,
+        };
+        let has_vector_operand = operands.first().is_some_and(|&first| f.ty(first).is_vector());
+        if ty.is_vector() || has_vector_operand {
+            self.of_vector(f, value, ty)
+        } else {
+            scalar(f, value)
+        }
+    }
+
+    fn of_vector(self, f: &Function, value: Value, ty: Type) -> u32 {
+        use Opcode::*;
+        let inst = &f[value];
+        let from = f.operands(value).first().map_or(ty, |&first| f.ty(first));
+        let has_sse4 = self.features.contains(Features::SSE4_1);
+        let (bits, lane_by_lane) =
+            (ty.scalar_bits(), ty.lanes() * (scalar(f, value) + SCALARIZATION));
+        let register = || Type::vector(ty.scalar(), Legality::VECTOR_BITS / bits.max(8));
+        let each = match inst.opcode {
+            Phi | BitCast | Freeze => 0,
+            Load | Store | Add | Sub | And | Or | Xor | FAdd | FSub | FMul | FNeg | FCmp
+            | Shuffle => 1,
+            ExtractElement | InsertElement => return if bits == 8 && !has_sse4 { 4 } else { 2 },
+            FDiv => DIVISION,
+            Mul if bits == 16 => 1,
+            Mul if bits == 32 && has_sse4 => 2,
+            Mul => 7,
+            Shl | LShr | AShr if f.splat_source(inst.arg(1)).is_none() => return lane_by_lane,
+            Shl | LShr | AShr | SMin | SMax | UMin | UMax => match bits {
+                _ if self.legality.has_arithmetic(inst.opcode, register()) => 1,
+                64 => 9,
+                _ => 4,
+            },
+            ICmp if bits == 64 && !self.features.contains(Features::SSE4_2) => 6,
+            ICmp => {
+                1 + u32::from(
+                    !inst.int_predicate().is_signed() && !inst.int_predicate().is_equality(),
+                )
+            }
+            Select => 3,
+            ZExt | SExt if from.scalar() == Type::I1 => 2,
+            ZExt => return 2 * registers(ty) - registers(from),
+            SExt => return 3 * registers(ty) - registers(from),
+            Trunc => return 2 * registers(from),
+            SiToFp | FpToSi if bits == 32 && from.scalar_bits() == 32 => 1,
+            Intrinsic => match inst.intrinsic() {
+                Some(self::Intrinsic::Sqrt) => DIVISION,
+                Some(self::Intrinsic::FAbs) => 1,
+                Some(self::Intrinsic::FMulAdd) => 2,
+                Some(intrinsic) if self.legality.has_intrinsic(intrinsic, register()) => 1,
+                Some(self::Intrinsic::Abs | self::Intrinsic::CopySign) => 3,
+                _ => return lane_by_lane,
+            },
+            _ => return lane_by_lane,
+        };
+        each * registers(ty)
+    }
+}
+
+fn registers(ty: Type) -> u32 {
+    ty.bits().div_ceil(Legality::VECTOR_BITS).max(1)
+}
+
+/// The cost of an instruction on scalars, or of one lane of one on vectors.
+fn scalar(f: &Function, value: Value) -> u32 {
+    use Opcode::*;
+    let inst = &f[value];
+    match inst.opcode {
+        Phi | Trunc | Freeze | PtrAdd | PtrToInt | IntToPtr | Jump => 0,
+        ZExt | SExt if f.opcode(inst.arg(0)) == Load => 0,
+        UDiv | SDiv | URem | SRem if f.is_constant(inst.arg(1)) => 4,
+        UDiv | SDiv | URem | SRem | FDiv => DIVISION,
+        SMin | SMax | UMin | UMax => 2,
+        FRem => LIBRARY_CALL,
+        Intrinsic => match inst.intrinsic() {
+            Some(self::Intrinsic::Sqrt) => DIVISION,
+            _ => 2,
+        },
+        _ => 1,
+    }
+}

@@ -1,0 +1,175 @@
+//! Runs several iterations of a loop at once.
+//!
+//! It takes innermost loops of one block (if-conversion has made selects of their branches) whose
+//! trip count can be worked out on entry, and whose accesses each walk through memory element by
+//! element. The original loop stays, for the last few iterations and for when a check fails:
+//!
+//! ```text
+//! preheader:  enough iterations, and no overlap?  no: resume
+//! vector:     `lanes` iterations at a time
+//! middle:     finished?  yes: exit
+//! resume:     the original loop, from where the vector loop stopped
+//! ```
+
+mod checks;
+mod reduction;
+mod shape;
+mod widen;
+
+use rustc_hash::FxHashMap;
+use wyrm_analysis::Aliases;
+use wyrm_ir::target::{Costs, Legality};
+use wyrm_ir::{Builder, Function, IdVec, IntPredicate, Opcode, Value};
+
+use self::checks::Conflicts;
+use self::shape::Shape;
+use self::widen::Widener;
+use crate::loops::preheader;
+use crate::unit::Unit;
+
+/// A loop of at most this many instructions is given two registers' worth of lanes.
+const INTERLEAVED_SIZE: usize = 20;
+/// The most registers that one value may take.
+const MAX_REGISTERS: u32 = 4;
+/// The counter, the compare and the branch.
+const LOOP_OVERHEAD: u32 = 2;
+
+pub(crate) fn run(unit: &mut Unit) -> bool {
+    let is_candidate = |f: &Function, block| f.successors(block).contains(&block) && shape::is_plausible(f, block);
+    if !unit.f.blocks().any(|block| is_candidate(unit.f, block)) {
+        return false;
+    }
+    let (Some(costs), Some((flow, loops))) = (super::costs(unit), crate::loops::with_preheaders(unit)) else {
+        return false;
+    };
+    let (module, f) = (unit.module, &mut *unit.f);
+    let (aliases, escaping) = (Aliases::new(module, f), escaping_values(f));
+    let candidates: Vec<_> = (loops.iter().filter(|&id| loops.blocks(id).len() == 1))
+        .filter(|&id| is_candidate(f, loops.header(id)))
+        .filter_map(|id| Shape::of(f, loops.header(id), preheader(f, &flow.cfg, &loops, id)?, &escaping))
+        .filter_map(|shape| Some((Conflicts::of(module, f, &aliases, &shape)?, shape)))
+        .collect();
+    let mut exits = Exits::default();
+    for (conflicts, shape) in &candidates {
+        if let Some(lanes) = lanes(f, shape, conflicts) {
+            vectorize(f, costs, shape, conflicts, lanes, &mut exits);
+        }
+    }
+    let changed = exits.count > 0;
+    exits.redirect_uses(f);
+    f.sweep();
+    unit.edges_changed();
+    changed
+}
+
+/// Whether each value is used outside its own block.
+fn escaping_values(f: &Function) -> IdVec<Value, bool> {
+    let mut escaping = IdVec::filled(false, f.value_count());
+    for block in f.blocks() {
+        for &operand in f.insts(block).iter().flat_map(|&inst| f.operands(inst)) {
+            escaping[operand] |= f.block_of(operand) != block;
+        }
+    }
+    escaping
+}
+
+/// As many lanes as fill a register with the narrowest element in memory.
+fn lanes(f: &Function, shape: &Shape, conflicts: &Conflicts) -> Option<u32> {
+    let narrowest = shape.accesses.iter().map(|access| 8 * access.size).min().unwrap_or(32);
+    let widest = (shape.reductions.iter().map(|reduction| reduction.lane_bits(f)))
+        .chain(shape.accesses.iter().map(|access| 8 * access.size))
+        .max()?;
+    let interleaving = if f.insts(shape.block).len() <= INTERLEAVED_SIZE && narrowest > 8 { 2 } else { 1 };
+    let lanes = (interleaving * Legality::VECTOR_BITS / narrowest)
+        .min(MAX_REGISTERS * Legality::VECTOR_BITS / widest)
+        .min(conflicts.max_lanes)
+        .min(shape.known_count(f).unwrap_or(u32::MAX));
+    (lanes >= 2).then(|| 1 << lanes.ilog2())
+}
+
+fn vectorize(f: &mut Function, costs: Costs, shape: &Shape, conflicts: &Conflicts, lanes: u32, exits: &mut Exits) {
+    let (checks, setup, body, middle) = (f.add_block(), f.add_block(), f.add_block(), f.add_block());
+    let loc = f[f.terminator(shape.block)].loc;
+    let mut b = Builder::new(f, checks);
+    b.loc = loc;
+    let mut widener = Widener::new(b, costs, shape, lanes, [checks, setup, body]);
+    let scalar_cost: u32 = widener.b.insts(shape.block).iter().map(|&inst| costs.of(&widener.b, inst)).sum();
+    let results = widener.write_body().filter(|_| {
+        let cost: u32 = widener.b.insts(body).iter().map(|&inst| costs.of(&widener.b, inst)).sum();
+        // The checks and the remainder need a clear gain to pay for them.
+        5 * (cost + LOOP_OVERHEAD) <= 4 * lanes * scalar_cost
+    });
+    let Some(results) = results else {
+        return [checks, setup, body, middle].into_iter().for_each(|block| f.delete_block(block));
+    };
+
+    widener.b.block = checks;
+    let count = widener.iteration_count();
+    let is_safe = widener.check(conflicts, count);
+    let b = &mut widener.b;
+    let (done, resume, exit) = (b.binary_int(Opcode::And, count, -i64::from(lanes)), b.add_block(), b.add_block());
+    b.block = setup;
+    b.jump(body);
+    b.block = body;
+    let next = b.binary_int(Opcode::Add, widener.counter, lanes.into());
+    b.add_incoming(widener.counter, body, next);
+    let goes_on = b.icmp(IntPredicate::Ne, next, done);
+    b.branch(goes_on, body, middle);
+
+    widener.b.block = middle;
+    let (resumed, finals) = widener.finish(&results, done);
+    let continues = widener.continues_after(done);
+    let b = &mut widener.b;
+    b.branch(continues, resume, exit);
+    // Until now, first values could still be added to this block.
+    b.block = checks;
+    b.branch(is_safe, setup, resume);
+    b.edges_mut(checks).weights.extend([15, 1]);
+    b.block = resume;
+    for (phi, value) in resumed {
+        let position = b.phi_blocks(phi).iter().position(|&from| from == shape.preheader).unwrap_or(0);
+        let (ty, start) = (b.ty(phi), b.operands(phi)[position]);
+        let merged = b.phi(ty, &[checks, middle], &[start, value]);
+        (b.phi_blocks_mut(phi)[position], b.operands_mut(phi)[position]) = (resume, merged);
+    }
+    b.jump(shape.block);
+    b.edges_mut(shape.preheader).targets[0] = checks;
+
+    b.block = exit;
+    for (value, last) in finals {
+        let ty = b.ty(value);
+        exits.phis.insert(value, b.phi(ty, &[shape.block, middle], &[value, last]));
+    }
+    let way_out = usize::from(b.successors(shape.block)[0] == shape.block);
+    let after = std::mem::replace(&mut b.edges_mut(shape.block).targets[way_out], exit);
+    b.rename_predecessor(after, shape.block, exit);
+    b.jump(after);
+    // Only a few iterations are left for the original loop.
+    let weights = &mut b.edges_mut(shape.block).weights;
+    *weights = [3, 3][..].into();
+    weights[way_out] = 1;
+    exits.count += 1;
+}
+
+/// How many loops were vectorized, and the phis that stand for their values after them.
+#[derive(Default)]
+struct Exits {
+    count: usize,
+    phis: FxHashMap<Value, Value>,
+}
+
+impl Exits {
+    fn redirect_uses(&self, f: &mut Function) {
+        for inst in f.values().filter(|_| !self.phis.is_empty()) {
+            for index in 0..f.operands(inst).len() {
+                let operand = f.operands(inst)[index];
+                if let Some(&phi) = self.phis.get(&operand)
+                    && f.block_of(inst) != f.block_of(operand)
+                    && inst != phi
+                {
+                    f.operands_mut(inst)[index] = phi;
+                }
+            }
+        }
+    }
+}

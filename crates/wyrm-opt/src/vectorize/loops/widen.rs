@@ -1,0 +1,292 @@
+//! Writes the vector loop.
+//!
+//! Loads and stores are written in their order. Everything else is written when first needed, and
+//! only as wide as its user needs, so that arithmetic on bytes which C promoted to `int` goes back
+//! to being narrow.
+
+use rustc_hash::FxHashMap;
+use wyrm_ir::target::{Costs, Legality};
+use wyrm_ir::{Block, Builder, Flags, Inst, Intrinsic, Opcode, Type, Value};
+
+use super::reduction::{Form, Reduction, distance};
+use super::shape::{Access, Shape};
+use crate::vectorize::{lane_operands, shuffle, splat, widened};
+
+pub struct Widener<'a> {
+    pub b: Builder<'a>,
+    pub shape: &'a Shape,
+    pub lanes: u32,
+    /// How many iterations are done when the vector body starts.
+    pub counter: Value,
+    costs: Costs,
+    checks: Block,
+    setup: Block,
+    body: Block,
+    /// The vector of a value's low bits, by their number.
+    vectors: FxHashMap<(Value, u32), Value>,
+    firsts: FxHashMap<Value, Value>,
+}
+
+/// The vectors that the code after the loop needs.
+pub struct Results {
+    accumulators: Vec<Value>,
+    /// `None` for an output that is computed from the count.
+    outputs: Vec<Option<Value>>,
+}
+
+impl<'a> Widener<'a> {
+    pub fn new(mut b: Builder<'a>, costs: Costs, shape: &'a Shape, lanes: u32, blocks: [Block; 3]) -> Self {
+        let [checks, setup, body] = blocks;
+        b.block = body;
+        let zero = b.int(Type::I64, 0);
+        let counter = b.phi(Type::I64, &[setup], &[zero]);
+        let (vectors, firsts) = Default::default();
+        Self { b, shape, lanes, counter, costs, checks, setup, body, vectors, firsts }
+    }
+
+    fn at<T>(&mut self, block: Block, write: impl FnOnce(&mut Self) -> T) -> T {
+        let current = std::mem::replace(&mut self.b.block, block);
+        let result = write(self);
+        self.b.block = current;
+        result
+    }
+
+    /// The value of an induction, or of something computed from inductions, in the first iteration.
+    pub fn first(&mut self, value: Value) -> Value {
+        if self.b.block_of(value) != self.shape.block {
+            return value;
+        } else if let Some(&known) = self.firsts.get(&value) {
+            return known;
+        }
+        let mut inst = self.b[value];
+        let first = if inst.opcode == Opcode::Phi {
+            self.b.incoming_from(value, self.shape.preheader).expect("the preheader leads to the loop")
+        } else {
+            (0..self.b.operands(value).len()).for_each(|index| inst.set_arg(index, self.first(inst.arg(index))));
+            // The first iteration may never have used a result that is poison.
+            inst.flags -= Flags::POISON;
+            self.at(self.checks, |this| this.b.emit(inst))
+        };
+        self.firsts.insert(value, first);
+        first
+    }
+
+    /// The value that grows by `stride`, after `iterations`.
+    pub fn advanced(&mut self, value: Value, stride: i64, iterations: Value) -> Value {
+        let (first, ty) = (self.first(value), self.b.ty(value));
+        if ty.is_ptr() {
+            let index = if stride < 0 { self.b.binary_int(Opcode::Mul, iterations, -1) } else { iterations };
+            return self.b.emit(Inst::ptr_add(ty, first, index, stride.unsigned_abs() as u32));
+        }
+        let iterations = self.b.resize(Opcode::ZExt, iterations, ty);
+        let distance = self.b.binary_int(Opcode::Mul, iterations, stride);
+        self.b.binary(Opcode::Add, first, distance)
+    }
+
+    /// Writes all of the body but its end. `None` if something has no vector form.
+    pub fn write_body(&mut self) -> Option<Results> {
+        let shape = self.shape;
+        for access in &shape.accesses {
+            self.access(access)?;
+        }
+        let accumulators = shape.reductions.iter().map(|it| self.reduce(it)).collect::<Option<_>>()?;
+        let outputs = shape.outputs.iter().map(|&output| match shape.stride(&self.b, output) {
+            Some(_) => Some(None),
+            None => self.whole(output).map(Some),
+        });
+        Some(Results { accumulators, outputs: outputs.collect::<Option<_>>()? })
+    }
+
+    /// After `done` iterations: what each phi resumes with, and the last value of each output.
+    pub fn finish(&mut self, results: &Results, done: Value) -> (Vec<(Value, Value)>, Vec<(Value, Value)>) {
+        let shape = self.shape;
+        let (mut resumed, mut finals) = (Vec::new(), Vec::new());
+        for &phi in &shape.inductions {
+            resumed.push((phi, self.advanced(phi, shape.stride(&self.b, phi).unwrap_or(0), done)));
+        }
+        for (reduction, &accumulator) in shape.reductions.iter().zip(&results.accumulators) {
+            let start = self.first(reduction.phi);
+            let total = reduction.finish(&mut self.b, accumulator, start);
+            resumed.push((reduction.phi, total));
+            finals.push((reduction.result, total));
+        }
+        let (last, last_lane) = (self.b.binary_int(Opcode::Add, done, -1), self.b.int(Type::I32, (self.lanes - 1).into()));
+        for (&output, &vector) in shape.outputs.iter().zip(&results.outputs) {
+            let value = match vector {
+                Some(vector) => self.b.emit(Inst::new(Opcode::ExtractElement, self.b.ty(output), &[vector, last_lane])),
+                None => self.advanced(output, shape.stride(&self.b, output).unwrap_or(0), last),
+            };
+            finals.push((output, value));
+        }
+        (resumed, finals)
+    }
+
+    fn access(&mut self, &Access { inst: value, stride, size }: &Access) -> Option<()> {
+        let (inst, lanes) = (self.b[value], self.lanes);
+        let loc = std::mem::replace(&mut self.b.loc, inst.loc);
+        let start = self.advanced(inst.arg(0), stride, self.counter);
+        let lowest = self.b.offset(start, stride.min(0) * i64::from(lanes - 1));
+        let align = inst.align().at_offset(size.into());
+        let in_order = |b: &mut Builder, vector| if stride < 0 { shuffle(b, vector, (0..lanes).rev()) } else { vector };
+        if inst.opcode == Opcode::Store {
+            let vector = self.whole(inst.arg(1))?;
+            let vector = in_order(&mut self.b, vector);
+            self.b.store(lowest, vector, align);
+        } else {
+            let ty = self.vector_of(inst.ty)?;
+            let loaded = self.b.load(if stride == 0 { inst.ty } else { ty }, lowest, align);
+            let vector = if stride == 0 { splat(&mut self.b, loaded, lanes) } else { in_order(&mut self.b, loaded) };
+            self.vectors.insert((value, inst.ty.bits()), vector);
+        }
+        self.b.loc = loc;
+        Some(())
+    }
+
+    fn vector_of(&self, element: Type) -> Option<Type> {
+        (self.costs.is_lane(element) || element == Type::I1).then(|| Type::vector(element, self.lanes))
+    }
+
+    /// A phi of the vector loop that still lacks its second operand.
+    fn open_phi(&mut self, start: Value) -> Value {
+        let ty = self.b.ty(start);
+        let phi = self.b.make_phi(ty, &[self.setup], &[start]);
+        let phi = self.b.create(phi);
+        self.b.insert(self.body, 0, &[phi]);
+        phi
+    }
+
+    /// Returns the accumulator at the end of an iteration.
+    fn reduce(&mut self, reduction: &Reduction) -> Option<Value> {
+        let fills_registers = self.lanes * reduction.lane_bits(&self.b) >= Legality::VECTOR_BITS;
+        let term = match reduction.form {
+            Form::Narrow(term) => Some(self.whole(self.b[term].arg(0))?),
+            Form::DotProduct([a, b]) if fills_registers => {
+                let operands = [self.low_bits(a, 16)?, self.low_bits(b, 16)?];
+                Some(self.sum_registers(Costs::DOT_PRODUCT, Type::I32, operands))
+            }
+            Form::ByteDistance(a, b) if fills_registers => {
+                let other = b.unwrap_or(self.b.int(Type::I8, 0));
+                let operands = [self.low_bits(a, 8)?, self.whole(other)?];
+                Some(self.sum_registers(Costs::BYTE_DISTANCE, Type::I64, operands))
+            }
+            _ => None,
+        };
+        let ty = term.map_or(self.vector_of(self.b.ty(reduction.phi)), |term| Some(self.b.ty(term)))?;
+        let identity = reduction.identity(&mut self.b, ty);
+        let phi = self.open_phi(identity);
+        let next = match term {
+            Some(term) => self.b.binary(reduction.opcode, phi, term),
+            None => {
+                self.vectors.insert((reduction.phi, ty.scalar_bits()), phi);
+                self.whole(reduction.result)?
+            }
+        };
+        self.b.add_incoming(phi, self.body, next);
+        Some(next)
+    }
+
+    /// Applies `intrinsic` to each register's worth of the operands, and adds up the results.
+    fn sum_registers(&mut self, intrinsic: Intrinsic, lane: Type, operands: [Value; 2]) -> Value {
+        let width = Legality::VECTOR_BITS / self.b.ty(operands[0]).scalar_bits();
+        let ty = Type::vector(lane, Legality::VECTOR_BITS / lane.bits());
+        let mut sum = self.b.zero(ty);
+        for start in (0..self.lanes).step_by(width as usize) {
+            let parts = operands.map(|operand| shuffle(&mut self.b, operand, start..start + width));
+            let part = self.b.intrinsic(intrinsic, ty, &parts);
+            sum = if start == 0 { part } else { self.b.binary(Opcode::Add, sum, part) };
+        }
+        sum
+    }
+
+    fn whole(&mut self, value: Value) -> Option<Value> {
+        self.low_bits(value, self.b.ty(value).bits())
+    }
+
+    /// The vector of `value`, truncated to `bits` if it is a wider integer.
+    fn low_bits(&mut self, value: Value, bits: u32) -> Option<Value> {
+        if let Some(&known) = self.vectors.get(&(value, bits)) {
+            return Some(known);
+        }
+        let own = self.b.ty(value);
+        let ty = self.vector_of(if own.is_int() { Type::int(bits) } else { own })?;
+        let vector = if self.b.block_of(value) != self.shape.block {
+            self.at(self.setup, |this| this.uniform(value, ty))
+        } else {
+            let inner = self.b[value].loc;
+            let loc = std::mem::replace(&mut self.b.loc, inner);
+            let vector = self.compute(value, ty)?;
+            self.b.loc = loc;
+            vector
+        };
+        self.vectors.insert((value, bits), vector);
+        Some(vector)
+    }
+
+    fn uniform(&mut self, scalar: Value, ty: Type) -> Value {
+        let scalar = match self.b.as_int(scalar) {
+            Some(number) => self.b.int_value(ty.scalar(), number),
+            None => self.b.cast(Opcode::Trunc, scalar, ty.scalar()),
+        };
+        splat(&mut self.b, scalar, self.lanes)
+    }
+
+    fn compute(&mut self, value: Value, ty: Type) -> Option<Value> {
+        use Opcode::*;
+        let (inst, bits) = (self.b[value], ty.scalar_bits());
+        let is_narrowed = bits < inst.ty.bits();
+        let shift = inst.opcode.is_binary().then(|| self.b.as_u64(inst.arg(1))).flatten().unwrap_or(u64::MAX);
+        Some(match inst.opcode {
+            Phi if let Some(stride) = self.shape.stride(&self.b, value) => self.induction(value, stride, ty),
+            Trunc if bits >= 8 => self.low_bits(inst.arg(0), bits)?,
+            ZExt | SExt => {
+                let source = self.low_bits(inst.arg(0), bits.min(self.b.ty(inst.arg(0)).bits()))?;
+                self.b.cast(inst.opcode, source, ty)
+            }
+            // The low bits of these depend only on the low bits of their operands. Without flags,
+            // the lanes of a reduction are free to wrap.
+            Add | Sub | Mul | And | Or | Xor | Shl if inst.opcode != Shl || shift < bits.into() => {
+                let [a, b] = [self.low_bits(inst.arg(0), bits)?, self.low_bits(inst.arg(1), bits)?];
+                self.b.binary(inst.opcode, a, b)
+            }
+            LShr | AShr if shift <= bits.into() && 2 * bits < inst.ty.bits() => {
+                let [a, b] = [self.low_bits(inst.arg(0), 2 * bits)?, self.low_bits(inst.arg(1), 2 * bits)?];
+                let shifted = self.b.binary(LShr, a, b);
+                self.b.cast(Trunc, shifted, ty)
+            }
+            Select => {
+                let condition = self.whole(inst.arg(0))?;
+                let [a, b] = [self.low_bits(inst.arg(1), bits)?, self.low_bits(inst.arg(2), bits)?];
+                self.b.select(condition, a, b)
+            }
+            _ if let Some((extension, [a, b])) = distance(&self.b, value) => {
+                let [a, b] = [self.whole(a)?, self.whole(b)?];
+                let [larger, smaller] = if extension == SExt { [SMax, SMin] } else { [UMax, UMin] };
+                let [larger, smaller] = [larger, smaller].map(|opcode| self.b.binary(opcode, a, b));
+                let difference = self.b.binary(Sub, larger, smaller);
+                self.b.resize(ZExt, difference, ty)
+            }
+            _ if is_narrowed => {
+                let whole = self.whole(value)?;
+                self.b.cast(Trunc, whole, ty)
+            }
+            _ => {
+                let operands = (0..lane_operands(&self.b, value)?).map(|index| self.whole(inst.arg(index)));
+                let operands: Vec<Value> = operands.collect::<Option<_>>()?;
+                widened(&mut self.b, value, ty, &operands)
+            }
+        })
+    }
+
+    fn induction(&mut self, value: Value, stride: i64, ty: Type) -> Value {
+        let first = self.first(value);
+        let start = self.at(self.setup, |this| {
+            let offsets: Vec<Value> = (0..ty.lanes()).map(|lane| this.b.int(ty.scalar(), stride * i64::from(lane))).collect();
+            let (first, offsets) = (this.uniform(first, ty), this.b.composite(ty, &offsets));
+            this.b.binary(Opcode::Add, first, offsets)
+        });
+        let phi = self.open_phi(start);
+        let next = self.b.binary_int(Opcode::Add, phi, stride * i64::from(self.lanes));
+        self.b.add_incoming(phi, self.body, next);
+        phi
+    }
+}

@@ -1,0 +1,111 @@
+; Loops run several iterations at once, and give the same results at every length and overlap.
+; test: loop-vectorize
+
+@memory = global [128 x i32] zeroinitializer
+
+; to[i] = from[i] + i, returning the last value stored.
+define i32 @shift(ptr %to, ptr %from, i64 %n) {
+entry:
+  br label %loop
+loop:
+  %i = phi i64 [ 0, %entry ], [ %next, %loop ]
+  %source = getelementptr i32, ptr %from, i64 %i
+  %value = load i32, ptr %source           ; check: load <8 x i32>
+  %narrow = trunc i64 %i to i32
+  %sum = add i32 %value, %narrow
+  %target = getelementptr i32, ptr %to, i64 %i
+  store i32 %sum, ptr %target
+  %next = add nuw i64 %i, 1
+  %more = icmp ult i64 %next, %n
+  br i1 %more, label %loop, label %done
+done:
+  ret i32 %sum
+}
+
+define i32 @shift_by(i64 %distance, i64 %n) {
+  call void @llvm.memset.p0.i64(ptr @memory, i8 0, i64 512, i1 false)
+  %to = getelementptr i32, ptr @memory, i64 %distance
+  %last = call i32 @shift(ptr %to, ptr @memory, i64 %n)
+  ret i32 %last
+}
+; run: @shift_by(64, 3) == 2
+; run: @shift_by(64, 16) == 15
+; run: @shift_by(64, 21) == 20
+; run: @shift_by(1, 16) == 120
+; run: @shift_by(7, 16) == 24
+; run: @shift_by(8, 16) == 22
+
+; Each iteration needs what the one before it stored.
+define void @recurrence(ptr %p, i64 %n) {
+entry:
+  br label %loop
+loop:
+  %i = phi i64 [ 0, %entry ], [ %next, %loop ]
+  %source = getelementptr i32, ptr %p, i64 %i
+  %value = load i32, ptr %source           ; check-not: x i32>
+  %target = getelementptr i8, ptr %source, i64 4
+  store i32 %value, ptr %target
+  %next = add i64 %i, 1
+  %more = icmp ne i64 %next, %n
+  br i1 %more, label %loop, label %done
+done:
+  ret void
+}
+
+define i32 @count_down(i32 %n) {
+entry:
+  br label %loop
+loop:
+  %i = phi i32 [ %n, %entry ], [ %next, %loop ]
+  %total = phi i32 [ 5, %entry ], [ %sum, %loop ]  ; check: phi <8 x i32>
+  %mixed = xor i32 %i, 1
+  %sum = add nsw i32 %total, %mixed
+  %next = add nsw i32 %i, -1
+  %more = icmp sgt i32 %next, 0
+  br i1 %more, label %loop, label %done
+done:
+  ret i32 %sum
+}
+; run: @count_down(1) == 5
+; run: @count_down(8) == 41
+; run: @count_down(19) == 194
+
+; Without `reassoc`, the order of a floating-point sum is fixed.
+define float @ordered_sum(ptr %p, i64 %n) {
+entry:
+  br label %loop
+loop:
+  %i = phi i64 [ 0, %entry ], [ %next, %loop ]
+  %total = phi float [ 0.0, %entry ], [ %sum, %loop ]
+  %source = getelementptr float, ptr %p, i64 %i
+  %value = load float, ptr %source         ; check-not: x float>
+  %sum = fadd float %total, %value
+  %next = add i64 %i, 1
+  %more = icmp ne i64 %next, %n
+  br i1 %more, label %loop, label %done
+done:
+  ret float %sum
+}
+
+define i32 @dot_product(ptr %a, ptr %b, i64 %n) {
+entry:
+  br label %loop
+loop:
+  %i = phi i64 [ 0, %entry ], [ %next, %loop ]
+  %total = phi i32 [ 0, %entry ], [ %sum, %loop ]
+  %pa = getelementptr i16, ptr %a, i64 %i
+  %pb = getelementptr i16, ptr %b, i64 %i
+  %x = load i16, ptr %pa
+  %y = load i16, ptr %pb
+  %wx = sext i16 %x to i32
+  %wy = sext i16 %y to i32
+  %product = mul i32 %wx, %wy              ; check: @llvm.x86.sse2.pmadd.wd
+  %sum = add i32 %total, %product
+  %next = add i64 %i, 1
+  %more = icmp ne i64 %next, %n
+  br i1 %more, label %loop, label %done
+done:
+  ret i32 %sum
+}
+
+declare void @llvm.memset.p0.i64(ptr, i8, i64, i1)
