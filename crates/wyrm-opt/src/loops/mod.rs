@@ -28,11 +28,7 @@ pub(crate) fn preheader(f: &Function, cfg: &Cfg, loops: &Loops, id: Loop) -> Opt
 }
 
 /// Gives every loop a [`preheader`], where its edges can be split. `None` if there are no loops.
-<<<<<<< HEAD
-fn with_preheaders(unit: &mut Unit) -> Option<Rc<Flow>> {
-=======
-pub(crate) fn with_preheaders(unit: &mut Unit) -> Option<(Rc<Flow>, Loops)> {
->>>>>>> 5723f67 (Vectorize loops and runs of similar instructions)
+pub(crate) fn with_preheaders(unit: &mut Unit) -> Option<Rc<Flow>> {
     let flow = Some(unit.flow()).filter(|flow| flow.has_cycle())?;
     let loops = flow.loops();
     let lacking: Vec<_> =

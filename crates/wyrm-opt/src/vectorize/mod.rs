@@ -16,7 +16,8 @@ use crate::unit::Unit;
 /// `None` if the function is not to be vectorized.
 fn costs(unit: &Unit) -> Option<Costs> {
     let attrs = &unit.module.signatures[unit.f.signature].attrs;
-    if !matches!(unit.level, OptLevel::O2 | OptLevel::O3) || unit.has_flag(FnFlags::NOIMPLICITFLOAT) {
+    if !matches!(unit.level, OptLevel::O2 | OptLevel::O3) || unit.has_flag(FnFlags::NOIMPLICITFLOAT)
+    {
         return None;
     }
     Costs::new(unit.module.target.features_of(attrs).ok()?)
@@ -30,7 +31,9 @@ fn lane_operands(f: &Function, value: Value) -> Option<usize> {
     match inst.opcode {
         _ if inst.flags.intersects(Flags::PROMISES) => None,
         Opcode::MulHighU | Opcode::MulHighS => None,
-        Opcode::ICmp | Opcode::FCmp | Opcode::Select | Opcode::FNeg | Opcode::Freeze => Some(f.operands(value).len()),
+        Opcode::ICmp | Opcode::FCmp | Opcode::Select | Opcode::FNeg | Opcode::Freeze => {
+            Some(f.operands(value).len())
+        }
         opcode if opcode.is_binary() || opcode.is_cast() => Some(f.operands(value).len()),
         _ => match inst.intrinsic()? {
             Abs | FAbs | Sqrt => Some(1),

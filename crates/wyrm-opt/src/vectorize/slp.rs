@@ -36,7 +36,8 @@ pub(crate) fn run(unit: &mut Unit) -> bool {
         f.insts(block).iter().zip(0..).for_each(|(&inst, position)| positions[inst] = position);
     }
     let (aliases, uses, scratch) = (Aliases::new(module, f), f.use_counts(), f.add_block());
-    let mut packer = Packer { module, costs, aliases, uses, positions, scratch, packed: FxHashMap::default() };
+    let mut packer =
+        Packer { module, costs, aliases, uses, positions, scratch, packed: FxHashMap::default() };
     seeds.iter().for_each(|seed| packer.try_seed(f, seed));
     let changed = !packer.packed.is_empty();
     packer.place(f);
@@ -58,7 +59,9 @@ fn find_seeds(f: &Function, costs: Costs, block: Block, seeds: &mut Vec<Lanes>) 
                 };
                 stores.push((base, f.ty(f[inst].arg(1)), offset, inst));
             }
-            Opcode::InsertElement if costs.is_lane(f.ty(inst).scalar()) => seeds.extend(insertions(f, inst)),
+            Opcode::InsertElement if costs.is_lane(f.ty(inst).scalar()) => {
+                seeds.extend(insertions(f, inst))
+            }
             _ => {}
         }
     }
@@ -68,7 +71,9 @@ fn find_seeds(f: &Function, costs: Costs, block: Block, seeds: &mut Vec<Lanes>) 
     };
     for run in stores.chunk_by(follows) {
         let lanes = (Legality::VECTOR_BITS / run[0].1.bits()) as usize;
-        seeds.extend(run.chunks_exact(lanes).map(|group| group.iter().map(|store| store.3).collect()));
+        seeds.extend(
+            run.chunks_exact(lanes).map(|group| group.iter().map(|store| store.3).collect()),
+        );
     }
 }
 
@@ -77,7 +82,8 @@ fn insertions(f: &Function, last: Value) -> Option<Lanes> {
     let mut chain = Lanes::new();
     let mut link = last;
     for lane in (0..f.ty(last).lanes()).rev() {
-        let sets_lane = f.opcode(link) == Opcode::InsertElement && f.as_u64(f[link].arg(2)) == Some(lane.into());
+        let sets_lane = f.opcode(link) == Opcode::InsertElement
+            && f.as_u64(f[link].arg(2)) == Some(lane.into());
         if !sets_lane || f.block_of(link) != f.block_of(last) {
             return None;
         }
@@ -117,7 +123,12 @@ impl Packer<'_> {
         }
         let (first, block) = (f[seed[0]], f.block_of(last));
         let values: Lanes = seed.iter().map(|&inst| f[inst].arg(1)).collect();
-        let mut tree = Tree { b: Builder::new(f, self.scratch), block, nodes: Vec::new(), covered: seed.to_vec() };
+        let mut tree = Tree {
+            b: Builder::new(f, self.scratch),
+            block,
+            nodes: Vec::new(),
+            covered: seed.to_vec(),
+        };
         tree.b.loc = tree.b[last].loc;
         let vector = tree.pack(self.costs, &values, MAX_DEPTH);
         if first.opcode == Opcode::Store {
@@ -126,8 +137,13 @@ impl Packer<'_> {
         let (covered, mut code) = (tree.covered, Vec::new());
         f.take_insts(self.scratch, &mut code);
         let cost: u32 = code.iter().map(|&inst| self.costs.of(f, inst)).sum();
-        let constants = code.iter().flat_map(|&inst| f.operands(inst)).filter(|&&it| f.opcode(it) == Opcode::Composite);
-        if cost + (constants.count() as u32) < self.saving(f, seed, &covered) && self.can_move(f, &covered, last) {
+        let constants = code
+            .iter()
+            .flat_map(|&inst| f.operands(inst))
+            .filter(|&&it| f.opcode(it) == Opcode::Composite);
+        if cost + (constants.count() as u32) < self.saving(f, seed, &covered)
+            && self.can_move(f, &covered, last)
+        {
             match first.opcode {
                 Opcode::Store => seed.iter().for_each(|&store| f.remove(store)),
                 _ => f.replace(last, vector),
@@ -145,7 +161,8 @@ impl Packer<'_> {
         order.dedup();
         let mut dead = SmallVec::<[Value; 32]>::new();
         for inst in order {
-            let dead_uses = dead.iter().flat_map(|&user| f.operands(user)).filter(|&&operand| operand == inst);
+            let dead_uses =
+                dead.iter().flat_map(|&user| f.operands(user)).filter(|&&operand| operand == inst);
             if seed.contains(&inst) || dead_uses.count() as u32 == self.uses[inst] {
                 dead.push(inst);
             }
@@ -156,22 +173,28 @@ impl Packer<'_> {
     /// Whether the loads and stores among `covered` can all be done at `last`, loads first.
     fn can_move(&self, f: &Function, covered: &[Value], last: Value) -> bool {
         let (insts, end) = (f.insts(f.block_of(last)), self.positions[last]);
-        covered.iter().filter(|&&inst| matches!(f.opcode(inst), Opcode::Load | Opcode::Store)).all(|&access| {
-            let (start, is_store) = (self.positions[access], f.opcode(access) == Opcode::Store);
-            let region = Region::of(self.module, f, access);
-            let conflicts = |&other: &Value| match is_store {
-                true => !always_continues(self.module, f, other) || self.aliases.may_access(f, other, &region, Access::all()),
-                false => self.aliases.may_write(f, other, &region),
-            };
-            let is_obstacle = |&other: &Value| match f.opcode(other) {
-                Opcode::Removed | Opcode::Forward => {
-                    self.packed.get(&other).is_some_and(|code| code.iter().any(conflicts))
-                }
-                Opcode::Store if covered.contains(&other) => false,
-                _ => conflicts(&other),
-            };
-            end - start <= WINDOW && !insts[start as usize + 1..=end as usize].iter().any(is_obstacle)
-        })
+        covered.iter().filter(|&&inst| matches!(f.opcode(inst), Opcode::Load | Opcode::Store)).all(
+            |&access| {
+                let (start, is_store) = (self.positions[access], f.opcode(access) == Opcode::Store);
+                let region = Region::of(self.module, f, access);
+                let conflicts = |&other: &Value| match is_store {
+                    true => {
+                        !always_continues(self.module, f, other)
+                            || self.aliases.may_access(f, other, &region, Access::all())
+                    }
+                    false => self.aliases.may_write(f, other, &region),
+                };
+                let is_obstacle = |&other: &Value| match f.opcode(other) {
+                    Opcode::Removed | Opcode::Forward => {
+                        self.packed.get(&other).is_some_and(|code| code.iter().any(conflicts))
+                    }
+                    Opcode::Store if covered.contains(&other) => false,
+                    _ => conflicts(&other),
+                };
+                end - start <= WINDOW
+                    && !insts[start as usize + 1..=end as usize].iter().any(is_obstacle)
+            },
+        )
     }
 
     /// Puts the accepted code in its blocks.
@@ -183,7 +206,12 @@ impl Packer<'_> {
         for block in blocks {
             f.take_insts(block, &mut insts);
             for inst in &insts {
-                self.packed.get(inst).into_iter().flatten().chain([inst]).for_each(|&it| f.push(block, it));
+                self.packed
+                    .get(inst)
+                    .into_iter()
+                    .flatten()
+                    .chain([inst])
+                    .for_each(|&it| f.push(block, it));
             }
         }
     }
@@ -208,7 +236,8 @@ impl Tree<'_> {
 
     fn gather(&mut self, lanes: &Lanes, ty: Type) -> Value {
         let unset = self.b.poison(ty.scalar());
-        let constants: Lanes = lanes.iter().map(|&lane| if self.b.is_constant(lane) { lane } else { unset }).collect();
+        let constants: Lanes =
+            lanes.iter().map(|&lane| if self.b.is_constant(lane) { lane } else { unset }).collect();
         let mut vector = self.b.composite(ty, &constants);
         for (&lane, index) in lanes.iter().zip(0..) {
             if !self.b.is_constant(lane) {
@@ -222,7 +251,9 @@ impl Tree<'_> {
     fn pack_alike(&mut self, costs: Costs, lanes: &Lanes, ty: Type, depth: u32) -> Option<Value> {
         let (f, mut model) = (&self.b, self.b[lanes[0]]);
         let is_alike = |&lane: &Value| {
-            f.block_of(lane) == self.block && f.opcode(lane) == model.opcode && (model.opcode == Opcode::Load || f[lane].can_merge(&model))
+            f.block_of(lane) == self.block
+                && f.opcode(lane) == model.opcode
+                && (model.opcode == Opcode::Load || f[lane].can_merge(&model))
         };
         if !lanes.iter().all(is_alike) {
             return None;
@@ -230,8 +261,12 @@ impl Tree<'_> {
         let vector = match model.opcode {
             Opcode::ExtractElement => {
                 let source = model.arg(0);
-                let index = |&lane: &Value| f.as_u64(f[lane].arg(1)).filter(|&at| f[lane].arg(0) == source && at < f.ty(source).lanes().into());
-                let indices: Vec<u32> = lanes.iter().map(|lane| Some(index(lane)? as u32)).collect::<Option<_>>()?;
+                let index = |&lane: &Value| {
+                    f.as_u64(f[lane].arg(1))
+                        .filter(|&at| f[lane].arg(0) == source && at < f.ty(source).lanes().into())
+                };
+                let indices: Vec<u32> =
+                    lanes.iter().map(|lane| Some(index(lane)? as u32)).collect::<Option<_>>()?;
                 let is_identity = f.ty(source) == ty && indices.iter().copied().eq(0..ty.lanes());
                 if is_identity { source } else { shuffle(&mut self.b, source, indices) }
             }
@@ -240,7 +275,9 @@ impl Tree<'_> {
                 let is_next = |(&lane, index): (&Value, i64)| {
                     let Address { base, offset } = Address::of(f, f[lane].arg(0));
                     let distance = index * i64::from(model.ty.bits() / 8);
-                    f[lane].is_simple_access() && base == first.base && offset == first.offset.wrapping_add(distance)
+                    f[lane].is_simple_access()
+                        && base == first.base
+                        && offset == first.offset.wrapping_add(distance)
                 };
                 (model.ty != Type::I1 && lanes.iter().zip(0..).all(is_next)).then_some(())?;
                 self.b.load(ty, model.arg(0), model.align())
@@ -249,12 +286,17 @@ impl Tree<'_> {
                 let (count, first) = (lane_operands(f, lanes[0])?, f.operands(lanes[0]));
                 let is_lane = |ty| costs.is_lane(ty) || ty == Type::I1;
                 let agrees = |&lane: &Value| {
-                    let same_types = first.iter().zip(f.operands(lane)).all(|(&a, &b)| f.ty(a) == f.ty(b) && is_lane(f.ty(a)));
+                    let same_types = first
+                        .iter()
+                        .zip(f.operands(lane))
+                        .all(|(&a, &b)| f.ty(a) == f.ty(b) && is_lane(f.ty(a)));
                     same_types && first[count..] == f.operands(lane)[count..]
                 };
                 lanes.iter().all(agrees).then_some(())?;
                 lanes.iter().for_each(|&lane| model.merge(&f[lane]));
-                let operands: Lanes = (self.operand_lanes(lanes, count).iter()).map(|lanes| self.pack(costs, lanes, depth - 1)).collect();
+                let operands: Lanes = (self.operand_lanes(lanes, count).iter())
+                    .map(|lanes| self.pack(costs, lanes, depth - 1))
+                    .collect();
                 let vector = widened(&mut self.b, lanes[0], ty, &operands);
                 self.b[vector].flags = model.flags;
                 vector
@@ -270,7 +312,9 @@ impl Tree<'_> {
         let likeness = |a: Value, b: Value| match f.opcode(a) {
             _ if a == b => 3,
             opcode if opcode != f.opcode(b) => 0,
-            Opcode::Load => 1 + u32::from(Address::of(f, f[a].arg(0)).base == Address::of(f, f[b].arg(0)).base),
+            Opcode::Load => {
+                1 + u32::from(Address::of(f, f[a].arg(0)).base == Address::of(f, f[b].arg(0)).base)
+            }
             _ => 1,
         };
         let model = f.operands(lanes[0]);
@@ -279,7 +323,10 @@ impl Tree<'_> {
             let own = f.operands(lane);
             let fit = |a: usize, b: usize| likeness(model[0], own[a]) + likeness(model[1], own[b]);
             let swaps = f.opcode(lane).is_commutative() && fit(1, 0) > fit(0, 1);
-            operands.iter_mut().enumerate().for_each(|(index, lanes)| lanes.push(own[index ^ usize::from(swaps)]));
+            operands
+                .iter_mut()
+                .enumerate()
+                .for_each(|(index, lanes)| lanes.push(own[index ^ usize::from(swaps)]));
         }
         operands
     }

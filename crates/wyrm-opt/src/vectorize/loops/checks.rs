@@ -30,12 +30,21 @@ impl Conflicts {
                 }
                 let [a, b] = [earlier, later].map(|access| Region::of(module, f, access.inst));
                 if a.address.base == b.address.base && earlier.stride == later.stride {
-                    let distance = b.address.offset.wrapping_sub(a.address.offset).wrapping_mul(later.stride.signum());
+                    let distance = b
+                        .address
+                        .offset
+                        .wrapping_sub(a.address.offset)
+                        .wrapping_mul(later.stride.signum());
                     if distance > 0 {
-                        let lanes = u32::try_from(distance / i64::from(later.size)).unwrap_or(u32::MAX);
+                        let lanes =
+                            u32::try_from(distance / i64::from(later.size)).unwrap_or(u32::MAX);
                         conflicts.max_lanes = conflicts.max_lanes.min(lanes);
                     }
-                } else if aliases.may_overlap(f, &Region { size: None, ..a }, &Region { size: None, ..b }) {
+                } else if aliases.may_overlap(
+                    f,
+                    &Region { size: None, ..a },
+                    &Region { size: None, ..b },
+                ) {
                     conflicts.unknown.push([earlier, later]);
                 }
             }
@@ -49,7 +58,11 @@ impl Conflicts {
 
 impl Widener<'_> {
     fn as_integer(&mut self, value: Value) -> Value {
-        if self.b.ty(value).is_ptr() { self.b.cast(Opcode::PtrToInt, value, Type::I64) } else { value }
+        if self.b.ty(value).is_ptr() {
+            self.b.cast(Opcode::PtrToInt, value, Type::I64)
+        } else {
+            value
+        }
     }
 
     /// A number of iterations that the loop is sure to run. It is exact unless the counter wraps.
@@ -59,13 +72,21 @@ impl Widener<'_> {
         let first = self.first(counter);
         let (first, bound) = (self.as_integer(first), self.as_integer(bound));
         let b = &mut self.b;
-        let distance = if stride > 0 { b.binary(Opcode::Sub, bound, first) } else { b.binary(Opcode::Sub, first, bound) };
+        let distance = if stride > 0 {
+            b.binary(Opcode::Sub, bound, first)
+        } else {
+            b.binary(Opcode::Sub, first, bound)
+        };
         let mut distance = b.resize(Opcode::ZExt, distance, Type::I64);
         if matches!(predicate, Ult | Slt | Ugt | Sgt) && stride.abs() > 1 {
             distance = b.binary_int(Opcode::Add, distance, stride.abs() - 1);
         }
         let repeats = b.binary_int(Opcode::UDiv, distance, stride.abs());
-        let count = b.binary_int(Opcode::Add, repeats, if matches!(predicate, Ule | Sle | Uge | Sge) { 2 } else { 1 });
+        let count = b.binary_int(
+            Opcode::Add,
+            repeats,
+            if matches!(predicate, Ule | Sle | Uge | Sge) { 2 } else { 1 },
+        );
         if predicate == Ne {
             return count;
         }
@@ -119,8 +140,12 @@ impl Widener<'_> {
             let least = self.b.int(Type::I64, i64::from(self.lanes * later.size) - 1);
             return self.b.icmp(IntPredicate::Uge, beyond_zero, least);
         }
-        let [[a_start, a_end], [b_start, b_end]] = [earlier, later].map(|access| self.extent(access, count));
-        let (is_below, is_above) = (self.b.icmp(IntPredicate::Ule, a_end, b_start), self.b.icmp(IntPredicate::Ule, b_end, a_start));
+        let [[a_start, a_end], [b_start, b_end]] =
+            [earlier, later].map(|access| self.extent(access, count));
+        let (is_below, is_above) = (
+            self.b.icmp(IntPredicate::Ule, a_end, b_start),
+            self.b.icmp(IntPredicate::Ule, b_end, a_start),
+        );
         self.b.binary(Opcode::Or, is_below, is_above)
     }
 

@@ -24,7 +24,7 @@ use wyrm_ir::{Builder, Function, IdVec, IntPredicate, Opcode, Value};
 use self::checks::Conflicts;
 use self::shape::Shape;
 use self::widen::Widener;
-use crate::loops::preheader;
+use crate::loops::{preheader, with_preheaders};
 use crate::unit::Unit;
 
 /// A loop of at most this many instructions is given two registers' worth of lanes.
@@ -35,18 +35,21 @@ const MAX_REGISTERS: u32 = 4;
 const LOOP_OVERHEAD: u32 = 2;
 
 pub(crate) fn run(unit: &mut Unit) -> bool {
-    let is_candidate = |f: &Function, block| f.successors(block).contains(&block) && shape::is_plausible(f, block);
+    let is_candidate =
+        |f: &Function, block| f.successors(block).contains(&block) && shape::is_plausible(f, block);
     if !unit.f.blocks().any(|block| is_candidate(unit.f, block)) {
         return false;
     }
-    let (Some(costs), Some((flow, loops))) = (super::costs(unit), crate::loops::with_preheaders(unit)) else {
+    let (Some(costs), Some(flow)) = (super::costs(unit), with_preheaders(unit)) else {
         return false;
     };
-    let (module, f) = (unit.module, &mut *unit.f);
+    let (module, f, loops) = (unit.module, &mut *unit.f, flow.loops());
     let (aliases, escaping) = (Aliases::new(module, f), escaping_values(f));
     let candidates: Vec<_> = (loops.iter().filter(|&id| loops.blocks(id).len() == 1))
         .filter(|&id| is_candidate(f, loops.header(id)))
-        .filter_map(|id| Shape::of(f, loops.header(id), preheader(f, &flow.cfg, &loops, id)?, &escaping))
+        .filter_map(|id| {
+            Shape::of(f, loops.header(id), preheader(f, &flow.cfg, loops, id)?, &escaping)
+        })
         .filter_map(|shape| Some((Conflicts::of(module, f, &aliases, &shape)?, shape)))
         .collect();
     let mut exits = Exits::default();
@@ -79,7 +82,8 @@ fn lanes(f: &Function, shape: &Shape, conflicts: &Conflicts) -> Option<u32> {
     let widest = (shape.reductions.iter().map(|reduction| reduction.lane_bits(f)))
         .chain(shape.accesses.iter().map(|access| 8 * access.size))
         .max()?;
-    let interleaving = if f.insts(shape.block).len() <= INTERLEAVED_SIZE && narrowest > 8 { 2 } else { 1 };
+    let interleaving =
+        if f.insts(shape.block).len() <= INTERLEAVED_SIZE && narrowest > 8 { 2 } else { 1 };
     let lanes = (interleaving * Legality::VECTOR_BITS / narrowest)
         .min(MAX_REGISTERS * Legality::VECTOR_BITS / widest)
         .min(conflicts.max_lanes)
@@ -87,13 +91,22 @@ fn lanes(f: &Function, shape: &Shape, conflicts: &Conflicts) -> Option<u32> {
     (lanes >= 2).then(|| 1 << lanes.ilog2())
 }
 
-fn vectorize(f: &mut Function, costs: Costs, shape: &Shape, conflicts: &Conflicts, lanes: u32, exits: &mut Exits) {
-    let (checks, setup, body, middle) = (f.add_block(), f.add_block(), f.add_block(), f.add_block());
+fn vectorize(
+    f: &mut Function,
+    costs: Costs,
+    shape: &Shape,
+    conflicts: &Conflicts,
+    lanes: u32,
+    exits: &mut Exits,
+) {
+    let (checks, setup, body, middle) =
+        (f.add_block(), f.add_block(), f.add_block(), f.add_block());
     let loc = f[f.terminator(shape.block)].loc;
     let mut b = Builder::new(f, checks);
     b.loc = loc;
     let mut widener = Widener::new(b, costs, shape, lanes, [checks, setup, body]);
-    let scalar_cost: u32 = widener.b.insts(shape.block).iter().map(|&inst| costs.of(&widener.b, inst)).sum();
+    let scalar_cost: u32 =
+        widener.b.insts(shape.block).iter().map(|&inst| costs.of(&widener.b, inst)).sum();
     let results = widener.write_body().filter(|_| {
         let cost: u32 = widener.b.insts(body).iter().map(|&inst| costs.of(&widener.b, inst)).sum();
         // The checks and the remainder need a clear gain to pay for them.
@@ -107,7 +120,8 @@ fn vectorize(f: &mut Function, costs: Costs, shape: &Shape, conflicts: &Conflict
     let count = widener.iteration_count();
     let is_safe = widener.check(conflicts, count);
     let b = &mut widener.b;
-    let (done, resume, exit) = (b.binary_int(Opcode::And, count, -i64::from(lanes)), b.add_block(), b.add_block());
+    let (done, resume, exit) =
+        (b.binary_int(Opcode::And, count, -i64::from(lanes)), b.add_block(), b.add_block());
     b.block = setup;
     b.jump(body);
     b.block = body;
@@ -127,7 +141,8 @@ fn vectorize(f: &mut Function, costs: Costs, shape: &Shape, conflicts: &Conflict
     b.edges_mut(checks).weights.extend([15, 1]);
     b.block = resume;
     for (phi, value) in resumed {
-        let position = b.phi_blocks(phi).iter().position(|&from| from == shape.preheader).unwrap_or(0);
+        let position =
+            b.phi_blocks(phi).iter().position(|&from| from == shape.preheader).unwrap_or(0);
         let (ty, start) = (b.ty(phi), b.operands(phi)[position]);
         let merged = b.phi(ty, &[checks, middle], &[start, value]);
         (b.phi_blocks_mut(phi)[position], b.operands_mut(phi)[position]) = (resume, merged);

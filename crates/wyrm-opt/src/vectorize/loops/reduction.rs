@@ -29,22 +29,36 @@ pub enum Form {
 }
 
 impl Reduction {
-    pub fn of(f: &Function, block: Block, phi: Value, escaping: &IdVec<Value, bool>) -> Option<Self> {
+    pub fn of(
+        f: &Function,
+        block: Block,
+        phi: Value,
+        escaping: &IdVec<Value, bool>,
+    ) -> Option<Self> {
         use Opcode::*;
         let result = f.incoming_from(phi, block)?;
         // The partial results, which nothing but further steps of the reduction may use.
         let (mut chain, mut kind) = (SmallVec::<[Value; 4]>::from_slice(&[phi]), None);
         for &value in &f.insts(block)[f.phi_count(block)..] {
             let inst = &f[value];
-            let in_chain: SmallVec<[bool; 3]> = f.operands(value).iter().map(|it| chain.contains(it)).collect();
+            let in_chain: SmallVec<[bool; 3]> =
+                f.operands(value).iter().map(|it| chain.contains(it)).collect();
             let may_reorder = !inst.ty.is_float() || inst.flags.contains(Flags::REASSOC);
             let opcode = match (inst.opcode, &in_chain[..]) {
                 _ if !in_chain.contains(&true) => continue,
                 (Select, [false, true, true]) => None,
                 (Sub, [true, false]) => Some(Add),
                 (FSub, [true, false]) if may_reorder => Some(FAdd),
-                (Intrinsic, [false, false, true]) if may_reorder && inst.intrinsic() == Some(self::Intrinsic::FMulAdd) => Some(FAdd),
-                (opcode, [true, false] | [false, true]) if opcode.is_commutative() && may_reorder => Some(opcode),
+                (Intrinsic, [false, false, true])
+                    if may_reorder && inst.intrinsic() == Some(self::Intrinsic::FMulAdd) =>
+                {
+                    Some(FAdd)
+                }
+                (opcode, [true, false] | [false, true])
+                    if opcode.is_commutative() && may_reorder =>
+                {
+                    Some(opcode)
+                }
                 _ => return None,
             };
             if opcode.is_some_and(|opcode| *kind.get_or_insert(opcode) != opcode) {
@@ -52,12 +66,19 @@ impl Reduction {
             }
             chain.push(value);
         }
-        let feeds_other_phi = f.phis(block).any(|other| other != phi && f.operands(other).iter().any(|it| chain.contains(it)));
-        if feeds_other_phi || !chain.contains(&result) || chain.iter().any(|&link| link != result && escaping[link]) {
+        let feeds_other_phi = f
+            .phis(block)
+            .any(|other| other != phi && f.operands(other).iter().any(|it| chain.contains(it)));
+        if feeds_other_phi
+            || !chain.contains(&result)
+            || chain.iter().any(|&link| link != result && escaping[link])
+        {
             return None;
         }
         let form = match f.operands(result) {
-            &[a, b] if chain.len() == 2 && Some(f.opcode(result)) == kind => form(f, kind?, if a == phi { b } else { a }),
+            &[a, b] if chain.len() == 2 && Some(f.opcode(result)) == kind => {
+                form(f, kind?, if a == phi { b } else { a })
+            }
             _ => Form::Plain,
         };
         Some(Self { phi, result, opcode: kind?, form })
@@ -96,8 +117,13 @@ impl Reduction {
             accumulator = b.binary(self.opcode, low, high);
         }
         let (ty, first) = (b.ty(start), b.int(Type::I32, 0));
-        let lane = b.emit(Inst::new(Opcode::ExtractElement, b.ty(accumulator).scalar(), &[accumulator, first]));
-        let extension = if let Form::Narrow(term) = self.form { b.opcode(term) } else { Opcode::ZExt };
+        let lane = b.emit(Inst::new(
+            Opcode::ExtractElement,
+            b.ty(accumulator).scalar(),
+            &[accumulator, first],
+        ));
+        let extension =
+            if let Form::Narrow(term) = self.form { b.opcode(term) } else { Opcode::ZExt };
         let total = b.resize(extension, lane, ty);
         b.binary(self.opcode, start, total)
     }
@@ -115,7 +141,8 @@ pub fn distance(f: &Function, value: Value) -> Option<(Opcode, [Value; 2])> {
     let [a, b] = (difference.opcode == Opcode::Sub).then(|| difference.args())?;
     let extension = Some(f.opcode(a)).filter(|it| matches!(it, Opcode::SExt | Opcode::ZExt))?;
     let sources = [f[a].arg(0), extended_from(f, b, extension, u32::MAX)?];
-    (f.ty(sources[0]) == f.ty(sources[1]) && f.ty(sources[0]).bits() >= 8).then_some((extension, sources))
+    (f.ty(sources[0]) == f.ty(sources[1]) && f.ty(sources[0]).bits() >= 8)
+        .then_some((extension, sources))
 }
 
 fn form(f: &Function, opcode: Opcode, term: Value) -> Form {
@@ -125,9 +152,13 @@ fn form(f: &Function, opcode: Opcode, term: Value) -> Form {
             || f.as_i64(value).is_some_and(|number| i16::try_from(number).is_ok())
     };
     match (opcode, f.opcode(term)) {
-        (SMin | SMax, SExt) | (UMin | UMax, ZExt) if f.ty(f[term].arg(0)).bits() >= 8 => Form::Narrow(term),
+        (SMin | SMax, SExt) | (UMin | UMax, ZExt) if f.ty(f[term].arg(0)).bits() >= 8 => {
+            Form::Narrow(term)
+        }
         (Add, ZExt) if extended_from(f, term, ZExt, 8).is_some() => Form::ByteDistance(term, None),
-        (Add, Mul) if f.ty(term) == Type::I32 && f.operands(term).iter().all(fits_i16) => Form::DotProduct(f[term].args()),
+        (Add, Mul) if f.ty(term) == Type::I32 && f.operands(term).iter().all(fits_i16) => {
+            Form::DotProduct(f[term].args())
+        }
         (Add, _) => match distance(f, term) {
             Some((ZExt, [a, b])) if f.ty(a) == Type::I8 => Form::ByteDistance(a, Some(b)),
             _ => Form::Plain,

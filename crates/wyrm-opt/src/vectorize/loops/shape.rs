@@ -66,15 +66,27 @@ pub fn is_plausible(f: &Function, block: Block) -> bool {
 }
 
 impl Shape {
-    pub fn of(f: &Function, block: Block, preheader: Block, escaping: &IdVec<Value, bool>) -> Option<Self> {
+    pub fn of(
+        f: &Function,
+        block: Block,
+        preheader: Block,
+        escaping: &IdVec<Value, bool>,
+    ) -> Option<Self> {
         let mut unproven = SmallVec::new();
         let exit = exit(f, block, &mut unproven)?;
         let mut accesses = SmallVec::new();
-        for &inst in f.insts(block).iter().filter(|&&inst| matches!(f.opcode(inst), Opcode::Load | Opcode::Store)) {
+        for &inst in f
+            .insts(block)
+            .iter()
+            .filter(|&&inst| matches!(f.opcode(inst), Opcode::Load | Opcode::Store))
+        {
             let is_load = f.opcode(inst) == Opcode::Load;
             let size = f.ty(if is_load { inst } else { f[inst].arg(1) }).bits() / 8;
             let stride = step(f, block, f[inst].arg(0), Some(&mut unproven), MAX_DEPTH)?.stride;
-            if size == 0 || stride.unsigned_abs() != size.into() && !(is_load && stride == 0) || f.ty(f[inst].arg(0)) != Type::PTR {
+            if size == 0
+                || stride.unsigned_abs() != size.into() && !(is_load && stride == 0)
+                || f.ty(f[inst].arg(0)) != Type::PTR
+            {
                 return None;
             }
             accesses.push(Access { inst, size, stride });
@@ -86,7 +98,8 @@ impl Shape {
                 None => reductions.push(Reduction::of(f, block, phi, escaping)?),
             }
         }
-        let is_output = |&inst: &Value| escaping[inst] && reductions.iter().all(|it| it.result != inst);
+        let is_output =
+            |&inst: &Value| escaping[inst] && reductions.iter().all(|it| it.result != inst);
         let outputs = f.insts(block).iter().copied().filter(is_output).collect();
         Some(Self { block, preheader, inductions, reductions, accesses, exit, outputs, unproven })
     }
@@ -100,7 +113,8 @@ impl Shape {
     pub fn known_count(&self, f: &Function) -> Option<u32> {
         let Exit { counter, stride, bound, .. } = self.exit;
         let phi = if f.opcode(counter) == Opcode::Add { f[counter].arg(0) } else { counter };
-        let start = self.inductions.contains(&phi).then(|| f.incoming_from(phi, self.preheader))??;
+        let start =
+            self.inductions.contains(&phi).then(|| f.incoming_from(phi, self.preheader))??;
         let distance = f.as_i64(bound)?.abs_diff(f.as_i64(start)?) / stride.unsigned_abs();
         u32::try_from(distance + u64::from(phi == counter)).ok()
     }
@@ -124,7 +138,12 @@ fn exit(f: &Function, block: Block, unproven: &mut Unproven) -> Option<Exit> {
         Ugt | Uge | Sgt | Sge => stride < 0,
     };
     let leaves = f.successors(block).iter().any(|&target| target != block);
-    (approaches && leaves && f.block_of(bound) != block).then_some(Exit { counter, stride, predicate, bound })
+    (approaches && leaves && f.block_of(bound) != block).then_some(Exit {
+        counter,
+        stride,
+        predicate,
+        bound,
+    })
 }
 
 /// With `unproven`, an extension that may wrap is listed there instead of ending the search.
@@ -150,7 +169,8 @@ fn step(
                 Opcode::PtrAdd => next.scale().into(),
                 _ => return None,
             };
-            let stride = f.as_i64(next.arg(1)).filter(|_| next.arg(0) == value)?.checked_mul(scale)?;
+            let stride =
+                f.as_i64(next.arg(1)).filter(|_| next.arg(0) == value)?.checked_mul(scale)?;
             (stride, next.flags & if stride < 0 { Flags::NSW } else { EXACT })
         }
         Opcode::Add | Opcode::Sub | Opcode::PtrAdd | Opcode::Or => {
@@ -172,9 +192,11 @@ fn step(
         Opcode::PtrToInt | Opcode::IntToPtr => (of(0)?.stride, Flags::empty()),
         Opcode::SExt | Opcode::ZExt => {
             let a = of(0)?;
-            let is_signed = inst.opcode == Opcode::SExt || inst.flags.contains(Flags::NNEG) && a.exact.contains(Flags::NSW);
+            let is_signed = inst.opcode == Opcode::SExt
+                || inst.flags.contains(Flags::NNEG) && a.exact.contains(Flags::NSW);
             if !a.exact.contains(if is_signed { Flags::NSW } else { Flags::NUW }) {
-                let unproven = unproven.filter(|_| f.ty(inst.arg(0)) == Type::I32 && inst.ty == Type::I64)?;
+                let unproven =
+                    unproven.filter(|_| f.ty(inst.arg(0)) == Type::I32 && inst.ty == Type::I64)?;
                 unproven.extend(Some((value, a.stride)).filter(|new| !unproven.contains(new)));
             }
             (a.stride, Flags::NSW)

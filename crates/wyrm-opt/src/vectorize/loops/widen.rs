@@ -35,7 +35,13 @@ pub struct Results {
 }
 
 impl<'a> Widener<'a> {
-    pub fn new(mut b: Builder<'a>, costs: Costs, shape: &'a Shape, lanes: u32, blocks: [Block; 3]) -> Self {
+    pub fn new(
+        mut b: Builder<'a>,
+        costs: Costs,
+        shape: &'a Shape,
+        lanes: u32,
+        blocks: [Block; 3],
+    ) -> Self {
         let [checks, setup, body] = blocks;
         b.block = body;
         let zero = b.int(Type::I64, 0);
@@ -60,9 +66,12 @@ impl<'a> Widener<'a> {
         }
         let mut inst = self.b[value];
         let first = if inst.opcode == Opcode::Phi {
-            self.b.incoming_from(value, self.shape.preheader).expect("the preheader leads to the loop")
+            self.b
+                .incoming_from(value, self.shape.preheader)
+                .expect("the preheader leads to the loop")
         } else {
-            (0..self.b.operands(value).len()).for_each(|index| inst.set_arg(index, self.first(inst.arg(index))));
+            (0..self.b.operands(value).len())
+                .for_each(|index| inst.set_arg(index, self.first(inst.arg(index))));
             // The first iteration may never have used a result that is poison.
             inst.flags -= Flags::POISON;
             self.at(self.checks, |this| this.b.emit(inst))
@@ -75,7 +84,11 @@ impl<'a> Widener<'a> {
     pub fn advanced(&mut self, value: Value, stride: i64, iterations: Value) -> Value {
         let (first, ty) = (self.first(value), self.b.ty(value));
         if ty.is_ptr() {
-            let index = if stride < 0 { self.b.binary_int(Opcode::Mul, iterations, -1) } else { iterations };
+            let index = if stride < 0 {
+                self.b.binary_int(Opcode::Mul, iterations, -1)
+            } else {
+                iterations
+            };
             return self.b.emit(Inst::ptr_add(ty, first, index, stride.unsigned_abs() as u32));
         }
         let iterations = self.b.resize(Opcode::ZExt, iterations, ty);
@@ -89,7 +102,8 @@ impl<'a> Widener<'a> {
         for access in &shape.accesses {
             self.access(access)?;
         }
-        let accumulators = shape.reductions.iter().map(|it| self.reduce(it)).collect::<Option<_>>()?;
+        let accumulators =
+            shape.reductions.iter().map(|it| self.reduce(it)).collect::<Option<_>>()?;
         let outputs = shape.outputs.iter().map(|&output| match shape.stride(&self.b, output) {
             Some(_) => Some(None),
             None => self.whole(output).map(Some),
@@ -98,7 +112,11 @@ impl<'a> Widener<'a> {
     }
 
     /// After `done` iterations: what each phi resumes with, and the last value of each output.
-    pub fn finish(&mut self, results: &Results, done: Value) -> (Vec<(Value, Value)>, Vec<(Value, Value)>) {
+    pub fn finish(
+        &mut self,
+        results: &Results,
+        done: Value,
+    ) -> (Vec<(Value, Value)>, Vec<(Value, Value)>) {
         let shape = self.shape;
         let (mut resumed, mut finals) = (Vec::new(), Vec::new());
         for &phi in &shape.inductions {
@@ -110,10 +128,17 @@ impl<'a> Widener<'a> {
             resumed.push((reduction.phi, total));
             finals.push((reduction.result, total));
         }
-        let (last, last_lane) = (self.b.binary_int(Opcode::Add, done, -1), self.b.int(Type::I32, (self.lanes - 1).into()));
+        let (last, last_lane) = (
+            self.b.binary_int(Opcode::Add, done, -1),
+            self.b.int(Type::I32, (self.lanes - 1).into()),
+        );
         for (&output, &vector) in shape.outputs.iter().zip(&results.outputs) {
             let value = match vector {
-                Some(vector) => self.b.emit(Inst::new(Opcode::ExtractElement, self.b.ty(output), &[vector, last_lane])),
+                Some(vector) => self.b.emit(Inst::new(
+                    Opcode::ExtractElement,
+                    self.b.ty(output),
+                    &[vector, last_lane],
+                )),
                 None => self.advanced(output, shape.stride(&self.b, output).unwrap_or(0), last),
             };
             finals.push((output, value));
@@ -127,7 +152,9 @@ impl<'a> Widener<'a> {
         let start = self.advanced(inst.arg(0), stride, self.counter);
         let lowest = self.b.offset(start, stride.min(0) * i64::from(lanes - 1));
         let align = inst.align().at_offset(size.into());
-        let in_order = |b: &mut Builder, vector| if stride < 0 { shuffle(b, vector, (0..lanes).rev()) } else { vector };
+        let in_order = |b: &mut Builder, vector| {
+            if stride < 0 { shuffle(b, vector, (0..lanes).rev()) } else { vector }
+        };
         if inst.opcode == Opcode::Store {
             let vector = self.whole(inst.arg(1))?;
             let vector = in_order(&mut self.b, vector);
@@ -135,7 +162,11 @@ impl<'a> Widener<'a> {
         } else {
             let ty = self.vector_of(inst.ty)?;
             let loaded = self.b.load(if stride == 0 { inst.ty } else { ty }, lowest, align);
-            let vector = if stride == 0 { splat(&mut self.b, loaded, lanes) } else { in_order(&mut self.b, loaded) };
+            let vector = if stride == 0 {
+                splat(&mut self.b, loaded, lanes)
+            } else {
+                in_order(&mut self.b, loaded)
+            };
             self.vectors.insert((value, inst.ty.bits()), vector);
         }
         self.b.loc = loc;
@@ -143,7 +174,8 @@ impl<'a> Widener<'a> {
     }
 
     fn vector_of(&self, element: Type) -> Option<Type> {
-        (self.costs.is_lane(element) || element == Type::I1).then(|| Type::vector(element, self.lanes))
+        (self.costs.is_lane(element) || element == Type::I1)
+            .then(|| Type::vector(element, self.lanes))
     }
 
     /// A phi of the vector loop that still lacks its second operand.
@@ -171,7 +203,8 @@ impl<'a> Widener<'a> {
             }
             _ => None,
         };
-        let ty = term.map_or(self.vector_of(self.b.ty(reduction.phi)), |term| Some(self.b.ty(term)))?;
+        let ty =
+            term.map_or(self.vector_of(self.b.ty(reduction.phi)), |term| Some(self.b.ty(term)))?;
         let identity = reduction.identity(&mut self.b, ty);
         let phi = self.open_phi(identity);
         let next = match term {
@@ -234,9 +267,16 @@ impl<'a> Widener<'a> {
         use Opcode::*;
         let (inst, bits) = (self.b[value], ty.scalar_bits());
         let is_narrowed = bits < inst.ty.bits();
-        let shift = inst.opcode.is_binary().then(|| self.b.as_u64(inst.arg(1))).flatten().unwrap_or(u64::MAX);
+        let shift = inst
+            .opcode
+            .is_binary()
+            .then(|| self.b.as_u64(inst.arg(1)))
+            .flatten()
+            .unwrap_or(u64::MAX);
         Some(match inst.opcode {
-            Phi if let Some(stride) = self.shape.stride(&self.b, value) => self.induction(value, stride, ty),
+            Phi if let Some(stride) = self.shape.stride(&self.b, value) => {
+                self.induction(value, stride, ty)
+            }
             Trunc if bits >= 8 => self.low_bits(inst.arg(0), bits)?,
             ZExt | SExt => {
                 let source = self.low_bits(inst.arg(0), bits.min(self.b.ty(inst.arg(0)).bits()))?;
@@ -249,7 +289,8 @@ impl<'a> Widener<'a> {
                 self.b.binary(inst.opcode, a, b)
             }
             LShr | AShr if shift <= bits.into() && 2 * bits < inst.ty.bits() => {
-                let [a, b] = [self.low_bits(inst.arg(0), 2 * bits)?, self.low_bits(inst.arg(1), 2 * bits)?];
+                let [a, b] =
+                    [self.low_bits(inst.arg(0), 2 * bits)?, self.low_bits(inst.arg(1), 2 * bits)?];
                 let shifted = self.b.binary(LShr, a, b);
                 self.b.cast(Trunc, shifted, ty)
             }
@@ -270,7 +311,8 @@ impl<'a> Widener<'a> {
                 self.b.cast(Trunc, whole, ty)
             }
             _ => {
-                let operands = (0..lane_operands(&self.b, value)?).map(|index| self.whole(inst.arg(index)));
+                let operands =
+                    (0..lane_operands(&self.b, value)?).map(|index| self.whole(inst.arg(index)));
                 let operands: Vec<Value> = operands.collect::<Option<_>>()?;
                 widened(&mut self.b, value, ty, &operands)
             }
@@ -280,7 +322,9 @@ impl<'a> Widener<'a> {
     fn induction(&mut self, value: Value, stride: i64, ty: Type) -> Value {
         let first = self.first(value);
         let start = self.at(self.setup, |this| {
-            let offsets: Vec<Value> = (0..ty.lanes()).map(|lane| this.b.int(ty.scalar(), stride * i64::from(lane))).collect();
+            let offsets: Vec<Value> = (0..ty.lanes())
+                .map(|lane| this.b.int(ty.scalar(), stride * i64::from(lane)))
+                .collect();
             let (first, offsets) = (this.uniform(first, ty), this.b.composite(ty, &offsets));
             this.b.binary(Opcode::Add, first, offsets)
         });
