@@ -1,0 +1,17 @@
+//! The C front end: from tokens to a checked [`Unit`], and from that to IR.
+//!
+//! [`parse`] reads and checks in one pass. It leaves a tree in which every expression has its
+//! type, every conversion is written out and every static object has its bytes, so that lowering
+//! needs to know few of C's rules and can run on many threads.
+
+pub mod ast;
+pub mod eval;
+mod list;
+mod options;
+mod parse;
+pub mod types;
+
+pub use ast::Unit;
+pub use list::{List, Pool};
+pub use options::Options;
+pub use parse::{MAX_NESTING, STACK_BYTES, answer, keywords, parse};
