@@ -177,6 +177,7 @@ intrinsics! {
     FrameAddress "frameaddress" "P:#w" Observes,
     ReturnAddress "returnaddress" "p:#w" Observes,
     ThreadLocalAddress "threadlocal.address" "P:P" Pure,
+    ThreadPointer "thread.pointer" "P:" Pure,
     LoadRelative "load.relative" "p:pI" Any,
     Prefetch "prefetch" "v:P#w#w#w" Marker,
     ClearCache "clear_cache" "v:pp" Any,

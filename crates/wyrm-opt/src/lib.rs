@@ -14,6 +14,7 @@ mod loops;
 mod options;
 mod passes;
 mod phi_webs;
+mod reassociate;
 mod schedule;
 mod simplify;
 mod sink;

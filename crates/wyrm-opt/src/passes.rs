@@ -9,8 +9,8 @@ use crate::unit::Unit;
 use crate::whole_module::call_graph::CallGraph;
 use crate::whole_module::{attributes, constants, dead_globals, switch_tables};
 use crate::{
-    cfg, dead_code, dead_stores, library, loops, phi_webs, simplify, sink, square_roots, sroa,
-    tail_calls, vectorize,
+    cfg, dead_code, dead_stores, library, loops, phi_webs, reassociate, simplify, sink,
+    square_roots, sroa, tail_calls, vectorize,
 };
 
 /// One row of the table.
@@ -45,7 +45,7 @@ passes! {
     SROA = Action::Function(sroa::run), "sroa" "mem2reg";
     SIMPLIFY = Action::Function(simplify::run), "simplify" "instcombine" "instsimplify"
         "aggressive-instcombine" "early-cse" "gvn" "newgvn" "sccp" "correlated-propagation"
-        "reassociate" "lower-expect" "memcpyopt";
+        "lower-expect" "memcpyopt";
     CLEAN_UP = Action::Function(cfg::clean_up::run), "simplifycfg";
     THREAD = Action::Function(cfg::thread::run), "jump-threading";
     DEAD_CODE = Action::Function(dead_code::run), "dce" "adce" "bdce";
@@ -58,6 +58,7 @@ passes! {
     SLP = Action::Function(vectorize::slp::run), "slp-vectorizer";
     PHI_WEBS = Action::Function(phi_webs::run), "phi-webs";
     SQUARE_ROOTS = Action::Function(square_roots::run), "partially-inline-libcalls";
+    REASSOCIATE = Action::Function(reassociate::run), "reassociate";
     SINK = Action::Function(sink::run), "sink";
     TAIL_CALLS = Action::Function(tail_calls::run), "tailcallelim";
     INLINE = Action::Inline(OptLevel::O2), "inline";
@@ -182,6 +183,7 @@ pub(crate) fn finish(unit: &mut Unit) {
         unit.run(SIMPLIFY);
         unit.run(CLEAN_UP);
     }
+    unit.run(REASSOCIATE);
     unit.run(SINK);
     unit.run(SQUARE_ROOTS);
     unit.run(TAIL_CALLS);

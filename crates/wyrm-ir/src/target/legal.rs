@@ -131,8 +131,8 @@ impl Legality {
         let is_word = matches!(ty, Type::I32 | Type::I64);
         match intrinsic {
             LifetimeStart | LifetimeEnd | VaStart | VaEnd | VaCopy | StackSave | StackRestore
-            | FrameAddress | ReturnAddress | ThreadLocalAddress | Prefetch | ReadCycleCounter
-            | Trap | DebugTrap | UbsanTrap | EhTypeIdFor => true,
+            | FrameAddress | ReturnAddress | ThreadLocalAddress | ThreadPointer | Prefetch
+            | ReadCycleCounter | Trap | DebugTrap | UbsanTrap | EhTypeIdFor => true,
             WideAdd | WideSub | WideULess | WideSLess | WideUMul | WideSMul => true,
             WideCmpXchg => self.has(Features::CX16),
             Abs | SAddOverflow | UAddOverflow | SSubOverflow | USubOverflow | SMulOverflow

@@ -1,7 +1,7 @@
 //! Intrinsics that reach selection, and what touches the stack pointer or the thread pointer.
 
 use wyrm_codegen::Error;
-use wyrm_codegen::mir::{InstFlags, Operand};
+use wyrm_codegen::mir::{InstFlags, Operand, VReg};
 use wyrm_codegen::registers::Class;
 use wyrm_codegen::symbols::Symbols;
 use wyrm_ir::target::RelocationModel;
@@ -44,6 +44,10 @@ impl Selector<'_> {
             }
             FrameAddress | ReturnAddress => self.walk_frames(value, intrinsic == ReturnAddress)?,
             ThreadLocalAddress => self.thread_local_address(value),
+            ThreadPointer => {
+                let result = self.vreg(value);
+                self.thread_pointer(result);
+            }
             Prefetch => self.prefetch(value)?,
             Trap => self.emit(Mnemonic::Ud2, &[]),
             DebugTrap => self.emit(Mnemonic::Int3, &[]),
@@ -130,8 +134,7 @@ impl Selector<'_> {
             return self.push(op, &operands, abi::CALLER_SAVED, InstFlags::USES_FRAME);
         }
         let thread = self.temporary(Class::Int);
-        let self_pointer = Address { segment: Some(Segment::Fs), ..Address::at(Anchor::None, 0) };
-        self.emit(Mnemonic::Mov, &[(thread.into(), 8), (self_pointer.into(), 8)]);
+        self.thread_pointer(thread);
         if model == TlsModel::LocalExec {
             let anchor = Anchor::Absolute(symbol, Modifier::TpOff);
             self.add_up(result, Address { anchor, ..Address::based(thread, 0) }, 8);
@@ -139,6 +142,12 @@ impl Selector<'_> {
             let offset = Address::at(Anchor::Symbol(symbol, Modifier::GotTpOff), 0);
             self.modify(Mnemonic::Add, result, &[(thread.into(), 8), (offset.into(), 8)]);
         }
+    }
+
+    /// The first word of a thread's control block is its own address.
+    fn thread_pointer(&mut self, result: VReg) {
+        let self_pointer = Address { segment: Some(Segment::Fs), ..Address::at(Anchor::None, 0) };
+        self.emit(Mnemonic::Mov, &[(result.into(), 8), (self_pointer.into(), 8)]);
     }
 
     fn prefetch(&mut self, value: Value) -> Result<(), Error> {
