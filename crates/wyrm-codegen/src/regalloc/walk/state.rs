@@ -124,11 +124,29 @@ impl Walk<'_> {
         (free & self.values[vreg].hint).first().or(plain.first()).or(free.first())
     }
 
-    /// The value whose next use is furthest away. One that needs no store counts as further.
+    /// How well the value in `reg` can be spared: the distance to its next use, which counts
+    /// double if the value needs no store.
+    fn idleness(&self, reg: Reg) -> u64 {
+        let next_use = self.values[self.holders[reg.index()]].next_use;
+        u64::from(next_use.wrapping_sub(self.at)) << u32::from(self.saved.contains(reg))
+    }
+
     fn victim(&self, among: RegSet) -> Option<Reg> {
-        among.iter().max_by_key(|&reg| {
-            let next_use = self.values[self.holders[reg.index()]].next_use;
-            u64::from(next_use.wrapping_sub(self.at)) << u32::from(self.saved.contains(reg))
+        among.iter().max_by_key(|&reg| self.idleness(reg))
+    }
+
+    /// Empties a register for the value in `needy`, if another value can be spared far better.
+    fn displace(&mut self, needy: Reg, allowed: RegSet) -> Option<Reg> {
+        let leaves_at_home = |reg: Reg| {
+            let value = &self.values[self.holders[reg.index()]];
+            value.next_use == EXIT && value.home.is_some()
+        };
+        let candidates = (allowed & self.occupied).iter().filter(|&reg| !leaves_at_home(reg));
+        let victim = candidates.max_by_key(|&reg| self.idleness(reg))?;
+        (self.idleness(victim) > 2 * self.idleness(needy)).then(|| {
+            self.save(victim);
+            self.release(victim);
+            victim
         })
     }
 
@@ -162,6 +180,7 @@ impl Walk<'_> {
                 (self.pick_free(vreg, lasting))
                     .or(fresh.filter(|_| self.frequency >= WORTH_A_SAVE))
                     .or_else(|| self.pick_free(vreg, allowed))
+                    .or_else(|| self.displace(reg, allowed))
             }
         };
         let Some(to) = to else { return false };
