@@ -1,6 +1,6 @@
 //! `cargo xtask bench`: wyrm beside another compiler, on real programs.
 //!
-//! Both compilers get the same unoptimized IR and compile it unit by unit, in turn, so that they
+//! Both compilers get the same C files, or the same unoptimized IR, and compile it unit by unit, in turn, so that they
 //! see the same machine load. Linking is not timed. The two programs then alternate too; each
 //! one's least CPU time counts, and every run must print what the reference printed.
 
@@ -23,8 +23,8 @@ pub struct Options {
     /// Measure only these workloads.
     #[arg(long, value_delimiter = ',')]
     only: Vec<String>,
-    /// The form of IR that the compilers are given.
-    #[arg(long, default_value = "bc", value_parser = ["bc", "ll"])]
+    /// What the compilers are given: C, or IR as bitcode or text.
+    #[arg(long, default_value = "c", value_parser = ["c", "bc", "ll"])]
     via: String,
     /// Flags for both compilers, separated by spaces.
     #[arg(long, default_value = "-O2", allow_hyphen_values = true)]
@@ -137,10 +137,10 @@ impl<'a> Build<'a> {
         Ok(Self { compiler, subcommand, folder, objects: Vec::new(), costs: Costs::default() })
     }
 
-    fn compile(&mut self, unit: &Path, flags: &str) -> Result<()> {
+    fn compile(&mut self, unit: &Path, flags: &[String]) -> Result<()> {
         let object = self.folder.path().join(format!("{}.o", self.objects.len()));
         let mut command = Command::new(self.compiler);
-        command.args(self.subcommand).args(flags.split_whitespace());
+        command.args(self.subcommand).args(flags);
         let sample = measure(command.arg("-c").arg(unit).arg("-o").arg(&object))?;
         self.costs.compile_cpu_seconds += sample.cpu;
         self.costs.compile_wall_seconds += sample.wall;
@@ -165,9 +165,11 @@ impl<'a> Build<'a> {
 
 fn compare(workload: &Workload, wyrm: &Path, options: &Options) -> Result<Comparison> {
     let (mut ours, mut theirs) = (Build::new(wyrm, Some("cc"))?, Build::new(&options.vs, None)?);
-    for unit in workload.ir(&options.via)? {
-        ours.compile(&unit, &options.flags)?;
-        theirs.compile(&unit, &options.flags)?;
+    let (units, mut flags) = workload.units(&options.via)?;
+    flags.extend(options.flags.split_whitespace().map(str::to_owned));
+    for unit in units {
+        ours.compile(&unit, &flags)?;
+        theirs.compile(&unit, &flags)?;
     }
     for _ in 0..options.runs {
         let expected = theirs.run(&workload.args)?;

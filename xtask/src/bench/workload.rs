@@ -1,4 +1,4 @@
-//! The programs in `bench/workloads.toml`: fetches their sources and turns them into IR.
+//! The programs in `bench/workloads.toml`: fetches their sources and, if asked, turns them into IR.
 
 use std::collections::BTreeMap;
 use std::fs;
@@ -36,6 +36,12 @@ struct Library {
     version: String,
     root: PathBuf,
     sources: Vec<String>,
+    /// Patterns for file names to leave out.
+    #[serde(default)]
+    exclude: Vec<String>,
+    /// Folders with headers, besides the root.
+    #[serde(default)]
+    include: Vec<String>,
 }
 
 /// Where the drivers are, and where the programs run.
@@ -57,8 +63,9 @@ pub fn load() -> Result<BTreeMap<String, Workload>> {
 }
 
 impl Workload {
-    /// Clang's unoptimized IR for each translation unit, as `ll` or `bc` files.
-    pub fn ir(&self, extension: &str) -> Result<Vec<PathBuf>> {
+    /// The translation units as `c`, or as clang's unoptimized `ll` or `bc`, and the flags that
+    /// they need.
+    pub fn units(&self, form: &str) -> Result<(Vec<PathBuf>, Vec<String>)> {
         let (mut units, mut flags) = (Vec::new(), self.flags.clone());
         if let Some(library) = &self.library {
             let folder = library.fetch()?.join(&library.root).display().to_string();
@@ -68,11 +75,20 @@ impl Workload {
                 ensure!(!found.is_empty(), "no source matches {pattern}");
                 units.extend(found);
             }
+            for pattern in &library.exclude {
+                let pattern = glob::Pattern::new(&format!("**/{pattern}"))?;
+                units.retain(|unit| !pattern.matches_path(unit));
+            }
             flags.push(format!("-I{folder}"));
+            flags.extend(library.include.iter().map(|inner| format!("-I{folder}/{inner}")));
         }
         units.push(drivers().join(&self.driver));
-        flags.push(if extension == "ll" { "-S" } else { "-c" }.to_owned());
-        units.iter().map(|unit| lower(unit, &flags, extension)).collect()
+        if form == "c" {
+            return Ok((units, flags));
+        }
+        flags.push(if form == "ll" { "-S" } else { "-c" }.to_owned());
+        let lowered = units.iter().map(|unit| lower(unit, &flags, form));
+        Ok((lowered.collect::<Result<_>>()?, Vec::new()))
     }
 }
 
