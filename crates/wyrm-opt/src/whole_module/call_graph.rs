@@ -131,17 +131,24 @@ impl CallGraph {
     ) -> Vec<Vec<GlobalId>> {
         let all = self.postorder(program, program.functions().map(|(global, _)| global), |_| true);
         let goes_first = |callee| may_inline(callee) || is_always_inlined(&program.module, callee);
-        // One more than the index of each function's group, once it has one.
+        // One more than the index of each function's level, once it has one.
         let mut heights = IdVec::<GlobalId, usize>::filled(0, self.references.len());
-        let mut groups: Vec<Vec<GlobalId>> = Vec::new();
+        // A function that cuts a cycle copies a callee whose calls are still open. It could not
+        // read the targets of those if they were in its group, so it goes after them, alone.
+        let mut levels: Vec<Vec<Vec<GlobalId>>> = Vec::new();
         for caller in self.postorder(program, all.into_iter(), goes_first) {
             let index =
                 self.callees(program, caller).map(|callee| heights[callee]).max().unwrap_or(0);
-            groups.resize(groups.len().max(index + 1), Vec::new());
-            groups[index].push(caller);
+            let is_open = |callee| heights[callee] == 0 && callee != caller && goes_first(callee);
+            levels.resize(levels.len().max(index + 1), vec![Vec::new()]);
+            if self.callees(program, caller).any(is_open) {
+                levels[index].push(vec![caller]);
+            } else {
+                levels[index][0].push(caller);
+            }
             heights[caller] = index + 1;
         }
-        groups
+        levels.into_iter().flatten().filter(|group| !group.is_empty()).collect()
     }
 
     fn callees(&self, program: &Program, caller: GlobalId) -> impl Iterator<Item = GlobalId> {
