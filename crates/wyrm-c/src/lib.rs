@@ -4,14 +4,17 @@
 //! type, every conversion is written out and every static object has its bytes, so that lowering
 //! needs to know few of C's rules and can run on many threads.
 
+mod abi;
 pub mod ast;
 pub mod eval;
 mod list;
+mod lower;
 mod options;
 mod parse;
 pub mod types;
 
 pub use ast::Unit;
 pub use list::{List, Pool};
+pub use lower::{Checks, CodeOptions, Fault, lower};
 pub use options::Options;
 pub use parse::{MAX_NESTING, STACK_BYTES, answer, keywords, parse};

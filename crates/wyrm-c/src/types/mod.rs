@@ -5,6 +5,7 @@
 //! those who match on kinds. So two ids can be one type: compare kinds, not ids.
 
 mod record;
+mod representation;
 
 use bitflags::bitflags;
 use rustc_hash::FxHashMap;

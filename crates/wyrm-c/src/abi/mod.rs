@@ -1,0 +1,34 @@
+//! How C values travel between functions.
+//!
+//! The back end knows only where the IR's scalars go. A target's module here turns a C function
+//! type into such scalars, and lowering follows the [`Convention`] that results.
+
+pub mod sysv;
+
+use smallvec::SmallVec;
+use wyrm_ir::{Align, ParamFlags, Type as IrType};
+
+/// A piece of an object that has a register of its own.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct Part {
+    pub ty: IrType,
+    pub offset: u64,
+}
+
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub enum Passing {
+    /// As the one IR value that stands for it, widened as the flags say.
+    Direct(IrType, ParamFlags),
+    /// As pieces of its image in memory. `void` and empty structures have none.
+    Parts(SmallVec<[Part; 2]>),
+    /// An argument is copied to the stack. For a result, the caller passes an address.
+    Memory { size: u64, align: Align },
+}
+
+#[derive(Clone, Debug)]
+pub struct Convention {
+    pub result: Passing,
+    pub arguments: SmallVec<[Passing; 4]>,
+    /// Other compilers would use a vector register that is wider than wyrm's back end has.
+    pub needs_wide_registers: bool,
+}

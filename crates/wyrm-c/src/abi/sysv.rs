@@ -1,0 +1,252 @@
+//! The System V calling convention for x86-64 (psABI 3.2.3, "Parameter Passing").
+//!
+//! Where the text leaves room and compilers differ, this follows GCC, which built the system's
+//! libraries: an unnamed bit-field is an integer, and a flexible array member is ignored.
+
+use smallvec::SmallVec;
+use wyrm_ir::target::Features;
+use wyrm_ir::{Align, FloatKind, ParamFlags, Type as IrType};
+
+use super::{Convention, Part, Passing};
+use crate::types::{Length, Rank, Type, TypeKind, Types};
+
+/// A count of registers of each kind.
+#[derive(Clone, Copy, Debug, Default)]
+pub struct Registers {
+    pub integer: u32,
+    pub vector: u32,
+}
+
+pub const ARGUMENT_REGISTERS: Registers = Registers { integer: 6, vector: 8 };
+/// The size of a stack slot, and of the units that are classified.
+pub const EIGHTBYTE: u64 = 8;
+
+/// The offsets of the members of a `va_list`.
+pub mod va_list {
+    pub const INTEGER_OFFSET: i64 = 0;
+    pub const VECTOR_OFFSET: i64 = 4;
+    pub const STACK_AREA: i64 = 8;
+    pub const REGISTER_AREA: i64 = 16;
+}
+
+pub fn convention(
+    types: &Types,
+    features: Features,
+    result: Type,
+    arguments: &[Type],
+) -> Convention {
+    let is_wide = |ty| matches!(types.kind(ty), TypeKind::Vector(..)) && types.size(ty) == 32;
+    let needs_wide_registers = features.contains(Features::AVX)
+        && (is_wide(result) || arguments.iter().copied().any(is_wide));
+    let result = classify_result(types, result);
+    let mut free = ARGUMENT_REGISTERS;
+    free.integer -= u32::from(matches!(result, Passing::Memory { .. }));
+    let assign = |&ty: &Type| {
+        let (passing, needed) = classify_argument(types, ty);
+        if needed.integer <= free.integer && needed.vector <= free.vector {
+            free.integer -= needed.integer;
+            free.vector -= needed.vector;
+        } else if let Passing::Parts(_) = passing {
+            return on_stack(types, ty);
+        }
+        passing
+    };
+    Convention { arguments: arguments.iter().map(assign).collect(), result, needs_wide_registers }
+}
+
+/// How an argument is passed while registers last, and how many it takes.
+pub fn classify_argument(types: &Types, ty: Type) -> (Passing, Registers) {
+    let mut needed = Registers::default();
+    let mut count = |ty: IrType| match ty {
+        IrType::F80 => {}
+        _ if ty.is_int() || ty.is_ptr() => needed.integer += ty.bits().div_ceil(64),
+        _ => needed.vector += 1,
+    };
+    let passing = if let Some((ty, extension)) = direct(types, ty) {
+        count(ty);
+        Passing::Direct(ty, extension)
+    } else if let Some(parts) = parts(types, ty)
+        && parts.iter().all(|part| part.ty != IrType::F80)
+    {
+        parts.iter().for_each(|part| count(part.ty));
+        Passing::Parts(parts)
+    } else {
+        on_stack(types, ty)
+    };
+    (passing, needed)
+}
+
+fn classify_result(types: &Types, ty: Type) -> Passing {
+    if let Some((ty, extension)) = direct(types, ty) {
+        return Passing::Direct(ty, extension);
+    }
+    match types.kind(ty) {
+        TypeKind::Void => Passing::Parts(SmallVec::new()),
+        TypeKind::Complex(part) if types.kind(part) == TypeKind::Float(FloatKind::X87) => {
+            Passing::Parts([0, 16].map(|offset| Part { ty: IrType::F80, offset }).into())
+        }
+        _ => parts(types, ty).map_or_else(
+            || Passing::Memory { size: types.size(ty), align: types.align(ty) },
+            Passing::Parts,
+        ),
+    }
+}
+
+/// The alignment of an argument on the stack.
+pub fn stack_align(types: &Types, ty: Type) -> Align {
+    types.natural_align(ty).max(Align::at_least(EIGHTBYTE))
+}
+
+fn on_stack(types: &Types, ty: Type) -> Passing {
+    Passing::Memory { size: types.size(ty), align: stack_align(types, ty) }
+}
+
+/// The types that the back end places correctly by itself.
+fn direct(types: &Types, ty: Type) -> Option<(IrType, ParamFlags)> {
+    if let Some(int) = types.int(ty) {
+        let extension = match int.bits {
+            65.. if int.rank == Rank::BitPrecise => return None,
+            32.. => ParamFlags::empty(),
+            _ if int.is_signed => ParamFlags::SIGNEXT,
+            _ => ParamFlags::ZEROEXT,
+        };
+        return Some((IrType::int(int.bits.into()), extension));
+    }
+    let is_direct = match types.kind(ty) {
+        TypeKind::Float(_) | TypeKind::Pointer(_) | TypeKind::NullPointer => true,
+        TypeKind::Vector(_, lanes) => types.size(ty) == 16 && lanes > 1 && lanes.is_power_of_two(),
+        _ => false,
+    };
+    is_direct.then(|| (types.value_type(ty), ParamFlags::empty()))
+}
+
+/// Ordered so that, but for the x87 classes, merging two gives the greater.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord)]
+enum Class {
+    #[default]
+    None,
+    VectorUpper,
+    Vector,
+    X87,
+    X87Upper,
+    Integer,
+    Memory,
+}
+
+#[derive(Clone, Copy, Default)]
+struct Eightbyte {
+    class: Class,
+    /// How many of its bytes, from the first, hold anything.
+    used: u64,
+    /// The type that all that lies in it has, or else `void`.
+    content: IrType,
+}
+
+impl Eightbyte {
+    fn merge(&mut self, other: Self) {
+        use Class::*;
+        if other.class == None {
+            return;
+        }
+        if self.class != None && self.content != other.content {
+            self.content = IrType::VOID;
+        } else {
+            self.content = other.content;
+        }
+        self.used = self.used.max(other.used);
+        self.class = match (self.class.min(other.class), self.class.max(other.class)) {
+            (VectorUpper | Vector, X87 | X87Upper) | (X87, X87Upper) => Memory,
+            (_, greater) => greater,
+        };
+    }
+}
+
+type Classes = [Eightbyte; 2];
+
+/// The registers that an object is spread over, or `None` if its class is MEMORY.
+fn parts(types: &Types, ty: Type) -> Option<SmallVec<[Part; 2]>> {
+    let size = types.size(ty.unqualified());
+    if size > 2 * EIGHTBYTE {
+        return None;
+    }
+    let [low, high] = classify(types, ty.unqualified(), 0)?;
+    let whole = |ty| Some(SmallVec::from_elem(Part { ty, offset: 0 }, 1));
+    match (low.class, high.class) {
+        (Class::X87, Class::X87Upper) => return whole(IrType::F80),
+        (Class::Vector, Class::VectorUpper)
+            if low.content.lanes() > 1 && low.content.bits() == 128 =>
+        {
+            return whole(low.content);
+        }
+        (Class::Vector, Class::VectorUpper) => return whole(IrType::vector(IrType::I64, 2)),
+        _ => {}
+    }
+    let part = |(it, offset): (Eightbyte, u64)| {
+        let ty = match (it.class, it.used) {
+            (Class::None, _) => return None,
+            (Class::Integer, _) if it.content.is_ptr() => IrType::PTR,
+            (Class::Integer, used) => IrType::int(8 * used as u32),
+            (_, ..=2) => IrType::HALF,
+            (_, ..=4) => IrType::F32,
+            _ if it.content == IrType::F32 => IrType::vector(IrType::F32, 2),
+            _ => IrType::F64,
+        };
+        Some(Part { ty, offset })
+    };
+    Some([(low, 0), (high, EIGHTBYTE)].into_iter().filter_map(part).collect())
+}
+
+/// Classifies an object that lies `offset` bytes into one of at most two eightbytes.
+fn classify(types: &Types, ty: Type, offset: u64) -> Option<Classes> {
+    let mut classes = Classes::default();
+    let mut add = |inner: Classes| classes.iter_mut().zip(inner).for_each(|(to, it)| to.merge(it));
+    let size = types.size(ty);
+    match types.kind(ty) {
+        _ if size == 0 => {}
+        TypeKind::Array(element, Length::Fixed(_)) | TypeKind::Complex(element) => {
+            for start in (offset..offset + size).step_by(types.size(element) as usize) {
+                add(classify(types, element, start)?);
+            }
+        }
+        TypeKind::Record(id) => {
+            for field in types[id].fields().map(|field| &types[field]) {
+                add(match field.bit_field {
+                    None => classify(types, field.ty, offset + field.offset)?,
+                    Some(bits) if bits.width == 0 => continue,
+                    Some(bits) => {
+                        let first = 8 * offset + field.bit_offset();
+                        let bytes = first / 8..(first + u64::from(bits.width)).div_ceil(8);
+                        occupying(bytes, [Class::Integer; 2], IrType::VOID)
+                    }
+                });
+            }
+        }
+        _ if !offset.is_multiple_of(types.natural_align(ty).bytes()) => return None,
+        _ => add(occupying(offset..offset + size, scalar_classes(types, ty), types.value_type(ty))),
+    }
+    let [low, high] = classes.map(|it| it.class);
+    let is_split = (low == Class::X87) != (high == Class::X87Upper);
+    (low != Class::Memory && high != Class::Memory && !is_split).then_some(classes)
+}
+
+/// The classes of the first and second eightbyte of a scalar or a vector.
+fn scalar_classes(types: &Types, ty: Type) -> [Class; 2] {
+    match types.kind(ty) {
+        TypeKind::Float(FloatKind::X87) => [Class::X87, Class::X87Upper],
+        TypeKind::Vector(lane, 1) if types.is_float(lane) => [Class::Memory; 2],
+        TypeKind::Vector(lane, _) if types.size(ty) < EIGHTBYTE && types.is_integer(lane) => {
+            [Class::Integer; 2]
+        }
+        TypeKind::Float(_) | TypeKind::Vector(..) => [Class::Vector, Class::VectorUpper],
+        _ => [Class::Integer; 2],
+    }
+}
+
+fn occupying(bytes: std::ops::Range<u64>, kinds: [Class; 2], content: IrType) -> Classes {
+    let mut classes = Classes::default();
+    for (index, class) in (bytes.start / EIGHTBYTE..bytes.end.div_ceil(EIGHTBYTE)).zip(kinds) {
+        let used = (bytes.end - index * EIGHTBYTE).min(EIGHTBYTE);
+        classes[index as usize] = Eightbyte { class, used, content };
+    }
+    classes
+}

@@ -1,0 +1,171 @@
+//! The operations that builtin functions come down to, other than the atomic ones.
+
+use smallvec::SmallVec;
+use wyrm_ir::{
+    Align, Flags, FnFlags, InlineAsm, Inst, IntPredicate, Intrinsic, Opcode, Signature,
+    Type as IrType, Value,
+};
+
+use super::{Lowerer, Operand};
+use crate::ast::{BinaryOp, Builtin, CastKind, Expr, ExprId, ExprKind};
+use crate::types::{IntType, Type};
+
+impl Lowerer<'_> {
+    pub(super) fn builtin(
+        &mut self,
+        builtin: Builtin,
+        arguments: &[ExprId],
+        call: &Expr,
+    ) -> Operand {
+        let ty = self.types.value_type(call.ty);
+        let result = match (builtin, arguments) {
+            (Builtin::Intrinsic(intrinsic), _) => self.named_intrinsic(intrinsic, arguments, ty),
+            (Builtin::Unreachable, _) => {
+                self.declared_unreachable();
+                return Operand::Void;
+            }
+            (Builtin::VerboseTrap, _) => {
+                // It is there to say what failed, which takes an address of its own.
+                self.trap(Intrinsic::Trap, &[], Flags::NOMERGE);
+                return Operand::Void;
+            }
+            (Builtin::FastFail, &[code]) => {
+                self.fast_fail(code);
+                return Operand::Void;
+            }
+            (Builtin::Alloca, &[size, align]) => self.allocate(size, align),
+            (Builtin::VaArg, &[list]) => {
+                let list = self.scalar(list);
+                return self.next_argument(list, call.ty);
+            }
+            (Builtin::MemCopy, _) => self.memory_operation(Opcode::MemCopy, arguments),
+            (Builtin::MemMove, _) => self.memory_operation(Opcode::MemMove, arguments),
+            (Builtin::MemSet, _) => self.memory_operation(Opcode::MemSet, arguments),
+            (Builtin::Overflow(op), &[a, b, result]) => self.overflow(op, [a, b], result),
+            (Builtin::Min | Builtin::Max, &[a, b]) => {
+                let opcodes = [[Opcode::UMin, Opcode::SMin], [Opcode::UMax, Opcode::SMax]];
+                let opcodes = opcodes[usize::from(builtin == Builtin::Max)];
+                let (a, b) = (self.scalar(a), self.scalar(b));
+                self.op(opcodes[usize::from(self.types.is_signed(call.ty))], a, b)
+            }
+            (Builtin::Compare(predicate), &[a, b]) => {
+                let (a, b) = (self.scalar(a), self.scalar(b));
+                self.fcmp(predicate, a, b)
+            }
+            (Builtin::SignBit, &[number]) => {
+                let number = self.scalar(number);
+                let bits =
+                    self.cast(Opcode::BitCast, number, IrType::int(self.f.ty(number).bits()));
+                self.icmp_int(IntPredicate::Slt, bits, 0)
+            }
+            (Builtin::Complex, &[real, imaginary]) => {
+                return Operand::Complex(self.scalar(real), self.scalar(imaginary));
+            }
+            (Builtin::Shuffle, &[a, b, ref indices @ ..]) => self.shuffle(a, b, indices, ty),
+            _ => return self.atomic_builtin(builtin, arguments, call.ty),
+        };
+        if ty == IrType::VOID { Operand::Void } else { Operand::Scalar(result) }
+    }
+
+    fn named_intrinsic(&mut self, intrinsic: Intrinsic, arguments: &[ExprId], ty: IrType) -> Value {
+        let operands: SmallVec<[Value; 4]> = arguments.iter().map(|&it| self.scalar(it)).collect();
+        match intrinsic {
+            Intrinsic::Trap | Intrinsic::DebugTrap | Intrinsic::UbsanTrap => {
+                self.trap(intrinsic, &operands, Flags::empty());
+                self.f.poison(ty)
+            }
+            Intrinsic::Expect if !self.options.optimizes => operands[0],
+            Intrinsic::IsConstant if !self.options.optimizes => self.f.bool(false),
+            _ => self.intrinsic(intrinsic, ty, &operands),
+        }
+    }
+
+    fn fast_fail(&mut self, code: ExprId) {
+        let code = self.scalar(code);
+        let callee = self.f.inline_asm(&InlineAsm {
+            template: (*b"int $$0x29").into(),
+            constraints: "{cx}".into(),
+            has_side_effects: true,
+            ..InlineAsm::default()
+        });
+        let mut signature = Signature::new(IrType::VOID, &[self.f.ty(code)]);
+        signature.attrs.flags = FnFlags::NORETURN | FnFlags::NOUNWIND;
+        let signature = self.shared.module.signatures.intern(signature);
+        let call = self.f.make_call(Opcode::Call, IrType::VOID, signature, callee, &[code]);
+        self.emit(call);
+        self.unreachable();
+    }
+
+    fn allocate(&mut self, size: ExprId, align: ExprId) -> Value {
+        let (size, align) = (self.scalar(size), self.scalar(align));
+        let align = Align::at_least(self.f.as_u64(align).unwrap_or(16));
+        self.emit(Inst::alloca(size, align))
+    }
+
+    fn memory_operation(&mut self, opcode: Opcode, arguments: &[ExprId]) -> Value {
+        let operands = [0, 1, 2].map(|index| self.scalar(arguments[index]));
+        let [target, source] = [0, 1].map(|index| self.known_align(arguments[index]));
+        self.emit(Inst::mem_op(opcode, operands, target, source));
+        operands[0]
+    }
+
+    /// The alignment of a pointer to a named object. A pointer's type says nothing here, since
+    /// `memcpy` is how careful code reads what may be misaligned.
+    fn known_align(&self, pointer: ExprId) -> Align {
+        match self.unit[pointer].kind {
+            ExprKind::Cast(CastKind::Convert, inner)
+                if self.types.pointee(self.unit[inner].ty).is_some() =>
+            {
+                self.known_align(inner)
+            }
+            ExprKind::Cast(CastKind::Address, object)
+                if let ExprKind::Local(local) = self.unit[object].kind =>
+            {
+                self.unit[local].align.unwrap_or_else(|| self.types.align(self.unit[local].ty))
+            }
+            _ => Align::BYTE,
+        }
+    }
+
+    /// Computes in a type that holds both operands and the result, then sees whether that fits.
+    fn overflow(&mut self, op: BinaryOp, operands: [ExprId; 2], pointer: ExprId) -> Value {
+        let result_type = self.types.pointee(self.unit[pointer].ty).unwrap_or(Type::INT);
+        let int = |ty| self.types.int(ty).expect("the operands of an overflow check are integers");
+        let all = [self.unit[operands[0]].ty, self.unit[operands[1]].ty, result_type].map(int);
+        let is_signed = all.iter().any(|it| it.is_signed);
+        let width = |it: &IntType| u32::from(it.bits) + u32::from(is_signed && !it.is_signed);
+        let bits = all.iter().map(width).fold(8, u32::max);
+        let wide = IrType::int(if bits < 128 { bits.next_power_of_two() } else { bits });
+
+        let [a, b] = [0, 1].map(|index| {
+            let value = self.scalar(operands[index]);
+            self.resize(value, wide, all[index].is_signed)
+        });
+        let place = self.pointee(pointer, result_type);
+        let intrinsics = match op {
+            BinaryOp::Add => [Intrinsic::UAddOverflow, Intrinsic::SAddOverflow],
+            BinaryOp::Subtract => [Intrinsic::USubOverflow, Intrinsic::SSubOverflow],
+            _ => [Intrinsic::UMulOverflow, Intrinsic::SMulOverflow],
+        };
+        let (exact, overflows) = self.with_overflow(intrinsics[usize::from(is_signed)], a, b);
+        let result = self.resize(exact, self.types.value_type(result_type), false);
+        self.store(place, Operand::Scalar(result));
+        if self.f.ty(result) == wide {
+            return overflows;
+        }
+        let restored = self.resize(result, wide, all[2].is_signed);
+        let is_cut = self.icmp(IntPredicate::Ne, restored, exact);
+        self.op(Opcode::Or, overflows, is_cut)
+    }
+
+    fn shuffle(&mut self, a: ExprId, b: ExprId, indices: &[ExprId], ty: IrType) -> Value {
+        let (a, b) = (self.scalar(a), self.scalar(b));
+        let lane = |&index: &ExprId| match self.unit[index].kind {
+            ExprKind::Int(lane) if lane as i32 >= 0 => self.f.int(IrType::I32, lane as i64),
+            _ => self.f.poison(IrType::I32),
+        };
+        let lanes: SmallVec<[Value; 16]> = indices.iter().map(lane).collect();
+        let mask = self.f.composite(ty.with_scalar(IrType::I32), &lanes);
+        self.emit(Inst::new(Opcode::Shuffle, ty, &[a, b, mask]))
+    }
+}

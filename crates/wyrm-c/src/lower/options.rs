@@ -1,0 +1,78 @@
+//! The flags that leave a program's syntax and types alone and change the IR that it becomes.
+
+use bitflags::bitflags;
+use wyrm_ir::target::RelocationModel;
+use wyrm_ir::{Flags, FnFlags, TlsModel, Visibility};
+
+use crate::ast::Contraction;
+
+#[derive(Clone, Debug)]
+pub struct CodeOptions {
+    /// Whether to give the optimizer hints, which nothing else needs.
+    pub optimizes: bool,
+    pub relocation_model: RelocationModel,
+    /// For every function that is defined: unwind tables, stack protector, `optsize` and the like.
+    pub function_flags: FnFlags,
+    pub keeps_frame_pointer: bool,
+    /// `-fno-optimize-sibling-calls` turns it off.
+    pub makes_tail_calls: bool,
+    /// `-fstack-clash-protection`
+    pub probes_stack: bool,
+    /// `-fno-plt` turns it off.
+    pub binds_lazily: bool,
+    pub visibility: Visibility,
+    pub tls_model: TlsModel,
+    /// `-fexceptions`: calls may unwind, and cleanups then run.
+    pub has_exceptions: bool,
+    pub has_strict_aliasing: bool,
+    /// `-fwrapv`
+    pub integers_wrap: bool,
+    /// `-fwrapv-pointer`
+    pub pointers_wrap: bool,
+    pub fast_math: Flags,
+    pub contraction: Contraction,
+    /// `-frounding-math` or `-ftrapping-math`
+    pub has_strict_floats: bool,
+    pub checks: Checks,
+    /// `-ftrap-function=`
+    pub trap_function: Option<String>,
+}
+
+impl Default for CodeOptions {
+    fn default() -> Self {
+        Self {
+            optimizes: false,
+            relocation_model: RelocationModel::Pie,
+            function_flags: FnFlags::UWTABLE,
+            keeps_frame_pointer: false,
+            makes_tail_calls: true,
+            probes_stack: false,
+            binds_lazily: true,
+            visibility: Visibility::Default,
+            tls_model: TlsModel::GeneralDynamic,
+            has_exceptions: false,
+            has_strict_aliasing: true,
+            integers_wrap: false,
+            pointers_wrap: false,
+            fast_math: Flags::empty(),
+            contraction: Contraction::On,
+            has_strict_floats: false,
+            checks: Checks::empty(),
+            trap_function: None,
+        }
+    }
+}
+
+bitflags! {
+    /// The kinds of undefined behaviour that trap.
+    #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+    pub struct Checks: u8 {
+        const SIGNED_OVERFLOW = 1 << 0;
+        const SHIFT_BASE = 1 << 1;
+        const SHIFT_EXPONENT = 1 << 2;
+        const DIVISION_BY_ZERO = 1 << 3;
+        const ARRAY_BOUNDS = 1 << 4;
+        const NULL = 1 << 5;
+        const UNREACHABLE = 1 << 6;
+    }
+}
