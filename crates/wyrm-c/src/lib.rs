@@ -6,6 +6,7 @@
 
 mod abi;
 pub mod ast;
+mod environment;
 pub mod eval;
 mod list;
 mod lower;
@@ -14,6 +15,7 @@ mod parse;
 pub mod types;
 
 pub use ast::Unit;
+pub use environment::{CLANG_VERSION, predefined_macros};
 pub use list::{List, Pool};
 pub use lower::{Checks, CodeOptions, Fault, lower};
 pub use options::Options;

@@ -10,8 +10,8 @@ use anyhow::{Context, Result};
 pub const STANDARD_STREAM: &str = "-";
 
 /// What messages call an input.
-pub fn display_name(path: &Path) -> String {
-    if path == STANDARD_STREAM { "<stdin>".to_owned() } else { path.display().to_string() }
+pub fn shown(path: &Path) -> &Path {
+    if path == STANDARD_STREAM { Path::new("<stdin>") } else { path }
 }
 
 pub fn read(path: &Path) -> Result<Vec<u8>> {
@@ -21,7 +21,7 @@ pub fn read(path: &Path) -> Result<Vec<u8>> {
     } else {
         fs::read(path)
     };
-    bytes.with_context(|| format!("cannot read '{}'", display_name(path)))
+    bytes.with_context(|| format!("cannot read '{}'", shown(path).display()))
 }
 
 /// Writes a whole file or nothing, so that no build system ever sees half an object.

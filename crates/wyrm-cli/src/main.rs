@@ -25,7 +25,7 @@ wyrm, an LLVM-compatible optimizing compiler
 Usage: wyrm COMMAND [ARGUMENTS]
 
 Commands:
-  cc    Compile and link, with clang's flags
+  cc    Compile and link C or LLVM IR, with clang's flags
   opt   Optimize LLVM IR, with opt's flags
   llc   Turn LLVM IR into machine code, with llc's flags
   run   Compile a program and run it
@@ -53,7 +53,9 @@ fn dispatch(arguments: &[OsString]) -> Result<()> {
     match arguments {
         [program, rest @ ..] if let Some(command) = command_linked_as(program) => command(rest),
         [_, name, rest @ ..] if let Some(command) = command_named(name) => command(rest),
-        [_, flag] if flag == "--version" || flag == "-V" => commands::print_version(),
+        [_, flag] if flag == "--version" || flag == "-V" => {
+            files::print(commands::plain_version(&wyrm::Options::default()))
+        }
         [_, flag] if flag == "--help" || flag == "-h" || flag == "help" => files::print(USAGE),
         [_, name, ..] => bail!("unknown command '{}'\n\n{USAGE}", name.display()),
         _ => bail!("no command given\n\n{USAGE}"),

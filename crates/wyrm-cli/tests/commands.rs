@@ -219,7 +219,6 @@ fn help_and_version_are_printed() {
 fn bad_command_lines_are_refused() {
     let folder = Folder::new();
     folder.write("loop", "@loop");
-    folder.write("main.c", "");
     for (line, message) in [
         ("wyrm link", "unknown command 'link'"),
         ("wyrm cc -c", "no input files"),
@@ -239,7 +238,7 @@ fn bad_command_lines_are_refused() {
         ("wyrm opt twice.ll -o twice.bc", "cannot write bitcode"),
         ("wyrm cc -c -emit-llvm twice.ll", "cannot write bitcode"),
         ("wyrm cc -S -emit-llvm twice.ll", "would replace 'twice.ll'"),
-        ("wyrm cc -c main.c", "no C front end yet"),
+        ("wyrm cc -c main.cpp", "no C++ front end"),
         ("wyrm cc -c absent.ll", "cannot read 'absent.ll'"),
         ("wyrm cc -c greet.ll twice.ll -o both.o", "several inputs"),
         ("wyrm cc -c twice.ll -o absent/twice.o", "cannot write 'absent/twice.o'"),

@@ -12,18 +12,25 @@ pub struct Error {
     pub input: String,
     /// The line and the column, both from 1, if the input is text and the fault has a place in it.
     pub position: Option<(usize, usize)>,
+    /// Empty if the diagnostics say it all.
     pub message: String,
+    /// What the C front end reported, ready to be printed. It is shown first.
+    pub diagnostics: String,
 }
 
 impl Error {
     pub(crate) fn new(cause: impl fmt::Display) -> Self {
-        Self { input: String::new(), position: None, message: cause.to_string() }
+        let (input, diagnostics) = Default::default();
+        Self { input, position: None, message: cause.to_string(), diagnostics }
     }
 }
 
 impl fmt::Display for Error {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        f.write_str(&self.input)?;
+        if self.message.is_empty() {
+            return f.write_str(self.diagnostics.trim_end());
+        }
+        write!(f, "{}{}", self.diagnostics, self.input)?;
         if let Some((line, column)) = self.position {
             write!(f, ":{line}:{column}")?;
         }
@@ -38,7 +45,7 @@ impl From<ReadError> for Error {
             Place::Bitcode { .. } => (None, error.to_string()),
             Place::Module => (None, error.message),
         };
-        Self { input: String::new(), position, message }
+        Self { position, ..Self::new(message) }
     }
 }
 

@@ -1,6 +1,6 @@
-//! A fast optimizing compiler for LLVM IR.
+//! A fast optimizing compiler for C and LLVM IR.
 //!
-//! [`compile`] takes LLVM text or bitcode and returns an object file, assembly or optimized IR.
+//! [`compile`] takes C, LLVM text or bitcode and returns an object file, assembly or optimized IR.
 //!
 //! ```
 //! let mut options = wyrm::Options::default();
@@ -12,6 +12,7 @@
 //! # Ok::<(), wyrm::Error>(())
 //! ```
 
+pub mod c;
 mod error;
 mod monitor;
 mod options;
@@ -19,28 +20,60 @@ mod stages;
 mod threads;
 
 use std::num::NonZeroUsize;
+use std::path::Path;
 
 pub use wyrm_codegen::FramePointer;
 pub use wyrm_ir::target::RelocationModel;
 pub use wyrm_opt::OptLevel;
 
 pub use error::Error;
-pub use options::{Emit, Options};
-pub use threads::useful_threads;
+pub use options::{Emit, Language, Options};
 
-/// Compiles LLVM text or bitcode into what [`Options::emit`] asks for. Errors call it `name`.
+/// All that a compilation gives.
+#[derive(Clone, Debug, Default)]
+pub struct Product {
+    /// What [`Options::emit`] asked for.
+    pub bytes: Vec<u8>,
+    /// The warnings, ready to be printed.
+    pub diagnostics: String,
+    /// The files that were read besides the input.
+    pub dependencies: Vec<c::Dependency>,
+}
+
+/// Compiles an input into what [`Options::emit`] asks for, and drops any warnings. Errors call it
+/// `name`, whose extension also decides the language unless the options do.
 pub fn compile(name: &str, input: &[u8], options: &Options) -> Result<Vec<u8>, Error> {
-    let threads = match options.threads {
-        _ if options.print_after_all => NonZeroUsize::MIN,
-        Some(count) => count,
-        None => useful_threads(input),
-    };
+    compile_with(Path::new(name), input.to_vec(), options, &mut |useful| useful).map(|it| it.bytes)
+}
+
+/// Compiles the contents of a file. If the options name no number of threads and several would be
+/// useful, `grant` is told how many and says how many may run.
+pub fn compile_with(
+    path: &Path,
+    input: Vec<u8>,
+    options: &Options,
+    grant: &mut (dyn FnMut(NonZeroUsize) -> NonZeroUsize + Send),
+) -> Result<Product, Error> {
     let monitor = monitor::Monitor::new(options);
-    let output = threads::with_threads(threads, |parallel| {
-        stages::Stages { options, monitor: &monitor, parallel }.run(input)
-    });
-    if options.time_report && output.is_ok() {
-        eprint!("{}", monitor.time_report(name));
+    let stages = stages::Stages { options, monitor: &monitor };
+    let product = match options.language.or_else(|| Language::of_file(path)) {
+        Some(language @ (Language::C | Language::PreprocessedC)) => {
+            let work = || c::compile(stages, path, input, language, grant);
+            threads::with_stack(wyrm_c::STACK_BYTES, work).unwrap_or_else(|error| {
+                Err(Error::new(format_args!("cannot start a thread: {error}")))
+            })
+        }
+        Some(Language::Ir) | None => {
+            let count = threads::count(options, threads::work_of_ir(&input), grant);
+            threads::with_threads(count, threads::STACK_BYTES, |parallel| {
+                stages.run(&input, parallel)
+            })
+            .map(|bytes| Product { bytes, ..Product::default() })
+        }
+    };
+    let name = path.display().to_string();
+    if options.time_report && product.is_ok() {
+        eprint!("{}", monitor.time_report(&name));
     }
-    output.map_err(|error| Error { input: name.to_owned(), ..error })
+    product.map_err(|error| Error { input: name, ..error })
 }

@@ -1,10 +1,33 @@
 //! What a compilation should do, in terms that belong to no particular command line.
 
 use std::num::NonZeroUsize;
+use std::path::Path;
 
 use wyrm_codegen::FramePointer;
 use wyrm_ir::target::RelocationModel;
 use wyrm_opt::OptLevel;
+
+/// What an input is written in.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Language {
+    C,
+    /// C that gets no macros from the compiler or the options.
+    PreprocessedC,
+    /// LLVM text or bitcode.
+    Ir,
+}
+
+impl Language {
+    /// The language that a file's extension stands for.
+    pub fn of_file(path: &Path) -> Option<Self> {
+        match path.extension()?.to_str()? {
+            "c" | "h" => Some(Self::C),
+            "i" => Some(Self::PreprocessedC),
+            "ll" | "bc" => Some(Self::Ir),
+            _ => None,
+        }
+    }
+}
 
 /// What a compilation produces.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -15,7 +38,9 @@ pub enum Emit {
     Assembly,
     /// LLVM IR as text.
     Ir,
-    /// Nothing: the input is only checked and optimized.
+    /// C after the preprocessor.
+    Preprocessed,
+    /// Nothing: C is only checked, and IR is only checked and optimized.
     Nothing,
 }
 
@@ -23,6 +48,9 @@ pub enum Emit {
 #[derive(Clone, Debug)]
 #[non_exhaustive]
 pub struct Options {
+    /// By default the input's name decides, and an unknown extension means IR.
+    pub language: Option<Language>,
+    pub c: crate::c::Options,
     pub emit: Emit,
     pub level: OptLevel,
     /// The IR passes to run in place of those that `level` stands for, as `opt -passes=` takes
@@ -41,9 +69,9 @@ pub struct Options {
     pub frame_pointer: FramePointer,
     pub function_sections: bool,
     pub data_sections: bool,
-    /// By default, [`useful_threads`](crate::useful_threads). The output does not depend on it.
+    /// By default, as many as the input can keep busy. The output does not depend on it.
     pub threads: Option<NonZeroUsize>,
-    /// Runs every self-check, and panics if one fails. The input is verified in any case.
+    /// Runs every self-check, and panics if one fails. IR input is verified in any case.
     pub verify: bool,
     /// Prints the time that each pass takes to standard error.
     pub time_report: bool,
@@ -56,6 +84,8 @@ pub struct Options {
 impl Default for Options {
     fn default() -> Self {
         Self {
+            language: None,
+            c: crate::c::Options::default(),
             emit: Emit::Object,
             level: OptLevel::O0,
             passes: None,

@@ -10,27 +10,32 @@ use crate::error::Error;
 use crate::monitor::Monitor;
 use crate::options::{Emit, Options};
 
+#[derive(Clone, Copy)]
 pub struct Stages<'a> {
     pub options: &'a Options,
     pub monitor: &'a Monitor<'a>,
-    /// Whether this runs inside a rayon pool.
-    pub parallel: bool,
 }
 
 impl Stages<'_> {
-    pub fn run(&self, input: &[u8]) -> Result<Vec<u8>, Error> {
-        let Self { options, monitor, parallel } = *self;
+    /// Compiles IR. `parallel` says whether this runs inside a rayon pool.
+    pub fn run(&self, input: &[u8], parallel: bool) -> Result<Vec<u8>, Error> {
+        let Self { options, monitor } = *self;
+        // Named passes must see everything, and every level drops what is unreferenced.
+        let skip_unreferenced = options.passes.is_none();
+        let reader = ReadOptions { triple: options.triple.as_deref(), skip_unreferenced, parallel };
+        let mut program = monitor.timed("read", || wyrm_llvm::read(input, &reader))?;
+        self.configure(&mut program.module)?;
+        self.finish(program, parallel)
+    }
+
+    /// Takes a program from unoptimized IR to the output.
+    pub fn finish(&self, mut program: Program, parallel: bool) -> Result<Vec<u8>, Error> {
+        let Self { options, monitor } = *self;
         let pipeline = match &options.passes {
             Some(passes) => Pipeline::parse(passes)?,
             None => Pipeline::Level(options.level),
         };
         let optimizer = wyrm_opt::Options { pipeline, parallel, observer: monitor.observer() };
-        // Named passes must see everything, and every level drops what is unreferenced.
-        let skip_unreferenced = options.passes.is_none();
-        let reader = ReadOptions { triple: options.triple.as_deref(), skip_unreferenced, parallel };
-
-        let mut program = monitor.timed("read", || wyrm_llvm::read(input, &reader))?;
-        self.configure(&mut program.module)?;
         let output = match options.emit {
             Emit::Object | Emit::Assembly => self.machine_code(&mut program, &optimizer)?,
             Emit::Ir => {
@@ -38,31 +43,41 @@ impl Stages<'_> {
                 monitor.timed("print", || wyrm_llvm::print(&program)).into_bytes()
             }
             Emit::Nothing => wyrm_opt::optimize(&mut program, &optimizer).map(|()| Vec::new())?,
+            Emit::Preprocessed => return Err(Error::new("only C can be preprocessed")),
         };
-        if options.leak_memory {
-            std::mem::forget(program);
-        }
+        self.dispose(program);
         Ok(output)
     }
 
-    /// Applies the options that describe the machine and the program's place in memory.
-    fn configure(&self, module: &mut Module) -> Result<(), Unsupported> {
-        let Options { cpu, features, relocation_model, .. } = self.options;
+    /// Frees something large, unless the end of the process will.
+    pub fn dispose<T>(&self, garbage: T) {
+        if self.options.leak_memory {
+            std::mem::forget(garbage);
+        }
+    }
+
+    /// What the options make of the features that a target has by default.
+    pub fn features(&self, default: Features) -> Result<Features, Unsupported> {
+        let Options { cpu, features, .. } = self.options;
         let is_known =
             |change: &str| change.strip_prefix(['+', '-']).and_then(Features::named).is_some();
         if let Some(change) = features.iter().find(|change| !is_known(change)) {
             return Err(Unsupported(format!("the processor feature `{change}`")));
         }
         // Code for the baseline runs on this machine too.
-        let base = cpu
-            .as_deref()
-            .filter(|&cpu| cpu != "native")
-            .map_or(Ok(module.target.features), Features::of_cpu)?;
-        module.target.features = base.with_changes(&features.join(","));
-        module.relocation_model = relocation_model.unwrap_or(match module.relocation_model {
-            RelocationModel::Static => RelocationModel::Pie,
-            flagged => flagged,
-        });
+        let base =
+            cpu.as_deref().filter(|&cpu| cpu != "native").map_or(Ok(default), Features::of_cpu)?;
+        Ok(base.with_changes(&features.join(",")))
+    }
+
+    /// Applies the options that describe the machine and the program's place in memory.
+    fn configure(&self, module: &mut Module) -> Result<(), Unsupported> {
+        module.target.features = self.features(module.target.features)?;
+        module.relocation_model =
+            self.options.relocation_model.unwrap_or(match module.relocation_model {
+                RelocationModel::Static => RelocationModel::Pie,
+                flagged => flagged,
+            });
         Ok(())
     }
 

@@ -2,38 +2,63 @@
 
 use std::num::NonZeroUsize;
 
-use crate::error::Error;
+use crate::options::Options;
 
 /// A thread pays for its start with this much bitcode: about ten milliseconds of work.
 const BITCODE_PER_THREAD: usize = 48 << 10;
 /// Text takes this many times as many bytes to say the same.
 const TEXT_EXPANSION: usize = 7;
+const C_EXPRESSIONS_PER_THREAD: usize = 8000;
 const MAX_THREADS: usize = 256;
 /// Twice what a main thread usually has, so that whatever compiles on one thread does on several.
-const STACK_BYTES: usize = 16 << 20;
+pub const STACK_BYTES: usize = 16 << 20;
 
-/// How many threads an input of this size can keep busy on this machine.
-pub fn useful_threads(input: &[u8]) -> NonZeroUsize {
+/// Is told how many threads would be useful, and says how many may run.
+pub type Grant<'a> = &'a mut (dyn FnMut(NonZeroUsize) -> NonZeroUsize + Send);
+
+/// How many threads an input can keep busy.
+pub fn work_of_ir(input: &[u8]) -> usize {
     let expansion = if wyrm_llvm::is_bitcode(input) { 1 } else { TEXT_EXPANSION };
-    match NonZeroUsize::new(input.len() / (BITCODE_PER_THREAD * expansion)) {
+    input.len() / (BITCODE_PER_THREAD * expansion)
+}
+
+pub fn work_of_c(unit: &wyrm_c::Unit) -> usize {
+    unit.expression_count() / C_EXPRESSIONS_PER_THREAD
+}
+
+pub fn count(options: &Options, work: usize, grant: Grant) -> NonZeroUsize {
+    match (options.threads, NonZeroUsize::new(work)) {
+        _ if options.print_after_all => NonZeroUsize::MIN,
+        (Some(count), _) => count,
         // Asking the system takes time too.
-        None | Some(NonZeroUsize::MIN) => NonZeroUsize::MIN,
-        Some(count) => count.min(std::thread::available_parallelism().unwrap_or(NonZeroUsize::MIN)),
+        (None, None | Some(NonZeroUsize::MIN)) => NonZeroUsize::MIN,
+        (None, Some(useful)) => {
+            grant(useful.min(std::thread::available_parallelism().unwrap_or(NonZeroUsize::MIN)))
+        }
     }
 }
 
 /// Runs `work`, and tells it whether it is inside a rayon pool. One thread is the caller's own.
-pub(crate) fn with_threads<T: Send>(
+pub fn with_threads<T: Send>(
     count: NonZeroUsize,
-    work: impl FnOnce(bool) -> Result<T, Error> + Send,
-) -> Result<T, Error> {
+    stack_bytes: usize,
+    work: impl FnOnce(bool) -> T + Send,
+) -> T {
     if count == NonZeroUsize::MIN {
         return work(false);
     }
     let builder = rayon::ThreadPoolBuilder::new().num_threads(count.get().min(MAX_THREADS));
-    match builder.stack_size(STACK_BYTES).build() {
+    match builder.stack_size(stack_bytes).build() {
         Ok(pool) => pool.install(|| work(true)),
         // A system that is short of threads still gets the same output.
         Err(_) => work(false),
     }
+}
+
+/// Runs `work` on a thread with a larger stack. Only the pages that it touches cost anything.
+pub fn with_stack<T: Send>(bytes: usize, work: impl FnOnce() -> T + Send) -> std::io::Result<T> {
+    std::thread::scope(|scope| {
+        let thread = std::thread::Builder::new().stack_size(bytes).spawn_scoped(scope, work)?;
+        Ok(thread.join().unwrap_or_else(|panic| std::panic::resume_unwind(panic)))
+    })
 }

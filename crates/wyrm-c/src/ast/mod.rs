@@ -70,3 +70,10 @@ pub struct StringLiteral {
     /// An array type.
     pub ty: Type,
 }
+
+impl Unit {
+    /// A measure of how much work the rest of the compilation is.
+    pub fn expression_count(&self) -> usize {
+        self.exprs.len()
+    }
+}

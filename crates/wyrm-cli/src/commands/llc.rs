@@ -7,7 +7,7 @@ use anyhow::Result;
 use wyrm::{Emit, FramePointer, OptLevel, RelocationModel};
 
 use super::tool::{self, Tool, boolean};
-use super::{LEVELS, common_flags, compile, execute};
+use super::{LEVELS, common_flags, compile_ir, execute, plain_version};
 use crate::files::{self, STANDARD_STREAM};
 use crate::flags::Form::{Equals, Joined, Optional};
 use crate::flags::{Flag, Syntax, choose, set};
@@ -66,13 +66,13 @@ fn default_output(input: &Path, emit: Emit) -> PathBuf {
 }
 
 pub fn main(arguments: &[OsString]) -> Result<()> {
-    execute(&SYNTAX, arguments, |mut tool| {
+    execute(&SYNTAX, arguments, plain_version, |mut tool| {
         let emit = tool.emit.unwrap_or(Emit::Assembly);
         let options = &mut tool.common.options;
         options.emit = emit;
         options.level = tool.level.unwrap_or(OptLevel::O2);
         options.passes = Some(String::new());
-        let code = compile(tool.input(), &tool.common.options, true)?;
+        let code = compile_ir(tool.input(), &tool.common.options)?;
         if tool.discard_output {
             return Ok(());
         }

@@ -1,7 +1,6 @@
 //! The commands, and what they have in common.
 
 pub mod cc;
-mod cc_flags;
 pub mod llc;
 pub mod opt;
 pub mod run;
@@ -11,7 +10,7 @@ use std::ffi::OsString;
 use std::path::{Path, PathBuf};
 
 use anyhow::Result;
-use wyrm::{OptLevel, Options};
+use wyrm::{OptLevel, Options, Product};
 
 use crate::files;
 use crate::flags::Form::{Joined, Switch};
@@ -54,30 +53,40 @@ const fn common_flags<S: AsMut<Common>>() -> [Flag<S>; 5] {
     ]
 }
 
-pub fn print_version() -> Result<()> {
-    files::print(concat!("wyrm ", env!("CARGO_PKG_VERSION"), "\n"))
+pub fn plain_version(_: &Options) -> String {
+    concat!("wyrm ", env!("CARGO_PKG_VERSION"), "\n").to_owned()
 }
 
 /// Reads a command line and gives it to `action`, unless it only asks for help or the version.
 fn execute<S: Default + AsMut<Common>>(
     syntax: &Syntax<S>,
     arguments: &[OsString],
+    version: fn(&Options) -> String,
     action: impl FnOnce(S) -> Result<()>,
 ) -> Result<()> {
     let mut line = syntax.parse(&expand_response_files(arguments)?)?;
     match line.as_mut() {
         Common { help: true, .. } => files::print(syntax.help()),
-        Common { version: true, .. } => print_version(),
+        Common { version: true, options, .. } => files::print(version(options)),
         _ => action(line),
     }
 }
 
 /// Compiles one input. After the last, the process ends, which frees memory faster than code could.
-fn compile(path: &Path, options: &Options, is_last: bool) -> Result<Vec<u8>> {
+fn compile(path: &Path, options: &Options, is_last: bool) -> Result<Product> {
     let input = files::read(path)?;
     let mut options = options.clone();
     options.leak_memory = is_last;
-    let slots = options.threads.is_none().then(|| JobSlots::take(wyrm::useful_threads(&input)));
-    options.threads = options.threads.or(slots.as_ref().map(JobSlots::count));
-    Ok(wyrm::compile(&files::display_name(path), &input, &options)?)
+    let mut slots = None;
+    let mut grant = |useful| slots.insert(JobSlots::take(useful)).count();
+    let product = wyrm::compile_with(files::shown(path), input, &options, &mut grant)?;
+    eprint!("{}", product.diagnostics);
+    Ok(product)
+}
+
+/// Compiles the one input of `opt` or `llc`, which is IR whatever its name.
+fn compile_ir(path: &Path, options: &Options) -> Result<Vec<u8>> {
+    let mut options = options.clone();
+    options.language = Some(wyrm::Language::Ir);
+    Ok(compile(path, &options, true)?.bytes)
 }

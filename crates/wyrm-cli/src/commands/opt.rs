@@ -6,7 +6,7 @@ use anyhow::{Result, bail, ensure};
 use wyrm::Emit;
 
 use super::tool::{self, Tool, boolean};
-use super::{LEVELS, NO_BITCODE_WRITER, common_flags, compile, execute};
+use super::{LEVELS, NO_BITCODE_WRITER, common_flags, compile_ir, execute, plain_version};
 use crate::files::{self, STANDARD_STREAM};
 use crate::flags::Form::{Equals, Joined, Optional, Switch};
 use crate::flags::{Flag, Syntax, choose, set, text};
@@ -32,7 +32,7 @@ const SYNTAX: Syntax<Tool> = Syntax {
 };
 
 pub fn main(arguments: &[OsString]) -> Result<()> {
-    execute(&SYNTAX, arguments, |mut tool| {
+    execute(&SYNTAX, arguments, plain_version, |mut tool| {
         ensure!(tool.discard_output || tool.emit.is_some(), NO_BITCODE_WRITER);
         let options = &mut tool.common.options;
         options.emit = if tool.discard_output { Emit::Nothing } else { Emit::Ir };
@@ -41,7 +41,7 @@ pub fn main(arguments: &[OsString]) -> Result<()> {
             Some(level) => options.level = level,
             None => _ = options.passes.get_or_insert_default(),
         }
-        let text = compile(tool.input(), &tool.common.options, true)?;
+        let text = compile_ir(tool.input(), &tool.common.options)?;
         if tool.discard_output {
             return Ok(());
         }

@@ -8,9 +8,7 @@ use std::process::Command;
 
 use anyhow::{Context, Result, ensure};
 
-use super::cc::compile_and_link;
-use super::cc_flags::{Cc, Input, Stage, TABLES};
-use super::execute;
+use super::cc::{Cc, Input, Stage, TABLES, compile_and_link, execute};
 use crate::flags::Syntax;
 
 const SYNTAX: Syntax<Cc> = Syntax {
@@ -31,7 +29,7 @@ pub fn main(arguments: &[OsString]) -> Result<()> {
             "`wyrm run` writes no file; use `wyrm cc` for -c, -S and -o"
         );
         let name = cc.inputs.iter().find_map(|input| match input {
-            Input::Ir(path) | Input::LinkerFile(path) => Some(path.clone()),
+            Input::Source(path, _) | Input::LinkerFile(path) => Some(path.clone()),
             Input::LinkerFlag(_) => None,
         });
         let name = name.context("no input files")?;

@@ -12,7 +12,7 @@ use std::os::unix::ffi::OsStrExt;
 
 use anyhow::{Context, Result, anyhow, bail};
 
-pub use response::expand_response_files;
+pub use response::{expand_response_files, with_configuration};
 
 /// How a flag takes its value.
 #[derive(Clone, Copy, PartialEq)]

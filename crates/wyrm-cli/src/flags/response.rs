@@ -1,9 +1,10 @@
 //! Replaces each `@file` argument with the arguments that the file holds.
 //!
 //! Files are split as GCC and clang split them: at white space, with single quotes, double quotes
-//! and backslashes to protect it. A file may name other files.
+//! and backslashes to protect it. A file may name other files. A configuration
+//! file is much the same, but has comments, and names files relative to itself.
 
-use std::ffi::OsString;
+use std::ffi::{OsStr, OsString};
 use std::os::unix::ffi::{OsStrExt, OsStringExt};
 use std::path::Path;
 
@@ -18,13 +19,13 @@ pub fn expand_response_files(arguments: &[OsString]) -> Result<Vec<OsString>> {
         let mut pending = vec![argument.clone()];
         let mut files = 0;
         while let Some(argument) = pending.pop() {
-            let Some(path) = argument.as_bytes().strip_prefix(b"@") else {
+            let Some(path) = named_file(&argument) else {
                 expanded.push(argument);
                 continue;
             };
-            let path = Path::new(std::ffi::OsStr::from_bytes(path));
             files += 1;
             let words = read(path, files)
+                .and_then(|text| split(&text))
                 .with_context(|| format!("cannot read response file '{}'", path.display()))?;
             pending.extend(words.into_iter().rev());
         }
@@ -32,14 +33,61 @@ pub fn expand_response_files(arguments: &[OsString]) -> Result<Vec<OsString>> {
     Ok(expanded)
 }
 
-fn read(path: &Path, files: usize) -> Result<Vec<OsString>> {
+/// Puts the arguments of each `--config` file in front, so that the command line overrides them.
+pub fn with_configuration(arguments: &[OsString]) -> Result<Vec<OsString>> {
+    let arguments = expand_response_files(arguments)?;
+    let mut pending = Vec::new();
+    for (index, argument) in arguments.iter().enumerate().rev() {
+        let path = match argument.as_bytes().strip_prefix(b"--config") {
+            Some([b'=', path @ ..]) => Some(OsStr::from_bytes(path)),
+            Some([]) => arguments.get(index + 1).map(OsString::as_os_str),
+            _ => None,
+        };
+        pending.extend(path.map(|path| OsString::from_iter(["@".as_ref(), path])));
+    }
+    let (mut configured, mut files) = (Vec::new(), 0);
+    while let Some(word) = pending.pop() {
+        let Some(path) = named_file(&word) else {
+            configured.push(word);
+            continue;
+        };
+        files += 1;
+        let words = read(path, files)
+            .and_then(|text| split(&without_comments(&text)))
+            .with_context(|| format!("cannot read configuration file '{}'", path.display()))?;
+        pending.extend(words.into_iter().rev().map(|word| match named_file(&word) {
+            Some(nested) => OsString::from_iter([
+                "@".as_ref(),
+                path.with_file_name("").join(nested).as_os_str(),
+            ]),
+            None => word,
+        }));
+    }
+    Ok([configured, arguments].concat())
+}
+
+fn named_file(argument: &OsStr) -> Option<&Path> {
+    argument.as_bytes().strip_prefix(b"@").map(|path| Path::new(OsStr::from_bytes(path)))
+}
+
+/// Drops the lines that start with `#`, and joins those that end in a backslash to the next.
+fn without_comments(text: &[u8]) -> Vec<u8> {
+    let lines = text.split_inclusive(|&byte| byte == b'\n');
+    let lines = lines.filter(|line| !line.trim_ascii_start().starts_with(b"#"));
+    lines
+        .flat_map(|line| line.trim_ascii_end().strip_suffix(b"\\").unwrap_or(line))
+        .copied()
+        .collect()
+}
+
+fn read(path: &Path, files: usize) -> Result<Vec<u8>> {
     ensure!(
         files <= MAX_NESTED_FILES,
         "it includes itself, or more than {MAX_NESTED_FILES} files are nested"
     );
     let text = std::fs::read(path)?;
     ensure!(!text.contains(&0), "it holds NUL bytes; if it is UTF-16, save it as UTF-8");
-    split(text.strip_prefix("\u{feff}".as_bytes()).unwrap_or(&text))
+    Ok(text.strip_prefix("\u{feff}".as_bytes()).unwrap_or(&text).to_vec())
 }
 
 fn split(text: &[u8]) -> Result<Vec<OsString>> {

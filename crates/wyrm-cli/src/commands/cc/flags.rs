@@ -5,16 +5,18 @@ use std::os::unix::ffi::OsStrExt;
 use std::path::{Path, PathBuf};
 
 use anyhow::{Result, bail};
-use wyrm::{OptLevel, RelocationModel};
+use wyrm::{Language, OptLevel, RelocationModel};
 
-use super::{Common, LEVELS, common_flags};
-use crate::flags::Form::{Either, Joined, Optional, Separate, Switch};
+use super::source_flags::{self, SourceFlags};
+use crate::commands::{Common, LEVELS, common_flags};
+use crate::flags::Form::{Either, Equals, Joined, Optional, Separate, Switch};
 use crate::flags::{Flag, choose, set, text};
 use crate::link::LinkOptions;
 
 /// The last step to take. Of several flags, the one that stops earliest wins.
 #[derive(Clone, Copy, Default, PartialEq, Eq, PartialOrd, Ord)]
 pub enum Stage {
+    Preprocess,
     Check,
     Assembly,
     Object,
@@ -22,17 +24,24 @@ pub enum Stage {
     Link,
 }
 
+/// What a file holds, by its extension or by `-x`.
 #[derive(Clone, Copy, PartialEq)]
-enum Language {
-    Ir,
-    C,
-    Assembly,
-    Cxx,
+pub enum Kind {
+    Compiled(Language),
+    Header,
+    /// A language that wyrm does not read, and what to tell the user.
+    Foreign(&'static str),
 }
+
+const CXX: Kind = Kind::Foreign(
+    "wyrm has no C++ front end; make IR with `clang++ -O2 -Xclang -disable-llvm-passes -emit-llvm -c`",
+);
+const ASSEMBLY: Kind = Kind::Foreign("wyrm cannot assemble files yet");
+const OPENCL: Kind = Kind::Foreign("wyrm cannot compile OpenCL C yet");
 
 /// Inputs and linker flags share a list because their order matters to the linker.
 pub enum Input {
-    Ir(PathBuf),
+    Source(PathBuf, Kind),
     /// An object, an archive, a shared library or a linker script.
     LinkerFile(PathBuf),
     LinkerFlag(OsString),
@@ -47,8 +56,10 @@ pub struct Cc {
     pub emit_llvm: bool,
     pub verbose: bool,
     pub print_machine: bool,
+    pub print_version: bool,
+    pub source: SourceFlags,
     /// What `-x` says about the inputs that follow.
-    language: Option<Language>,
+    kind: Option<Kind>,
 }
 
 impl AsMut<Common> for Cc {
@@ -61,26 +72,22 @@ impl Cc {
     pub fn add_input(&mut self, path: &OsStr) -> Result<()> {
         let path = Path::new(path);
         let by_extension = match path.extension().and_then(OsStr::to_str) {
-            Some("ll" | "bc") => Some(Language::Ir),
-            Some("c" | "h" | "i" | "cl") => Some(Language::C),
-            Some("s" | "S") => Some(Language::Assembly),
-            Some("cc" | "cpp" | "cxx" | "C" | "ii") => Some(Language::Cxx),
-            // Only IR can come from standard input.
-            _ => (path == crate::files::STANDARD_STREAM).then_some(Language::Ir),
+            Some("h") => Some(Kind::Header),
+            Some("cl") => Some(OPENCL),
+            Some("s" | "S") => Some(ASSEMBLY),
+            Some("cc" | "cpp" | "cxx" | "C" | "ii") => Some(CXX),
+            _ if path == crate::files::STANDARD_STREAM => Some(Kind::Compiled(Language::C)),
+            _ => Language::of_file(path).map(Kind::Compiled),
         };
-        let name = path.display();
-        let hint = "make IR with `clang -O2 -Xclang -disable-llvm-passes -emit-llvm -c`";
-        self.inputs.push(match self.language.or(by_extension) {
-            Some(Language::Ir) => Input::Ir(path.into()),
-            Some(Language::C) => bail!("'{name}': wyrm has no C front end yet; {hint}"),
-            Some(Language::Cxx) => bail!("'{name}': wyrm has no C++ front end; {hint}"),
-            Some(Language::Assembly) => bail!("'{name}': wyrm cannot assemble files yet"),
+        self.inputs.push(match self.kind.or(by_extension) {
+            Some(Kind::Foreign(reason)) => bail!("'{}': {reason}", path.display()),
+            Some(kind) => Input::Source(path.into(), kind),
             None => Input::LinkerFile(path.into()),
         });
         Ok(())
     }
 
-    fn stop_after(&mut self, stage: Stage) -> Result<()> {
+    pub fn stop_after(&mut self, stage: Stage) -> Result<()> {
         self.stage = self.stage.min(stage);
         Ok(())
     }
@@ -113,7 +120,7 @@ impl Cc {
     }
 }
 
-fn add_folder(folders: &mut Vec<PathBuf>, folder: &OsStr) -> Result<()> {
+pub fn add_folder(folders: &mut Vec<PathBuf>, folder: &OsStr) -> Result<()> {
     folders.push(folder.into());
     Ok(())
 }
@@ -121,22 +128,39 @@ fn add_folder(folders: &mut Vec<PathBuf>, folder: &OsStr) -> Result<()> {
 fn level(value: &OsStr) -> Result<OptLevel> {
     match value.as_bytes() {
         b"" | b"g" => Ok(OptLevel::O1),
-        b"fast" => Ok(OptLevel::O3),
+        [b'4'..=b'9'] => Ok(OptLevel::O3),
         _ => choose(value, LEVELS),
     }
 }
 
-const LANGUAGES: &[(&str, Option<Language>)] = &[
-    ("ir", Some(Language::Ir)),
+const KINDS: &[(&str, Option<Kind>)] = &[
+    ("c", Some(Kind::Compiled(Language::C))),
+    ("cpp-output", Some(Kind::Compiled(Language::PreprocessedC))),
+    ("c-header", Some(Kind::Header)),
+    ("ir", Some(Kind::Compiled(Language::Ir))),
     ("none", None),
-    ("c", Some(Language::C)),
-    ("c++", Some(Language::Cxx)),
-    ("assembler", Some(Language::Assembly)),
+    ("c++", Some(CXX)),
+    ("assembler", Some(ASSEMBLY)),
+    ("assembler-with-cpp", Some(ASSEMBLY)),
 ];
 
-type Row = Flag<Cc>;
+pub type Row = Flag<Cc>;
 
-pub const TABLES: &[&[Row]] = &[DRIVER, CODE, LINKING, SOURCE_ONLY, REFUSED, &common_flags()];
+pub const TABLES: &[&[Row]] = {
+    use source_flags::{DIAGNOSTICS, FLOATS, LANGUAGE, PREPROCESSOR, TRANSLATION};
+    &[
+        DRIVER,
+        PREPROCESSOR,
+        LANGUAGE,
+        DIAGNOSTICS,
+        CODE,
+        TRANSLATION,
+        FLOATS,
+        LINKING,
+        REFUSED,
+        &common_flags(),
+    ]
+};
 
 #[rustfmt::skip]
 const DRIVER: &[Row] = &[
@@ -146,11 +170,14 @@ const DRIVER: &[Row] = &[
     Row::new("-S", Switch, |c, _| c.stop_after(Stage::Assembly)).help("", "Compile to assembly"),
     Row::new("-emit-llvm", Switch, |c, _| set(&mut c.emit_llvm, true)).help("", "With -S, write LLVM text"),
     Row::new("-fsyntax-only", Switch, |c, _| c.stop_after(Stage::Check)).help("", "Only check the inputs"),
-    Row::new("-x", Either, |c, v| set(&mut c.language, choose(v, LANGUAGES)?))
-        .help("LANGUAGE", "With ir, read the files that follow as IR whatever their names"),
+    Row::new("-x", Either, |c, v| set(&mut c.kind, choose(v, KINDS)?))
+        .help("LANGUAGE", "Read the files that follow as c, cpp-output or ir, whatever their names"),
     Row::new("-v", Switch, |c, _| set(&mut c.verbose, true)).help("", "Print the version and the link command"),
     Row::new("-dumpmachine", Switch, |c, _| set(&mut c.print_machine, true)),
-    Row::accept("-pipe -Qunused-arguments -fintegrated-as -no-canonical-prefixes", Switch),
+    Row::new("-dumpversion", Switch, |c, _| set(&mut c.print_version, true)),
+    // Its arguments have been put in front by now.
+    Row::accept("--config", Equals).help("FILE", "Read arguments from FILE, before all others"),
+    Row::accept("--no-default-config -pipe -Qunused-arguments -fintegrated-as -no-canonical-prefixes", Switch),
 ];
 
 #[rustfmt::skip]
@@ -161,7 +188,7 @@ const CODE: &[Row] = &[
         .help("TRIPLE", "Replace the input's target"),
     Row::new("-target", Separate, |c, v| set(&mut c.common.options.triple, Some(text(v)?.into()))),
     Row::new("-march=", Joined, |c, v| set(&mut c.common.options.cpu, Some(text(v)?.into())))
-        .help("CPU", "The processor, for functions that name none"),
+        .help("CPU", "The processor, for C and for IR functions that name none"),
     Row::new("-m", Joined, |c, v| c.change_feature('+', v)).help("FEATURE", "Add a feature to that processor"),
     Row::new("-mno-", Joined, |c, v| c.change_feature('-', v)),
     Row::new("-fPIC -fpic", Switch, |c, _| c.relocate(RelocationModel::Pic))
@@ -211,7 +238,7 @@ const LINKING: &[Row] = &[
     Row::new("-T", Either, |c, v| c.pass_to_linker(["-T".as_ref(), v])),
     Row::new("-s", Switch, |c, _| c.pass_to_linker(["-s"])),
     Row::new("-rdynamic", Switch, |c, _| c.pass_to_linker(["--export-dynamic"])),
-    Row::new("-pthread", Switch, |c, _| set(&mut c.link.pthread, true)),
+    Row::new("-pthread", Switch, |c, _| c.define("_REENTRANT".as_ref()).and(set(&mut c.link.pthread, true))),
     Row::new("-static-libgcc", Switch, |c, _| set(&mut c.link.static_libgcc, true)),
     Row::new("-shared-libgcc", Switch, |c, _| set(&mut c.link.static_libgcc, false)),
     Row::new("-nostartfiles", Switch, |c, _| set(&mut c.link.no_start_files, true)),
@@ -219,40 +246,12 @@ const LINKING: &[Row] = &[
     Row::new("-nostdlib", Switch, Cc::no_standard_libraries).help("", "Link without start files and libc"),
 ];
 
-/// Flags that shape how C becomes IR. Their effect is already in the input, so, like clang, wyrm
-/// accepts them beside IR: a build can pass the same flags to every step.
-#[rustfmt::skip]
-const SOURCE_ONLY: &[Row] = &[
-    Row::accept("-I -D -U -isystem -iquote -idirafter -include -imacros -MF -MT -MQ", Either),
-    Row::accept("-W -std= -fvisibility= -ffp-contract= -ffp-model= -ftrap-function= -ftls-model= -fno-builtin- -ffile-prefix-map=
-        -fdebug-prefix-map= -fmacro-prefix-map= -ferror-limit= -fmessage-length= -gdwarf-", Joined),
-    Row::accept("-fdiagnostics-color", Optional),
-    Row::accept("-w -ansi -pedantic -pedantic-errors -nostdinc -MD -MMD -MP
-        -fcolor-diagnostics -fno-color-diagnostics
-        -g -g0 -g1 -g2 -g3 -ggdb -ggdb3 -gdwarf -gline-tables-only
-        -fcommon -fno-common -fstrict-aliasing -fno-strict-aliasing -fwrapv -fno-wrapv
-        -fstrict-overflow -fno-strict-overflow -fsigned-char -funsigned-char -fshort-enums
-        -ffreestanding -fhosted -fbuiltin -fno-builtin -fno-inline -fno-plt -fms-extensions
-        -fno-delete-null-pointer-checks -fno-semantic-interposition
-        -fomit-frame-pointer -fno-omit-frame-pointer -momit-leaf-frame-pointer -mno-omit-leaf-frame-pointer
-        -mred-zone -mno-red-zone -fexceptions -fno-exceptions -funwind-tables -fno-unwind-tables
-        -fasynchronous-unwind-tables -fno-asynchronous-unwind-tables
-        -ffast-math -fno-fast-math -fmath-errno -fno-math-errno -ftrapping-math -fno-trapping-math
-        -ffinite-math-only -fno-signed-zeros -fassociative-math -freciprocal-math
-        -frounding-math -fno-rounding-math -fno-finite-math-only -fsigned-zeros -funsafe-math-optimizations
-        -finline -finline-functions -fno-inline-functions -fno-optimize-sibling-calls -fplt -ftrapv
-        -fgnu89-inline -fno-ident -frtti -fno-rtti -fvisibility-inlines-hidden
-        -fno-stack-protector -fno-stack-clash-protection -fcf-protection=none", Switch),
-    Row::warn("-fstack-protector -fstack-clash-protection -fcf-protection", Joined,
-        "adds no protection to IR; give it to the compiler that writes the IR"),
-];
-
 #[rustfmt::skip]
 const REFUSED: &[Row] = &[
-    Row::refuse("-E -M -MM -dM", Switch, "wyrm has no C preprocessor yet"),
     Row::refuse("-m32 -mx32 -m16", Switch, "wyrm has no 32-bit or 16-bit targets"),
     Row::refuse("-mavx512 -mavx10 -mevex512", Joined, "wyrm does not support AVX-512"),
-    Row::refuse("-fsanitize", Joined, "wyrm has no sanitizers"),
+    Row::refuse("-fsanitize-address -fsanitize-coverage -fsanitize-memory -fsanitize=address -fsanitize=thread
+        -fsanitize=memory -fsanitize=leak -fsanitize=fuzzer", Joined, "wyrm has no such sanitizer"),
     Row::refuse("--coverage -coverage -ftest-coverage -fcoverage-mapping", Switch, "wyrm does not measure coverage"),
     Row::refuse("-fprofile- -fcs-profile- -fauto-profile", Joined, "wyrm has no profile-guided builds"),
     Row::refuse("-pg -finstrument-functions", Switch, "wyrm does not instrument code"),

@@ -1,0 +1,18 @@
+/* Operators spelt as words. */
+
+#ifndef __WYRM_ISO646_H
+#define __WYRM_ISO646_H
+
+#define and &&
+#define and_eq &=
+#define bitand &
+#define bitor |
+#define compl ~
+#define not !
+#define not_eq !=
+#define or ||
+#define or_eq |=
+#define xor ^
+#define xor_eq ^=
+
+#endif

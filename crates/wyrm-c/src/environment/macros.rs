@@ -1,0 +1,93 @@
+//! The predefined macros.
+//!
+//! wyrm says that it is clang 22, and so GNU C 4.2.1. Without the GNU macros glibc erases the
+//! attributes that lay out its structures; with a newer GNU version it needs extensions that clang
+//! lacks too. `__wyrm__` tells the two apart.
+
+use std::io::Write;
+
+use wyrm_ir::target::{Features, RelocationModel};
+use wyrm_ir::{Flags, FnFlags};
+
+use crate::lower::CodeOptions;
+use crate::options::Options;
+
+/// The version of clang whose macros and flags wyrm has.
+pub const CLANG_VERSION: &str = "22.1.0";
+
+/// Code takes such a macro as a promise of intrinsics, so a feature without headers gets none.
+const FEATURE_MACROS: &[(Features, &str)] = &[
+    (Features::SSE, "__SSE__"),
+    (Features::SSE, "__SSE_MATH__"),
+    (Features::SSE2, "__SSE2__"),
+    (Features::SSE2, "__SSE2_MATH__"),
+    (Features::AES, "__AES__"),
+    (Features::PCLMUL, "__PCLMUL__"),
+    (Features::POPCNT, "__POPCNT__"),
+    (Features::LZCNT, "__LZCNT__"),
+    (Features::BMI, "__BMI__"),
+    (Features::BMI2, "__BMI2__"),
+    (Features::CX16, "__GCC_HAVE_SYNC_COMPARE_AND_SWAP_16"),
+];
+
+/// The directives that define the macros.
+pub fn predefined_macros(language: &Options, code: &CodeOptions) -> Vec<u8> {
+    let (dialect, flags) = (language.dialect, code.function_flags);
+    let is_linux = language.target.triple.contains("linux");
+    let is_movable = code.relocation_model != RelocationModel::Static;
+    let is_pie = code.relocation_model == RelocationModel::Pie;
+    let has_gnu_inline = language.has_gnu89_inline || dialect.year < 1999;
+    let standard = match dialect.year {
+        1999 => "199901L",
+        2011 => "201112L",
+        2017 => "201710L",
+        _ => "202311L",
+    };
+    let version = format!("\"{CLANG_VERSION} (wyrm {})\"", env!("CARGO_PKG_VERSION"));
+    let bit = |holds| if holds { "1" } else { "0" };
+    let valued = [
+        (true, "__clang_version__", &*version),
+        (true, "__VERSION__", &format!("\"wyrm Clang {}", &version[1..])),
+        (true, "__STDC_HOSTED__", bit(!language.is_freestanding)),
+        (true, "__FINITE_MATH_ONLY__", bit(code.fast_math.contains(Flags::NNAN | Flags::NINF))),
+        (dialect.year >= 1999, "__STDC_VERSION__", standard),
+        (dialect.year >= 2023, "__CHAR8_TYPE__", "unsigned char"),
+        (is_movable, "__PIC__", "2"),
+        (is_movable, "__pic__", "2"),
+        (is_pie, "__PIE__", "2"),
+        (is_pie, "__pie__", "2"),
+        (flags.contains(FnFlags::SSPSTRONG), "__SSP_STRONG__", "2"),
+        (flags.contains(FnFlags::SSPREQ), "__SSP_ALL__", "3"),
+    ];
+    let is_fast = code.fast_math.contains(Flags::FAST_MATH - Flags::CONTRACT);
+    let switches = [
+        (is_linux, "__linux__"),
+        (is_linux, "__linux"),
+        (is_linux, "__gnu_linux__"),
+        (is_linux, "__unix__"),
+        (is_linux, "__unix"),
+        (is_linux && dialect.is_gnu, "linux"),
+        (is_linux && dialect.is_gnu, "unix"),
+        (!dialect.is_gnu, "__STRICT_ANSI__"),
+        (!dialect.char_is_signed, "__CHAR_UNSIGNED__"),
+        (has_gnu_inline, "__GNUC_GNU_INLINE__"),
+        (!has_gnu_inline, "__GNUC_STDC_INLINE__"),
+        (code.optimizes, "__OPTIMIZE__"),
+        (flags.contains(FnFlags::OPTSIZE), "__OPTIMIZE_SIZE__"),
+        (!code.optimizes || flags.contains(FnFlags::NOINLINE), "__NO_INLINE__"),
+        (flags.contains(FnFlags::SSP), "__SSP__"),
+        (code.has_exceptions, "__EXCEPTIONS"),
+        (language.has_no_math_errno, "__NO_MATH_ERRNO__"),
+        (is_fast && language.has_no_math_errno, "__FAST_MATH__"),
+    ];
+    let features = FEATURE_MACROS
+        .iter()
+        .map(|&(feature, name)| (language.target.features.contains(feature), name));
+    let switches = switches.into_iter().chain(features).map(|(holds, name)| (holds, name, "1"));
+
+    let mut text = include_bytes!("x86_64.h").to_vec();
+    for (_, name, value) in valued.into_iter().chain(switches).filter(|&(holds, ..)| holds) {
+        writeln!(text, "#define {name} {value}").expect("a vector takes any text");
+    }
+    text
+}

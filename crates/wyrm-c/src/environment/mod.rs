@@ -1,0 +1,32 @@
+//! What a C program finds before its first line: the compiler's own headers and macros.
+//!
+//! The headers are part of the binary, so an installed wyrm needs no file beside it.
+
+mod macros;
+
+use wyrm_preprocess::{Environment, Query};
+
+pub use self::macros::{CLANG_VERSION, predefined_macros};
+use crate::options::Options;
+
+macro_rules! headers {
+    ($($name:literal)*) => {
+        &[$(($name, include_bytes!(concat!("../../include/", $name))),)*]
+    };
+}
+
+const HEADERS: &[(&str, &[u8])] = headers! {
+    "cpuid.h" "emmintrin.h" "float.h" "immintrin.h" "iso646.h" "limits.h" "mm_malloc.h"
+    "stdalign.h" "stdarg.h" "stdatomic.h" "stdbool.h" "stdckdint.h" "stddef.h" "stdint.h"
+    "stdnoreturn.h" "tgmath.h" "unwind.h" "wmmintrin.h" "x86intrin.h" "xmmintrin.h"
+};
+
+impl Environment for Options {
+    fn built_in_header(&self, name: &[u8]) -> Option<&'static [u8]> {
+        HEADERS.iter().find(|(known, _)| known.as_bytes() == name).map(|&(_, text)| text)
+    }
+
+    fn answer(&self, query: Query, name: &[u8]) -> u32 {
+        crate::answer(self, query, name)
+    }
+}

@@ -1,0 +1,492 @@
+//! The flags that shape how C becomes IR.
+//!
+//! Like clang, wyrm accepts them beside IR, where they have no effect, so that a build can pass the
+//! same flags to every step.
+
+use std::ffi::OsStr;
+use std::io::IsTerminal;
+use std::os::unix::ffi::OsStrExt;
+use std::path::PathBuf;
+use std::time::SystemTime;
+
+use anyhow::{Context, Result, bail, ensure};
+use wyrm::OptLevel;
+use wyrm::c::{
+    Checks, CodeOptions, Contraction, FloatFlags, Folders, FunctionFlags, LanguageOptions, Options,
+    TlsModel, Visibility,
+};
+
+use super::dependencies::{Dependencies, Mode, escape};
+use super::flags::{Cc, Row, Stage, add_folder};
+use crate::flags::Form::{Either, Equals, Joined, Optional, Separate, Switch};
+use crate::flags::{choose, set, text};
+
+/// The names of clang's warnings. Those that wyrm does not have are accepted all the same.
+const CLANG_WARNINGS: &str = include_str!("clang-warnings.txt");
+
+/// What cannot be settled until all flags have been read.
+#[derive(Default)]
+pub struct SourceFlags {
+    pub dependencies: Dependencies,
+    /// Whether any protection was asked for.
+    pub hardens: bool,
+    /// The directives of `-include`, which follow those of all `-D` and `-U`.
+    includes: Vec<u8>,
+    has_trigraphs: Option<bool>,
+    has_colours: Option<bool>,
+    has_unwind_tables: Option<bool>,
+    has_asynchronous_tables: Option<bool>,
+    has_rounding_modes: bool,
+    has_float_exceptions: bool,
+    sanitized: Checks,
+    trapping: Checks,
+    unknown_warnings: Vec<String>,
+    /// What `-Wno-unknown-warning-option` and its `-Werror=` form say.
+    ignores_unknown_warnings: bool,
+    refuses_unknown_warnings: Option<bool>,
+}
+
+impl Cc {
+    fn c(&mut self) -> &mut Options {
+        &mut self.common.options.c
+    }
+
+    fn language(&mut self) -> &mut LanguageOptions {
+        &mut self.c().language
+    }
+
+    fn code(&mut self) -> &mut CodeOptions {
+        &mut self.c().code
+    }
+
+    fn folders(&mut self) -> &mut Folders {
+        &mut self.c().folders
+    }
+
+    /// Works out what depends on several flags, or on the environment.
+    pub fn settle_source_flags(&mut self) -> Result<()> {
+        let (flags, c) = (&self.source, &mut self.common.options.c);
+        c.directives.extend(&flags.includes);
+        let dialect = &mut c.language.dialect;
+        dialect.has_trigraphs =
+            flags.has_trigraphs.unwrap_or(!dialect.is_gnu && dialect.year < 2023);
+        c.language.has_gnu89_inline |= dialect.year < 1999;
+        c.has_colours = flags.has_colours.unwrap_or_else(|| {
+            let is_unwanted = std::env::var_os("NO_COLOR").is_some_and(|it| !it.is_empty());
+            let is_dumb = std::env::var_os("TERM").is_none_or(|it| it == "dumb");
+            !is_unwanted && !is_dumb && std::io::stderr().is_terminal()
+        });
+        c.time = time()?;
+        for (variable, folders) in
+            [("CPATH", &mut c.folders.user), ("C_INCLUDE_PATH", &mut c.folders.system)]
+        {
+            let list = std::env::var_os(variable).filter(|list| !list.is_empty());
+            let named = list.iter().flat_map(std::env::split_paths);
+            folders.extend(named.map(|it| if it == *"" { PathBuf::from(".") } else { it }));
+        }
+
+        let is_asynchronous = flags.has_asynchronous_tables.unwrap_or(!c.language.is_freestanding);
+        let is_synchronous = !is_asynchronous && flags.has_unwind_tables == Some(true);
+        c.code.function_flags.set(FunctionFlags::UWTABLE, is_asynchronous);
+        c.code.function_flags.set(FunctionFlags::UWTABLE_SYNC, is_synchronous);
+        c.code.has_strict_floats = flags.has_rounding_modes || flags.has_float_exceptions;
+        ensure!(
+            flags.trapping.contains(flags.sanitized),
+            "wyrm has no sanitizer run-time library; add -fsanitize-trap=all to make failed checks trap"
+        );
+        c.code.checks |= flags.sanitized;
+
+        for flag in flags.unknown_warnings.iter().filter(|_| !flags.ignores_unknown_warnings) {
+            let message = format!("unknown warning option '-W{flag}'");
+            if c.warnings.is_silent {
+                break;
+            } else if flags.refuses_unknown_warnings.unwrap_or(c.warnings.all_are_errors) {
+                bail!("{message} [-Werror,-Wunknown-warning-option]");
+            }
+            eprintln!("warning: {message} [-Wunknown-warning-option]");
+        }
+        Ok(())
+    }
+
+    /// `-D`
+    pub fn define(&mut self, definition: &OsStr) -> Result<()> {
+        let mut parts = first_line(definition).splitn(2, |&byte| byte == b'=');
+        let (name, value) = (parts.next().unwrap_or_default(), parts.next().unwrap_or(b"1"));
+        // The comment keeps a backslash at the end from joining the next line.
+        let end: &[u8] = if value.trim_ascii_end().ends_with(b"\\") { b"/**/\n" } else { b"\n" };
+        self.c().directives.extend([b"#define ", name, b" ", value, end].concat());
+        Ok(())
+    }
+
+    fn undefine(&mut self, name: &OsStr) -> Result<()> {
+        self.c().directives.extend([b"#undef ", first_line(name), b"\n"].concat());
+        Ok(())
+    }
+
+    fn include(&mut self, path: &OsStr) -> Result<()> {
+        let path = path.as_bytes();
+        ensure!(
+            !path.iter().any(|byte| b"\"\n\r".contains(byte)),
+            "it holds a quote or a line break"
+        );
+        self.source.includes.extend([b"#include \"", path, b"\"\n"].concat());
+        Ok(())
+    }
+
+    fn map_prefix(&mut self, mapping: &OsStr) -> Result<()> {
+        let mapping = mapping.as_bytes();
+        let equals = mapping.iter().position(|&byte| byte == b'=').context("it must be OLD=NEW")?;
+        self.c().prefix_maps.push((mapping[..equals].into(), mapping[equals + 1..].into()));
+        Ok(())
+    }
+
+    /// `-Wp,`, in the forms that builds use.
+    fn pass_to_preprocessor(&mut self, list: &OsStr) -> Result<()> {
+        let mut flags = list.as_bytes().split(|&byte| byte == b',');
+        while let Some(flag) = flags.next() {
+            match flag {
+                [b'-', b'D', rest @ ..] => self.define(OsStr::from_bytes(rest))?,
+                [b'-', b'U', rest @ ..] => self.undefine(OsStr::from_bytes(rest))?,
+                b"-MD" | b"-MMD" => {
+                    self.list_dependencies(Mode::Beside, flag == b"-MMD")?;
+                    self.source.dependencies.file =
+                        flags.next().map(|it| OsStr::from_bytes(it).into());
+                }
+                _ => bail!("wyrm supports -D, -U, -MD and -MMD there"),
+            }
+        }
+        Ok(())
+    }
+
+    fn list_dependencies(&mut self, mode: Mode, omits_system_headers: bool) -> Result<()> {
+        self.source.dependencies.mode = mode;
+        self.source.dependencies.omits_system_headers = omits_system_headers;
+        if mode == Mode::Instead { self.stop_after(Stage::Preprocess) } else { Ok(()) }
+    }
+
+    fn add_target(&mut self, target: Vec<u8>) -> Result<()> {
+        self.source.dependencies.targets.push(target);
+        Ok(())
+    }
+
+    fn standard(&mut self, name: &str) -> Result<()> {
+        let (is_gnu, year) = match name.strip_prefix("gnu") {
+            Some(year) => (true, year),
+            None => (false, name.strip_prefix('c').or(name.strip_prefix("iso9899:")).unwrap_or("")),
+        };
+        let year = match year {
+            "89" | "90" | "1990" | "199409" => 1989,
+            "99" | "9x" | "1999" => 1999,
+            "11" | "1x" | "2011" => 2011,
+            "17" | "18" | "2017" | "2018" => 2017,
+            "23" | "2x" | "2024" => 2023,
+            // It describes IR that came from C++.
+            _ if year.starts_with("++") => return Ok(()),
+            _ => bail!("wyrm supports c89, c99, c11, c17 and c23, and their gnu forms"),
+        };
+        let dialect = &mut self.language().dialect;
+        (dialect.is_gnu, dialect.year) = (is_gnu, year);
+        Ok(())
+    }
+
+    /// What follows `-W`.
+    fn warning(&mut self, flag: &str) -> Result<()> {
+        let flag = match flag {
+            "" => "extra",
+            "error-implicit-function-declaration" => "error=implicit-function-declaration",
+            _ => flag,
+        };
+        let positive = flag.strip_prefix("no-").unwrap_or(flag);
+        let name = positive.strip_prefix("error=").unwrap_or(positive);
+        if name == "unknown-warning-option" && name == positive {
+            self.source.ignores_unknown_warnings = flag != positive;
+        } else if name == "unknown-warning-option" {
+            self.source.refuses_unknown_warnings = Some(flag == positive);
+            self.source.ignores_unknown_warnings &= flag != positive;
+        }
+        // A name such as `frame-larger-than=` takes any value.
+        let stem = name.split_inclusive('=').next().unwrap_or(name);
+        let is_clangs =
+            || CLANG_WARNINGS.split_ascii_whitespace().any(|it| it == name || it == stem);
+        if !self.c().warnings.apply(flag) && !is_clangs() {
+            self.source.unknown_warnings.push(flag.to_owned());
+        }
+        Ok(())
+    }
+
+    fn function_flag(&mut self, flag: FunctionFlags, is_on: bool) -> Result<()> {
+        self.code().function_flags.set(flag, is_on);
+        Ok(())
+    }
+
+    fn protect_stack(&mut self, level: FunctionFlags) -> Result<()> {
+        self.source.hardens |= !level.is_empty();
+        self.code().function_flags -=
+            FunctionFlags::SSP | FunctionFlags::SSPSTRONG | FunctionFlags::SSPREQ;
+        self.function_flag(level, true)
+    }
+
+    fn wrap(&mut self, wraps: bool) -> Result<()> {
+        self.code().integers_wrap = wraps;
+        set(&mut self.code().pointers_wrap, wraps)
+    }
+
+    fn relax(&mut self, flags: FloatFlags, is_on: bool) -> Result<()> {
+        self.code().fast_math.set(flags, is_on);
+        Ok(())
+    }
+
+    fn fast_math(&mut self, is_on: bool) -> Result<()> {
+        self.language().has_no_math_errno = is_on;
+        self.code().contraction = if is_on { Contraction::Fast } else { Contraction::On };
+        self.source.has_rounding_modes &= !is_on;
+        self.source.has_float_exceptions &= !is_on;
+        self.relax(FloatFlags::FAST_MATH, is_on)
+    }
+
+    fn float_model(&mut self, model: &OsStr) -> Result<()> {
+        let (is_fast, is_strict) = choose(
+            model,
+            &[("precise", (false, false)), ("strict", (false, true)), ("fast", (true, false))],
+        )?;
+        self.fast_math(is_fast)?;
+        (self.source.has_rounding_modes, self.source.has_float_exceptions) = (is_strict, is_strict);
+        self.relax(FINITE, false)
+    }
+}
+
+fn first_line(text: &OsStr) -> &[u8] {
+    text.as_bytes().split(|byte| b"\n\r".contains(byte)).next().unwrap_or_default()
+}
+
+/// Now, unless a reproducible build says what time it is.
+fn time() -> Result<i64> {
+    /// The last second of the year 9999.
+    const LATEST: i64 = 253_402_300_799;
+    let Some(given) = std::env::var_os("SOURCE_DATE_EPOCH") else {
+        return Ok(SystemTime::UNIX_EPOCH.elapsed().map_or(0, |elapsed| elapsed.as_secs() as i64));
+    };
+    let seconds =
+        given.to_str().and_then(|it| it.parse().ok()).filter(|it| (0..=LATEST).contains(it));
+    seconds.with_context(|| format!("SOURCE_DATE_EPOCH must be a number from 0 to {LATEST}"))
+}
+
+/// Adds or removes the checks of a list. Only a list to trap on may name a whole group, since
+/// wyrm has only part of `undefined`.
+fn change_checks(
+    checks: &mut Checks,
+    list: &OsStr,
+    is_on: bool,
+    allows_groups: bool,
+) -> Result<()> {
+    const NAMES: &[(&str, Checks)] = &[
+        ("signed-integer-overflow", Checks::SIGNED_OVERFLOW),
+        ("shift", Checks::SHIFT_BASE.union(Checks::SHIFT_EXPONENT)),
+        ("shift-base", Checks::SHIFT_BASE),
+        ("shift-exponent", Checks::SHIFT_EXPONENT),
+        ("integer-divide-by-zero", Checks::DIVISION_BY_ZERO),
+        ("array-bounds", Checks::ARRAY_BOUNDS),
+        ("null", Checks::NULL),
+        ("unreachable", Checks::UNREACHABLE),
+    ];
+    for name in text(list)?.split(',') {
+        match choose(name.as_ref(), NAMES) {
+            Ok(named) => checks.set(named, is_on),
+            Err(_) if allows_groups && ["", "all", "undefined"].contains(&name) => {
+                checks.set(Checks::all(), is_on)
+            }
+            Err(_) if !is_on => {}
+            Err(error) => return Err(error),
+        }
+    }
+    Ok(())
+}
+
+#[rustfmt::skip]
+pub const PREPROCESSOR: &[Row] = &[
+    Row::new("-E", Switch, |c, _| c.stop_after(Stage::Preprocess)).help("", "Only preprocess"),
+    Row::new("-P", Switch, |c, _| set(&mut c.c().text.omits_line_markers, true)).help("", "With -E, write no line markers"),
+    Row::new("-dM", Switch, |c, _| set(&mut c.c().text.lists_macros, true)).help("", "With -E, list the macros instead"),
+    Row::new("-D", Either, Cc::define).help("NAME[=VALUE]", "Define a macro"),
+    Row::new("-U", Either, Cc::undefine).help("NAME", "Undefine a macro"),
+    Row::new("-undef", Switch, |c, _| set(&mut c.c().has_no_macros, true)),
+    Row::new("-include", Either, Cc::include).help("FILE", "Include FILE first"),
+    Row::new("-imacros", Either, Cc::include),
+    Row::new("-I", Either, |c, v| add_folder(&mut c.folders().user, v)).help("DIR", "Look for headers in DIR"),
+    Row::new("-isystem", Either, |c, v| add_folder(&mut c.folders().system, v)).help("DIR", "Likewise, and give no warnings there"),
+    Row::new("-iquote", Either, |c, v| add_folder(&mut c.folders().quoted, v)),
+    Row::new("-idirafter", Either, |c, v| add_folder(&mut c.folders().last, v)),
+    Row::new("--embed-dir", Equals, |c, v| add_folder(&mut c.folders().embedded, v)),
+    Row::new("-isysroot", Separate, |c, v| set(&mut c.folders().root, Some(v.into()))),
+    Row::new("-nostdlibinc", Switch, |c, _| set(&mut c.folders().omits_standard, true)),
+    Row::new("-nobuiltininc", Switch, |c, _| set(&mut c.folders().omits_built_in, true)),
+    Row::new("-nostdinc", Switch, |c, _| set(&mut c.folders().omits_standard, true).and(set(&mut c.folders().omits_built_in, true))),
+    Row::new("-trigraphs -ftrigraphs", Switch, |c, _| set(&mut c.source.has_trigraphs, Some(true))),
+    Row::new("-fno-trigraphs", Switch, |c, _| set(&mut c.source.has_trigraphs, Some(false))),
+    Row::new("-fmacro-prefix-map= -ffile-prefix-map=", Joined, Cc::map_prefix),
+    Row::new("-finput-charset= -fexec-charset=", Joined, |_, v| choose(&v.to_ascii_lowercase(), &[("utf-8", ())])),
+    Row::new("-Wp,", Joined, Cc::pass_to_preprocessor),
+    Row::new("-M", Switch, |c, _| c.list_dependencies(Mode::Instead, false)).help("", "Write a rule for make instead of compiling"),
+    Row::new("-MM", Switch, |c, _| c.list_dependencies(Mode::Instead, true)),
+    Row::new("-MD", Switch, |c, _| c.list_dependencies(Mode::Beside, false)).help("", "Write that rule to a .d file, and compile"),
+    Row::new("-MMD", Switch, |c, _| c.list_dependencies(Mode::Beside, true)).help("", "Likewise, without system headers"),
+    Row::new("-MF", Either, |c, v| set(&mut c.source.dependencies.file, Some(v.into()))).help("FILE", "Write the rule to FILE"),
+    Row::new("-MT", Either, |c, v| c.add_target(v.as_bytes().into())),
+    Row::new("-MQ", Either, |c, v| c.add_target(escape(v.as_ref())?)),
+    Row::new("-MP", Switch, |c, _| set(&mut c.source.dependencies.has_phony_targets, true)),
+    Row::new("-MG", Switch, |c, _| set(&mut c.c().allows_missing_headers, true)),
+];
+
+#[rustfmt::skip]
+pub const LANGUAGE: &[Row] = &[
+    Row::new("-std=", Joined, |c, v| c.standard(text(v)?)).help("NAME", "c89 to c23, or gnu89 to gnu23; the default is gnu17"),
+    Row::new("--std=", Joined, |c, v| c.standard(text(v)?)),
+    Row::new("-ansi", Switch, |c, _| c.standard("c89")),
+    Row::new("-fsigned-char -fno-unsigned-char", Switch, |c, _| set(&mut c.language().dialect.char_is_signed, true)),
+    Row::new("-funsigned-char -fno-signed-char", Switch, |c, _| set(&mut c.language().dialect.char_is_signed, false)),
+    Row::new("-fshort-enums", Switch, |c, _| set(&mut c.language().has_short_enums, true)),
+    Row::new("-fno-short-enums", Switch, |c, _| set(&mut c.language().has_short_enums, false)),
+    Row::new("-fms-extensions", Switch, |c, _| set(&mut c.language().has_ms_extensions, true)),
+    Row::new("-fno-ms-extensions", Switch, |c, _| set(&mut c.language().has_ms_extensions, false)),
+    Row::new("-fgnu89-inline", Switch, |c, _| set(&mut c.language().has_gnu89_inline, true)),
+    Row::new("-fno-gnu89-inline", Switch, |c, _| set(&mut c.language().has_gnu89_inline, false)),
+    Row::new("-fcommon", Switch, |c, _| set(&mut c.language().has_common_symbols, true)),
+    Row::new("-fno-common", Switch, |c, _| set(&mut c.language().has_common_symbols, false)),
+    Row::new("-ffreestanding", Switch, |c, _| set(&mut c.language().is_freestanding, true)).help("", "Assume no C library"),
+    Row::new("-fhosted", Switch, |c, _| set(&mut c.language().is_freestanding, false)),
+    Row::new("-fbuiltin", Switch, |c, _| set(&mut c.language().has_no_builtins, false)),
+    Row::new("-fno-builtin", Switch, |c, _| set(&mut c.language().has_no_builtins, true)),
+    Row::new("-fno-builtin-", Joined, |c, v| text(v).map(|name| c.language().disabled_builtins.push(name.into()))),
+    Row::new("-fpack-struct", Switch, |c, _| set(&mut c.language().struct_packing, Some(1))),
+    Row::new("-fpack-struct=", Joined, |c, v| {
+        set(&mut c.language().struct_packing, Some(choose(v, &[("1", 1), ("2", 2), ("4", 4), ("8", 8), ("16", 16)])?))
+    }),
+    // What wyrm does anyway, and flags for C++.
+    Row::accept("-fdollars-in-identifiers -fasm -fsigned-bitfields -frtti -fno-rtti -fvisibility-inlines-hidden", Switch),
+];
+
+#[rustfmt::skip]
+pub const DIAGNOSTICS: &[Row] = &[
+    Row::new("-W", Joined, |c, v| c.warning(text(v)?)).help("NAME", "Turn a warning on; also -Wno-NAME, -Wall, -Werror[=NAME]"),
+    Row::new("-w", Switch, |c, _| set(&mut c.c().warnings.is_silent, true)).help("", "Give no warnings"),
+    Row::new("-pedantic --pedantic", Switch, |c, _| c.warning("pedantic")),
+    Row::new("-pedantic-errors", Switch, |c, _| c.warning("error=pedantic")),
+    Row::new("-ferror-limit=", Joined, |c, v| set(&mut c.c().error_limit, text(v)?.parse()?)),
+    Row::new("-fcolor-diagnostics", Switch, |c, _| set(&mut c.source.has_colours, Some(true))),
+    Row::new("-fno-color-diagnostics -fno-diagnostics-color", Switch, |c, _| set(&mut c.source.has_colours, Some(false))),
+    Row::new("-fdiagnostics-color", Optional, |c, v| {
+        set(&mut c.source.has_colours, choose(v, &[("", Some(true)), ("always", Some(true)), ("never", Some(false)), ("auto", None)])?)
+    }),
+    Row::accept("-fmessage-length= -fmacro-backtrace-limit=", Joined),
+    Row::accept("-fdiagnostics-show-option", Switch),
+];
+
+const VISIBILITIES: &[(&str, Visibility)] = &[
+    ("default", Visibility::Default),
+    ("hidden", Visibility::Hidden),
+    ("internal", Visibility::Hidden),
+    ("protected", Visibility::Protected),
+];
+
+const TLS_MODELS: &[(&str, TlsModel)] = &[
+    ("global-dynamic", TlsModel::GeneralDynamic),
+    ("local-dynamic", TlsModel::LocalDynamic),
+    ("initial-exec", TlsModel::InitialExec),
+    ("local-exec", TlsModel::LocalExec),
+];
+
+#[rustfmt::skip]
+pub const TRANSLATION: &[Row] = &[
+    Row::new("-fvisibility=", Joined, |c, v| set(&mut c.code().visibility, choose(v, VISIBILITIES)?)),
+    Row::new("-ftls-model=", Joined, |c, v| set(&mut c.code().tls_model, choose(v, TLS_MODELS)?)),
+    Row::new("-fplt", Switch, |c, _| set(&mut c.code().binds_lazily, true)),
+    Row::new("-fno-plt", Switch, |c, _| set(&mut c.code().binds_lazily, false)),
+    Row::new("-fstrict-aliasing", Switch, |c, _| set(&mut c.code().has_strict_aliasing, true)),
+    Row::new("-fno-strict-aliasing", Switch, |c, _| set(&mut c.code().has_strict_aliasing, false))
+        .help("", "Let pointers of any types alias"),
+    Row::new("-fwrapv", Switch, |c, _| set(&mut c.code().integers_wrap, true)).help("", "Let signed integers wrap around"),
+    Row::new("-fno-wrapv", Switch, |c, _| set(&mut c.code().integers_wrap, false)),
+    Row::new("-fwrapv-pointer", Switch, |c, _| set(&mut c.code().pointers_wrap, true)),
+    Row::new("-fstrict-overflow", Switch, |c, _| c.wrap(false)),
+    Row::new("-fno-strict-overflow", Switch, |c, _| c.wrap(true)),
+    Row::new("-fdelete-null-pointer-checks", Switch, |c, _| c.function_flag(FunctionFlags::NULL_POINTER_IS_VALID, false)),
+    Row::new("-fno-delete-null-pointer-checks", Switch, |c, _| c.function_flag(FunctionFlags::NULL_POINTER_IS_VALID, true)),
+    Row::new("-finline -finline-functions", Switch, |c, _| c.function_flag(FunctionFlags::NOINLINE, false)),
+    Row::new("-fno-inline -fno-inline-functions", Switch, |c, _| c.function_flag(FunctionFlags::NOINLINE, true)),
+    Row::new("-foptimize-sibling-calls", Switch, |c, _| set(&mut c.code().makes_tail_calls, true)),
+    Row::new("-fno-optimize-sibling-calls", Switch, |c, _| set(&mut c.code().makes_tail_calls, false)),
+    Row::new("-fomit-frame-pointer", Switch, |c, _| set(&mut c.c().keeps_frame_pointer, Some(false))),
+    Row::new("-fno-omit-frame-pointer", Switch, |c, _| set(&mut c.c().keeps_frame_pointer, Some(true))),
+    Row::new("-mred-zone", Switch, |c, _| c.function_flag(FunctionFlags::NOREDZONE, false)),
+    Row::new("-mno-red-zone", Switch, |c, _| c.function_flag(FunctionFlags::NOREDZONE, true)),
+    Row::new("-fexceptions", Switch, |c, _| set(&mut c.code().has_exceptions, true)).help("", "Run cleanups when a call unwinds"),
+    Row::new("-fno-exceptions", Switch, |c, _| set(&mut c.code().has_exceptions, false)),
+    Row::new("-funwind-tables", Switch, |c, _| set(&mut c.source.has_unwind_tables, Some(true))),
+    Row::new("-fno-unwind-tables", Switch, |c, _| set(&mut c.source.has_unwind_tables, Some(false))),
+    Row::new("-fasynchronous-unwind-tables", Switch, |c, _| set(&mut c.source.has_asynchronous_tables, Some(true))),
+    Row::new("-fno-asynchronous-unwind-tables", Switch, |c, _| set(&mut c.source.has_asynchronous_tables, Some(false))),
+    Row::new("-fstack-protector", Switch, |c, _| c.protect_stack(FunctionFlags::SSP)),
+    Row::new("-fstack-protector-strong", Switch, |c, _| c.protect_stack(FunctionFlags::SSPSTRONG))
+        .help("", "Guard the frames that hold arrays or objects whose address is taken"),
+    Row::new("-fstack-protector-all", Switch, |c, _| c.protect_stack(FunctionFlags::SSPREQ)),
+    Row::new("-fno-stack-protector", Switch, |c, _| c.protect_stack(FunctionFlags::empty())),
+    Row::new("-fstack-clash-protection", Switch, |c, _| set(&mut c.code().probes_stack, true).and(set(&mut c.source.hardens, true))),
+    Row::new("-fno-stack-clash-protection", Switch, |c, _| set(&mut c.code().probes_stack, false)),
+    Row::warn("-fcf-protection", Optional, "adds no protection, as wyrm does not implement it"),
+    Row::new("-fsanitize=", Joined, |c, v| change_checks(&mut c.source.sanitized, v, true, false))
+        .help("CHECKS", "With -fsanitize-trap, trap on these kinds of undefined behaviour"),
+    Row::new("-fno-sanitize=", Joined, |c, v| change_checks(&mut c.source.sanitized, v, false, true)),
+    Row::new("-fsanitize-trap", Optional, |c, v| change_checks(&mut c.source.trapping, v, true, true)),
+    Row::new("-fno-sanitize-trap", Optional, |c, v| change_checks(&mut c.source.trapping, v, false, true)),
+    Row::new("-fsanitize-undefined-trap-on-error", Switch, |c, _| set(&mut c.source.trapping, Checks::all())),
+    Row::new("-ftrapv", Switch, |c, _| set(&mut c.code().checks, Checks::SIGNED_OVERFLOW)),
+    Row::new("-ftrap-function=", Joined, |c, v| set(&mut c.code().trap_function, Some(text(v)?.into())))
+        .help("NAME", "Call NAME instead of trapping"),
+    // No debug information is written yet.
+    Row::accept("-g -g0 -g1 -g2 -g3 -ggdb -ggdb1 -ggdb2 -ggdb3 -gdwarf -gline-tables-only -gcolumn-info", Switch),
+    Row::accept("-gdwarf- -fdebug-prefix-map= -fdebug-compilation-dir= -fno-sanitize-recover", Joined),
+    // Any correct code satisfies these.
+    Row::accept("-fno-semantic-interposition -momit-leaf-frame-pointer -mno-omit-leaf-frame-pointer -fno-ident
+        -fcf-protection=none -fmerge-all-constants -fno-merge-all-constants -fstrict-enums", Switch),
+];
+
+const FINITE: FloatFlags = FloatFlags::NNAN.union(FloatFlags::NINF);
+const UNSAFE: FloatFlags = FloatFlags::FAST_MATH.difference(FINITE);
+const CONTRACTIONS: &[(&str, Contraction)] =
+    &[("off", Contraction::Off), ("on", Contraction::On), ("fast", Contraction::Fast)];
+
+#[rustfmt::skip]
+pub const FLOATS: &[Row] = &[
+    Row::new("-ffast-math", Switch, |c, _| c.fast_math(true)).help("", "Treat floats as real numbers"),
+    Row::new("-fno-fast-math", Switch, |c, _| c.fast_math(false)),
+    Row::new("-Ofast", Switch, |c, _| set(&mut c.common.options.level, OptLevel::O3).and(c.fast_math(true))),
+    Row::new("-ffp-model=", Joined, Cc::float_model),
+    Row::new("-ffp-contract=", Joined, |c, v| set(&mut c.code().contraction, choose(v, CONTRACTIONS)?)),
+    Row::new("-fmath-errno", Switch, |c, _| set(&mut c.language().has_no_math_errno, false)),
+    Row::new("-fno-math-errno", Switch, |c, _| set(&mut c.language().has_no_math_errno, true)),
+    Row::new("-frounding-math", Switch, |c, _| set(&mut c.source.has_rounding_modes, true)),
+    Row::new("-fno-rounding-math", Switch, |c, _| set(&mut c.source.has_rounding_modes, false)),
+    Row::new("-ftrapping-math", Switch, |c, _| set(&mut c.source.has_float_exceptions, true)),
+    Row::new("-fno-trapping-math", Switch, |c, _| set(&mut c.source.has_float_exceptions, false)),
+    Row::new("-ffp-exception-behavior=", Joined, |c, v| {
+        set(&mut c.source.has_float_exceptions, choose(v, &[("ignore", false), ("maytrap", true), ("strict", true)])?)
+    }),
+    Row::new("-funsafe-math-optimizations", Switch, |c, _| c.relax(UNSAFE, true)),
+    Row::new("-fno-unsafe-math-optimizations", Switch, |c, _| c.relax(UNSAFE, false)),
+    Row::new("-ffinite-math-only", Switch, |c, _| c.relax(FINITE, true)),
+    Row::new("-fno-finite-math-only", Switch, |c, _| c.relax(FINITE, false)),
+    Row::new("-fno-honor-nans", Switch, |c, _| c.relax(FloatFlags::NNAN, true)),
+    Row::new("-fhonor-nans", Switch, |c, _| c.relax(FloatFlags::NNAN, false)),
+    Row::new("-fno-honor-infinities", Switch, |c, _| c.relax(FloatFlags::NINF, true)),
+    Row::new("-fhonor-infinities", Switch, |c, _| c.relax(FloatFlags::NINF, false)),
+    Row::new("-fno-signed-zeros", Switch, |c, _| c.relax(FloatFlags::NSZ, true)),
+    Row::new("-fsigned-zeros", Switch, |c, _| c.relax(FloatFlags::NSZ, false)),
+    Row::new("-fassociative-math", Switch, |c, _| c.relax(FloatFlags::REASSOC, true)),
+    Row::new("-fno-associative-math", Switch, |c, _| c.relax(FloatFlags::REASSOC, false)),
+    Row::new("-freciprocal-math", Switch, |c, _| c.relax(FloatFlags::ARCP, true)),
+    Row::new("-fno-reciprocal-math", Switch, |c, _| c.relax(FloatFlags::ARCP, false)),
+    Row::new("-fapprox-func", Switch, |c, _| c.relax(FloatFlags::AFN, true)),
+    Row::new("-fno-approx-func", Switch, |c, _| c.relax(FloatFlags::AFN, false)),
+    Row::new("-mfpmath=", Joined, |_, v| choose(v, &[("sse", ())])),
+    Row::new("-fexcess-precision=", Joined, |_, v| choose(v, &[("standard", ()), ("fast", ()), ("16", ())])),
+];

@@ -1,0 +1,122 @@
+//! C as an input: its options, and the steps that turn it into IR.
+
+mod options;
+
+use std::os::unix::ffi::OsStrExt;
+use std::path::Path;
+
+pub use wyrm_c::ast::Contraction;
+pub use wyrm_c::{CLANG_VERSION, Checks, CodeOptions, Options as LanguageOptions};
+use wyrm_c::{Fault, Unit};
+use wyrm_ir::target::{RelocationModel, Target};
+pub use wyrm_ir::{Flags as FloatFlags, FnFlags as FunctionFlags, TlsModel, Visibility};
+use wyrm_opt::OptLevel;
+pub use wyrm_preprocess::{Dependency, Dialect, SearchPath, TextOptions, WarningPolicy};
+use wyrm_preprocess::{Names, Preprocessor, Session, write_text};
+
+pub use self::options::{Folders, Options};
+use crate::Product;
+use crate::error::Error;
+use crate::options::{Emit, Language};
+use crate::stages::Stages;
+use crate::threads::{self, Grant};
+
+/// Compiles C. The calling thread needs a stack of [`wyrm_c::STACK_BYTES`].
+pub(crate) fn compile(
+    stages: Stages,
+    path: &Path,
+    input: Vec<u8>,
+    language: Language,
+    grant: Grant,
+) -> Result<Product, Error> {
+    let (options, c) = (stages.options, &stages.options.c);
+    let (dialect, code) = settle(stages)?;
+    let mut preprocessing = wyrm_preprocess::Options {
+        dialect: dialect.dialect,
+        search_paths: c.folders.search_paths(),
+        embed_paths: c.folders.embedded.clone(),
+        time: c.time,
+        prefix_maps: c.prefix_maps.clone(),
+        allows_missing_headers: c.allows_missing_headers,
+        ..Default::default()
+    };
+    if language != Language::PreprocessedC {
+        preprocessing.command_line = c.directives.clone();
+        if !c.has_no_macros {
+            preprocessing.predefined = wyrm_c::predefined_macros(&dialect, &code);
+        }
+    }
+    let names = Names::starting_with(wyrm_c::keywords());
+    let session = Session::new(names, c.warnings.clone(), c.error_limit);
+    let name = path.as_os_str().as_bytes();
+    let mut preprocessor = Preprocessor::new(session, &preprocessing, &dialect, name, input);
+
+    let mut output = Ok(Vec::new());
+    if options.emit == Emit::Preprocessed {
+        output = Ok(stages.monitor.timed("preprocess", || write_text(&mut preprocessor, c.text)));
+    } else {
+        let unit = stages.monitor.timed("parse", || wyrm_c::parse(&mut preprocessor, &dialect));
+        let session = &mut preprocessor.session;
+        if !session.has_errors() && options.emit != Emit::Nothing {
+            match translate(stages, name, &unit, &session.names, (&dialect, &code), grant) {
+                Ok(translated) => output = translated,
+                Err(fault) => _ = session.error(fault.span, fault.message),
+            }
+        }
+        stages.dispose(unit);
+    }
+    let diagnostics = preprocessor.session.render_diagnostics(c.has_colours);
+    let (has_errors, dependencies) =
+        (preprocessor.session.has_errors(), preprocessor.dependencies());
+    stages.dispose(preprocessor);
+    match output {
+        Ok(bytes) if !has_errors => Ok(Product { bytes, diagnostics, dependencies }),
+        Ok(_) => Err(Error { diagnostics, ..Error::new("") }),
+        Err(error) => Err(Error { diagnostics, ..error }),
+    }
+}
+
+/// The front end's options, completed from the general ones.
+fn settle(stages: Stages) -> Result<(LanguageOptions, CodeOptions), Error> {
+    let (options, c) = (stages.options, &stages.options.c);
+    let mut target =
+        options.triple.as_deref().map_or(Ok(Target::default()), Target::from_triple)?;
+    target.features = stages.features(target.features)?;
+    let optimizes = options.level != OptLevel::O0;
+    let for_size = match options.level {
+        OptLevel::Os => FunctionFlags::OPTSIZE,
+        OptLevel::Oz => FunctionFlags::OPTSIZE | FunctionFlags::MINSIZE,
+        _ => FunctionFlags::empty(),
+    };
+    let code = CodeOptions {
+        optimizes,
+        relocation_model: options.relocation_model.unwrap_or(RelocationModel::Pie),
+        function_flags: c.code.function_flags | for_size,
+        keeps_frame_pointer: c.keeps_frame_pointer.unwrap_or(!optimizes),
+        ..c.code.clone()
+    };
+    Ok((LanguageOptions { target, ..c.language.clone() }, code))
+}
+
+/// Lowers a unit and finishes the compilation, on as many threads as its size is worth.
+fn translate(
+    stages: Stages,
+    name: &[u8],
+    unit: &Unit,
+    names: &Names,
+    (dialect, code): (&LanguageOptions, &CodeOptions),
+    grant: Grant,
+) -> Result<Result<Vec<u8>, Error>, Fault> {
+    let count = threads::count(stages.options, threads::work_of_c(unit), grant);
+    threads::with_threads(count, wyrm_c::STACK_BYTES, |parallel| {
+        let lower = || wyrm_c::lower(unit, names, dialect, code, parallel);
+        let mut program = stages.monitor.timed("lower", lower)?;
+        program.module.source_filename = name.into();
+        if stages.options.verify
+            && let Err(error) = wyrm_ir::verify::program(&program)
+        {
+            panic!("lowering made invalid IR: {error}");
+        }
+        Ok(stages.finish(program, parallel))
+    })
+}

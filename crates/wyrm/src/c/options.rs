@@ -1,0 +1,110 @@
+//! The options that only concern C.
+
+use std::path::{Path, PathBuf};
+
+use wyrm_c::CodeOptions;
+use wyrm_preprocess::{SearchPath, TextOptions, WarningPolicy};
+
+/// Where Linux systems keep headers, in the order of searching.
+const SYSTEM_FOLDERS: &[&str] =
+    &["usr/local/include", "usr/include/x86_64-linux-gnu", "usr/include"];
+
+/// The default is `gnu17` with the system's headers, as for `clang` without flags.
+#[derive(Clone, Debug)]
+#[non_exhaustive]
+pub struct Options {
+    /// The target is taken from the general options.
+    pub language: wyrm_c::Options,
+    /// What follows from the level and the relocation model is taken from the general options.
+    pub code: CodeOptions,
+    /// By default, only unoptimized code keeps it.
+    pub keeps_frame_pointer: Option<bool>,
+    pub folders: Folders,
+    /// Directives to read before the input, such as `#define NDEBUG 1`.
+    pub directives: Vec<u8>,
+    /// `-undef`: there are none of the compiler's own macros.
+    pub has_no_macros: bool,
+    /// Seconds since 1970, for `__DATE__` and `__TIME__`.
+    pub time: i64,
+    /// The prefixes of `__FILE__` to replace, and their replacements.
+    pub prefix_maps: Vec<(Vec<u8>, Vec<u8>)>,
+    /// A header that is not found becomes a dependency instead of an error.
+    pub allows_missing_headers: bool,
+    /// The form of [`Emit::Preprocessed`](crate::Emit::Preprocessed).
+    pub text: TextOptions,
+    pub warnings: WarningPolicy,
+    /// How many errors are reported; 0 means all.
+    pub error_limit: usize,
+    /// Whether diagnostics hold the escape codes of a terminal.
+    pub has_colours: bool,
+}
+
+impl Default for Options {
+    fn default() -> Self {
+        Self {
+            language: wyrm_c::Options::default(),
+            code: CodeOptions::default(),
+            keeps_frame_pointer: None,
+            folders: Folders::default(),
+            directives: Vec::new(),
+            has_no_macros: false,
+            time: 0,
+            prefix_maps: Vec::new(),
+            allows_missing_headers: false,
+            text: TextOptions::default(),
+            warnings: WarningPolicy::default(),
+            error_limit: 19,
+            has_colours: false,
+        }
+    }
+}
+
+/// Where to look for headers.
+#[derive(Clone, Debug, Default)]
+pub struct Folders {
+    /// `-iquote`
+    pub quoted: Vec<PathBuf>,
+    /// `-I`
+    pub user: Vec<PathBuf>,
+    /// `-isystem`
+    pub system: Vec<PathBuf>,
+    /// `-idirafter`
+    pub last: Vec<PathBuf>,
+    /// `--embed-dir`
+    pub embedded: Vec<PathBuf>,
+    /// What the system's own folders are relative to, if not `/`.
+    pub root: Option<PathBuf>,
+    pub omits_built_in: bool,
+    pub omits_standard: bool,
+}
+
+impl Folders {
+    /// Each folder that exists, once. One that is named both ways counts as a system folder.
+    pub fn search_paths(&self) -> Vec<SearchPath> {
+        let root = self.root.as_deref().unwrap_or(Path::new("/"));
+        let standard = SYSTEM_FOLDERS.iter().filter(|_| !self.omits_standard);
+        let standard: Vec<_> = standard.map(|folder| root.join(folder)).collect();
+        let is_system = |folder: &&PathBuf| {
+            [&self.system, &standard, &self.last].iter().any(|folders| folders.contains(folder))
+        };
+        let system = |folder: &PathBuf| SearchPath::System(folder.clone());
+        let all = (self.quoted.iter().cloned().map(SearchPath::Quoted))
+            .chain(self.user.iter().filter(|it| !is_system(it)).cloned().map(SearchPath::User))
+            .chain(self.system.iter().filter(|it| !standard.contains(it)).map(system))
+            .chain((!self.omits_built_in).then_some(SearchPath::BuiltIn))
+            .chain(standard.iter().chain(&self.last).map(system));
+        let mut paths = Vec::new();
+        for path in all {
+            let exists = match &path {
+                SearchPath::Quoted(it) | SearchPath::User(it) | SearchPath::System(it) => {
+                    it.is_dir()
+                }
+                SearchPath::BuiltIn => true,
+            };
+            if exists && !paths.contains(&path) {
+                paths.push(path);
+            }
+        }
+        paths
+    }
+}
