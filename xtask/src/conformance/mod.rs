@@ -6,6 +6,7 @@
 mod formats;
 mod lowering;
 mod programs;
+mod unwinding;
 
 use std::ffi::OsStr;
 use std::path::{Path, PathBuf};
@@ -92,6 +93,7 @@ pub fn run(options: &Options) -> Result<()> {
     output(command!(&wyrm, "--version"))?;
     let mut checks = formats::checks();
     checks.extend(lowering::checks());
+    checks.extend(unwinding::checks());
     checks.extend(programs::checks(options.seeds));
     checks.retain(|check| check.name.contains(options.filter.as_deref().unwrap_or("")));
     ensure!(!checks.is_empty(), "no check has such a name");

@@ -68,6 +68,9 @@ impl Costs {
             Phi | BitCast | Freeze => 0,
             Load | Store | Add | Sub | And | Or | Xor | FAdd | FSub | FMul | FNeg | FCmp
             | Shuffle => 1,
+            InsertElement if f.is_undefined(inst.arg(0)) && f.is_zero(inst.arg(2)) => {
+                return u32::from(!ty.scalar().is_float());
+            }
             ExtractElement | InsertElement => return if bits == 8 && !has_sse4 { 4 } else { 2 },
             FDiv => DIVISION,
             Mul if bits == 16 => 1,

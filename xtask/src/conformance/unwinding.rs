@@ -1,0 +1,42 @@
+//! Checks that C++ exceptions and Rust panics pass through wyrm's frames as through LLVM's.
+
+use std::path::PathBuf;
+
+use anyhow::{Context, Result};
+
+use super::{Check, Scratch, sample};
+use crate::tools::UNOPTIMIZED_IR;
+
+pub fn checks() -> Vec<Check> {
+    let mut checks = Vec::new();
+    for level in ["-O0", "-O2"] {
+        checks.push(Check::new(format!("unwinding/c++/{level}"), move |s| exceptions(s, level)));
+        checks.push(Check::new(format!("unwinding/rust/{level}"), move |s| panics(s, level)));
+    }
+    checks
+}
+
+fn exceptions(scratch: &Scratch, level: &str) -> Result<()> {
+    let source = sample("unwinding.cpp");
+    scratch.run_on("g++ -o reference", &[&source])?;
+    scratch.run_on(&format!("clang++-22 {} -c -o in.bc", UNOPTIMIZED_IR.join(" ")), &[&source])?;
+    scratch.run(&format!("wyrm cc {level} -fverify in.bc -lstdc++ -o program"))?;
+    scratch.expect_output("./program", &scratch.run("./reference")?)
+}
+
+/// The program is linked to the toolchain's shared standard library.
+fn panics(scratch: &Scratch, level: &str) -> Result<()> {
+    let source = sample("unwinding.rs");
+    scratch.run_on("rustc --edition=2024 -o reference", &[&source])?;
+    let unoptimized =
+        "-O -Cno-prepopulate-passes -Ccodegen-units=1 -Cprefer-dynamic --emit=llvm-bc";
+    scratch.run_on(&format!("rustc --edition=2024 {unoptimized} -o in.bc"), &[&source])?;
+
+    let folder =
+        PathBuf::from(String::from_utf8(scratch.run("rustc --print=target-libdir")?)?.trim());
+    let pattern = format!("{}/libstd-*.so", glob::Pattern::escape(&folder.to_string_lossy()));
+    let library = glob::glob(&pattern)?.next().context("Rust has no shared standard library")??;
+    let link = format!("wyrm cc {level} -fverify in.bc -o program -Xlinker -rpath -Xlinker");
+    scratch.run_on(&link, &[&folder, &library])?;
+    scratch.expect_output("./program", &scratch.run("./reference")?)
+}
