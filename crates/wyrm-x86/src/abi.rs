@@ -1,7 +1,7 @@
 //! The System V calling convention: registers, and where arguments and results go.
 //!
 //! Front ends have already classified C types and legalization has flattened the rest, so only
-//! scalars, 128-bit vectors and `byval` memory arrive here.
+//! scalars, vectors and `byval` memory arrive here.
 
 use wyrm_codegen::Error;
 use wyrm_codegen::registers::{Class, Reg, RegSet, RegisterFile};
@@ -46,12 +46,12 @@ pub const FS_ADDRESS_SPACE: u32 = 257;
 /// Where the C library keeps the stack protector's value, from the thread pointer.
 pub const STACK_GUARD_OFFSET: i64 = 0x28;
 
-pub fn register_file(has_frame_pointer: bool) -> RegisterFile {
+pub fn register_file(has_frame_pointer: bool, has_wide_vectors: bool) -> RegisterFile {
     let reserved = RegSet::from(has_frame_pointer.then_some(RBP));
     RegisterFile {
         allocatable: [GENERAL - reserved, VECTOR],
         callee_saved: CALLEE_SAVED - reserved,
-        slot_size: [8, 16],
+        slot_size: [8, if has_wide_vectors { 32 } else { 16 }],
     }
 }
 

@@ -20,6 +20,9 @@ pub struct Operations {
     pub realignment: Option<u64>,
     /// Each page of a large frame must be touched in turn.
     pub probes_stack: bool,
+    /// Some value takes a whole AVX register, so all vector registers are moved whole, and their
+    /// upper halves are cleared before other code runs.
+    pub has_wide_vectors: bool,
 }
 
 /// The comments list the machine IR operands.
@@ -52,6 +55,10 @@ pub enum Op {
     Call {
         callee: Callee,
         x87_results: u8,
+    },
+    /// `keeps_upper_halves` if a result is in one.
+    Return {
+        keeps_upper_halves: bool,
     },
     /// `rax`: the address of a thread-local variable, in the exact form that linkers relax.
     ThreadLocalCall(SymbolId),
@@ -187,6 +194,8 @@ pub enum Constant {
     VectorOnes,
     /// 4, 8 or 16 bytes from the constant pool.
     Pooled(SymbolId, u8),
+    /// The two halves of an AVX register, from the constant pool.
+    PooledHalves([SymbolId; 2]),
 }
 
 /// A condition on the flags.
@@ -213,6 +222,8 @@ pub struct Callee {
     /// `call`, or `jmp` for a tail call.
     pub mnemonic: Mnemonic,
     pub target: CallTarget,
+    /// An argument takes a whole AVX register.
+    pub keeps_upper_halves: bool,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]

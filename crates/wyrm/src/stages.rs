@@ -64,9 +64,7 @@ impl Stages<'_> {
         if let Some(change) = features.iter().find(|change| !is_known(change)) {
             return Err(Unsupported(format!("the processor feature `{change}`")));
         }
-        // Code for the baseline runs on this machine too.
-        let base =
-            cpu.as_deref().filter(|&cpu| cpu != "native").map_or(Ok(default), Features::of_cpu)?;
+        let base = cpu.as_deref().map_or(Ok(default), Features::of_cpu)?;
         Ok(base.with_changes(&features.join(",")))
     }
 

@@ -40,6 +40,16 @@ impl Costs {
         self.legality.is_lane(ty)
     }
 
+    /// The most bits that one vector of a loop should have. Longer ones are split into SSE
+    /// registers, which interleaves iterations, but would waste AVX registers.
+    pub fn widest_vector(self) -> u32 {
+        if self.features.contains(Features::AVX2) {
+            Legality::WIDE_VECTOR_BITS
+        } else {
+            4 * Legality::VECTOR_BITS
+        }
+    }
+
     pub fn of(self, f: &Function, value: Value) -> u32 {
         let inst = &f[value];
         let operands = f.operands(value);
@@ -76,7 +86,11 @@ impl Costs {
             Mul if bits == 16 => 1,
             Mul if bits == 32 && has_sse4 => 2,
             Mul => 7,
-            Shl | LShr | AShr if f.splat_source(inst.arg(1)).is_none() => return lane_by_lane,
+            Shl | LShr | AShr
+                if f.splat_source(inst.arg(1)).is_none() && !self.legality.shifts_each_lane(ty) =>
+            {
+                return lane_by_lane;
+            }
             Shl | LShr | AShr | SMin | SMax | UMin | UMax => match bits {
                 _ if self.legality.has_arithmetic(inst.opcode, register()) => 1,
                 64 => 9,
@@ -90,6 +104,7 @@ impl Costs {
             }
             Select => 3,
             ZExt | SExt if from.scalar() == Type::I1 => 2,
+            ZExt | SExt if self.legality.extends_lanes(ty) => 1,
             ZExt => return 2 * registers(ty) - registers(from),
             SExt => return 3 * registers(ty) - registers(from),
             Trunc => return 2 * registers(from),
@@ -97,14 +112,14 @@ impl Costs {
             Intrinsic => match inst.intrinsic() {
                 Some(self::Intrinsic::Sqrt) => DIVISION,
                 Some(self::Intrinsic::FAbs) => 1,
-                Some(self::Intrinsic::FMulAdd) => 2,
+                Some(self::Intrinsic::FMulAdd) if !self.features.contains(Features::FMA) => 2,
                 Some(intrinsic) if self.legality.has_intrinsic(intrinsic, register()) => 1,
                 Some(self::Intrinsic::Abs | self::Intrinsic::CopySign) => 3,
                 _ => return lane_by_lane,
             },
             _ => return lane_by_lane,
         };
-        each * registers(ty)
+        if self.legality.computes_with(ty) { each } else { each * registers(ty) }
     }
 }
 

@@ -70,6 +70,7 @@ impl Features {
         const V2: &str = "+sse4.2,+popcnt,+cx16,+crc32";
         const V3: &str = "+avx2,+fma,+f16c,+popcnt,+cx16,+crc32,+bmi,+bmi2,+lzcnt,+movbe";
         let changes = match cpu {
+            "native" => return Ok(Self::of_host()),
             "" | "generic" | "x86-64" | "k8" | "opteron" | "athlon64" | "nocona" | "core2"
             | "penryn" | "amdfam10" | "btver1" => "",
             "x86-64-v2" | "nehalem" | "corei7" | "westmere" | "sandybridge" | "ivybridge"
@@ -82,6 +83,41 @@ impl Features {
             _ => return Err(Unsupported(format!("the processor `{cpu}`"))),
         };
         Ok(Self::BASELINE.with_changes(changes))
+    }
+
+    /// Those of these features that the running processor has.
+    #[cfg(target_arch = "x86_64")]
+    fn of_host() -> Self {
+        macro_rules! detected {
+            ($($name:tt => $features:expr,)*) => {
+                [$((is_x86_feature_detected!($name), $features)),*]
+            };
+        }
+        let detected = detected! {
+            "sse3" => Self::SSE3,
+            "ssse3" => Self::SSSE3,
+            "sse4.1" => Self::SSE4_1,
+            "sse4.2" => Self::SSE4_2 | Self::CRC32,
+            "avx" => Self::AVX,
+            "avx2" => Self::AVX2,
+            "fma" => Self::FMA,
+            "f16c" => Self::F16C,
+            "popcnt" => Self::POPCNT,
+            "cmpxchg16b" => Self::CX16,
+            "bmi1" => Self::BMI,
+            "bmi2" => Self::BMI2,
+            "lzcnt" => Self::LZCNT,
+            "movbe" => Self::MOVBE,
+        };
+        detected
+            .into_iter()
+            .filter(|found| found.0)
+            .fold(Self::BASELINE, |all, found| all | found.1)
+    }
+
+    #[cfg(not(target_arch = "x86_64"))]
+    fn of_host() -> Self {
+        Self::BASELINE
     }
 
     /// The feature that LLVM calls `name`.

@@ -5,6 +5,7 @@
 use super::Features;
 use crate::function::Function;
 use crate::id::Value;
+use crate::inst::Inst;
 use crate::intrinsic::Intrinsic;
 use crate::opcode::Opcode;
 use crate::types::Type;
@@ -16,8 +17,10 @@ pub struct Legality {
 }
 
 impl Legality {
-    /// The size of a vector register.
+    /// The size of a vector register that has every operation.
     pub const VECTOR_BITS: u32 = 128;
+    /// The size of an AVX register. What it cannot do whole is done on its halves.
+    pub const WIDE_VECTOR_BITS: u32 = 256;
 
     pub fn new(features: Features) -> Self {
         Self { features }
@@ -50,10 +53,42 @@ impl Legality {
         if ty.is_int() {
             self.is_native_int(ty) || ty == Type::I1
         } else if ty.is_vector() {
-            ty.bits() == Self::VECTOR_BITS && self.is_lane(ty.scalar())
+            ty.bits() == Self::VECTOR_BITS && self.is_lane(ty.scalar()) || self.is_wide(ty)
         } else {
             !ty.is_aggregate()
         }
+    }
+
+    /// Whether `ty` is a vector that one AVX register holds.
+    #[inline]
+    pub fn is_wide(self, ty: Type) -> bool {
+        self.has(Features::AVX)
+            && ty.is_vector()
+            && ty.bits() == Self::WIDE_VECTOR_BITS
+            && self.is_lane(ty.scalar())
+    }
+
+    /// Whether the usual operations on lanes work on `ty`. AVX has them for floats only.
+    pub fn computes_with(self, ty: Type) -> bool {
+        self.holds(ty) && (!self.is_wide(ty) || ty.scalar().is_float() || self.has(Features::AVX2))
+    }
+
+    /// Whether a shift can take a different amount for each lane.
+    pub fn shifts_each_lane(self, ty: Type) -> bool {
+        self.has(Features::AVX2) && ty.scalar_bits() >= 32
+    }
+
+    /// Whether the shuffle `inst` is legal.
+    pub fn has_shuffle(self, f: &Function, inst: &Inst) -> bool {
+        let is_broadcast = || self.has(Features::AVX2) && f.is_zero(inst.arg(2));
+        self.holds(inst.ty)
+            && f.ty(inst.arg(0)) == inst.ty
+            && (!self.is_wide(inst.ty) || is_broadcast())
+    }
+
+    /// Whether one instruction extends the first lanes of a register to fill a `to`.
+    pub fn extends_lanes(self, to: Type) -> bool {
+        self.has(Features::SSE4_1) && self.computes_with(to)
     }
 
     /// Whether a function returns values of these types in registers.
@@ -67,11 +102,6 @@ impl Legality {
             && floats + count(Type::is_vector) <= 4
     }
 
-    /// Whether the calling convention puts this vector in a wider register than wyrm uses.
-    pub fn passes_in_wide_register(self, ty: Type) -> bool {
-        self.has(Features::AVX) && ty.is_vector() && ty.bits() > Self::VECTOR_BITS
-    }
-
     /// Whether a unary or binary opcode works on `ty`. A vector shift also needs one amount for all
     /// lanes: see [`Function::splat_source`].
     #[inline]
@@ -79,7 +109,7 @@ impl Legality {
         use Opcode::*;
         match opcode {
             _ if ty.is_vector() => {
-                self.holds(ty) && self.has_vector_arithmetic(opcode, ty.scalar_bits())
+                self.computes_with(ty) && self.has_vector_arithmetic(opcode, ty.scalar_bits())
             }
             And | Or | Xor => self.holds(ty),
             MulHighU | MulHighS => ty == Type::I64,
@@ -124,9 +154,12 @@ impl Legality {
         use Intrinsic::*;
         if intrinsic.is_target_specific() {
             // The selector checks the features that these need.
-            return self.holds(ty);
+            return self.holds(ty) && !intrinsic.is_gather();
+        } else if let JoinHalves | PickHalf | LanesSExt | LanesZExt = intrinsic {
+            return true;
         } else if ty.is_vector() {
-            return self.holds(ty) && self.has_vector_intrinsic(intrinsic, ty.scalar_bits());
+            return self.computes_with(ty)
+                && self.has_vector_intrinsic(intrinsic, ty.scalar_bits());
         }
         let is_word = matches!(ty, Type::I32 | Type::I64);
         match intrinsic {
@@ -142,7 +175,7 @@ impl Legality {
             Ctpop => is_word && self.has(Features::POPCNT),
             FAbs | Sqrt => self.is_native_float(ty),
             CopySign => matches!(ty, Type::F32 | Type::F64),
-            _ => false,
+            _ => matches!(ty, Type::F32 | Type::F64) && self.has_float_extension(intrinsic),
         }
     }
 
@@ -153,6 +186,16 @@ impl Legality {
             SignMask => lane_bits != 16,
             SAddSat | UAddSat | SSubSat | USubSat => lane_bits <= 16,
             Abs => lane_bits <= 32 && self.has(Features::SSSE3),
+            _ => self.has_float_extension(intrinsic),
+        }
+    }
+
+    /// The intrinsics on floats, scalar or vector, that later instruction sets added.
+    fn has_float_extension(self, intrinsic: Intrinsic) -> bool {
+        use Intrinsic::*;
+        match intrinsic {
+            Fma | FMulAdd => self.has(Features::FMA),
+            Floor | Ceil | FTrunc | Rint | NearbyInt | RoundEven => self.has(Features::SSE4_1),
             _ => false,
         }
     }

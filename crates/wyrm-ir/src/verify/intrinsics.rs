@@ -48,6 +48,11 @@ impl Bindings {
             b'h' => ty == Type::I16,
             b'z' => is_pair(types, ty, Type::I64, Type::I64),
             b'Y' => ty == Type::vector(Type::I8, 32),
+            b'H' => ty == Type::vector(Type::I16, 16),
+            b'K' => ty == Type::vector(Type::I32, 8),
+            b'M' => ty == Type::vector(Type::I64, 4),
+            b'U' => ty == Type::vector(Type::F32, 8),
+            b'V' => ty == Type::vector(Type::F64, 4),
             b'e' => subject.is_vector() && ty == subject.scalar(),
             b'm' => ty == subject.with_scalar(Type::I1),
             b'o' => {

@@ -110,25 +110,13 @@ impl Legalizer<'_> {
         }
     }
 
-    /// Splitting a wide vector is right only if the other side is compiled the same way.
-    fn check_wide_vectors(&mut self, signature: &Signature, is_local: bool) {
-        let mut types = signature.params.iter().chain([&signature.result]).map(|param| param.ty);
-        if !is_local && let Some(ty) = types.find(|&ty| self.target.passes_in_wide_register(ty)) {
-            self.unsupported(
-                format!("passing `{ty}` in an AVX register to or from another module"),
-                ty,
-            );
-        }
-    }
-
     /// Rewrites the function's own parameters, at the start of its entry block.
-    pub fn lower_signature(&mut self, linkage: Linkage) -> Result<(), Unsupported> {
+    pub fn lower_signature(&mut self) -> Result<(), Unsupported> {
         let old = &self.module.signatures[self.signature];
         if self.checker.is_legal_signature(old) {
             return Ok(());
         }
         old.params.iter().chain([&old.result]).try_for_each(|param| self.check_size(param.ty))?;
-        self.check_wide_vectors(old, linkage.is_local());
         self.result_flags = old.result.attrs.flags;
 
         let lowered = self.lowered_signature(self.signature);
@@ -167,10 +155,6 @@ impl Legalizer<'_> {
             let ty = types.into_iter().find(|&ty| !self.target.holds(ty)).unwrap_or(call.ty);
             return self.unsupported(format!("an inline assembly operand of type `{ty}`"), call.ty);
         }
-        let is_local = self[callee]
-            .global()
-            .is_some_and(|(global, _)| self.module.globals[global].linkage.is_local());
-        self.check_wide_vectors(old, is_local);
 
         let (ty, lowered) = (call.ty, self.lowered_signature(call.signature()));
         let slot = lowered.returns_in_memory.then(|| self.stack_slot(ty));

@@ -30,6 +30,7 @@ impl Checker<'_> {
         let type_of = |index| f.ty(inst.arg(index));
         let operands_fit =
             || f.operands_of(inst).iter().all(|&operand| target.holds(f.ty(operand)));
+        let is_register = |ty| target.holds(ty) && !target.is_wide(ty);
         let is_word = |ty: Type| target.is_native_int(ty) || ty.is_ptr();
         let can_access = |ty| match inst.access().ordering {
             Ordering::NotAtomic => target.holds(ty) && ty != Type::I1,
@@ -50,7 +51,8 @@ impl Checker<'_> {
                     && (self.keeps_division || matches!(f.as_u64(inst.arg(1)), None | Some(0)))
             }
             Shl | LShr | AShr if ty.is_vector() => {
-                target.has_arithmetic(inst.opcode, ty) && f.splat_source(inst.arg(1)).is_some()
+                target.has_arithmetic(inst.opcode, ty)
+                    && (target.shifts_each_lane(ty) || f.splat_source(inst.arg(1)).is_some())
             }
             opcode if opcode.is_binary() || opcode == FNeg => target.has_arithmetic(opcode, ty),
             opcode if opcode.is_cast() => target.has_cast(opcode, type_of(0), ty),
@@ -64,9 +66,9 @@ impl Checker<'_> {
                 f.opcode(inst.arg(0)),
                 Call | Invoke | CallBr | Intrinsic | CmpXchg | LandingPad
             ),
-            ExtractElement => target.holds(type_of(0)) && is_lane(1),
-            InsertElement => target.holds(ty) && is_lane(2),
-            Shuffle => target.holds(ty) && type_of(0) == ty,
+            ExtractElement => is_register(type_of(0)) && is_lane(1),
+            InsertElement => is_register(ty) && is_lane(2),
+            Shuffle => target.has_shuffle(f, inst),
             AtomicRmw => {
                 is_word(ty) && matches!(inst.rmw_op(), RmwOp::Xchg | RmwOp::Add | RmwOp::Sub)
             }

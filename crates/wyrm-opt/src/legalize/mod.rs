@@ -34,7 +34,7 @@ use self::parts::Parts;
 
 /// Legalizes the body of `global`, which must be swept and stays so. Every part of a result is
 /// computed, so dead code should be removed afterwards.
-pub fn run(module: &Module, global: GlobalId, function: &mut Function) -> Result<(), Unsupported> {
+pub fn run(module: &Module, function: &mut Function) -> Result<(), Unsupported> {
     let attrs = &module.signatures[function.signature].attrs;
     let keeps_division = attrs.flags.contains(FnFlags::MINSIZE);
     // Features only add operations, and looking them up costs more than scanning most functions.
@@ -60,7 +60,7 @@ pub fn run(module: &Module, global: GlobalId, function: &mut Function) -> Result
         result_flags: ParamFlags::empty(),
         error: None,
     };
-    let outcome = legalizer.rewrite(module.globals[global].linkage);
+    let outcome = legalizer.rewrite();
     if outcome.is_err() {
         // What is left is half rewritten, and would confuse whoever looks at it next.
         *function = Function::new(module, function.signature);
@@ -95,7 +95,7 @@ struct Legalizer<'a> {
 }
 
 impl Legalizer<'_> {
-    fn rewrite(&mut self, linkage: Linkage) -> Result<(), Unsupported> {
+    fn rewrite(&mut self) -> Result<(), Unsupported> {
         let cfg = Cfg::new(self);
         self.delete_unreachable(&cfg);
         let mut insts = Vec::new();
@@ -103,7 +103,7 @@ impl Legalizer<'_> {
             self.block = block;
             self.take_insts(block, &mut insts);
             if block == Block::ENTRY {
-                self.lower_signature(linkage)?;
+                self.lower_signature()?;
             }
             insts.iter().try_for_each(|&value| self.visit(value))?;
         }

@@ -29,7 +29,8 @@ pub enum Layout {
     Promoted(Type),
     /// An integer as `i64`s, least significant first.
     Words,
-    /// A vector in registers of this type. Spare lanes of the last are arbitrary.
+    /// A vector in registers of this type. Spare lanes of the last are arbitrary. A vector that
+    /// fills an AVX register is a real value, but rules see it as two halves too.
     Registers(Type),
     /// A vector of pointers or short floats, as a vector of integers.
     Integers,
@@ -43,7 +44,7 @@ pub enum Layout {
 impl Legalizer<'_> {
     pub fn layout(&self, ty: Type) -> Layout {
         match ty.kind() {
-            _ if self.target.holds(ty) => Layout::Legal,
+            _ if self.target.holds(ty) && !self.target.is_wide(ty) => Layout::Legal,
             TypeKind::Int(bits) if bits % 64 == 0 => Layout::Words,
             TypeKind::Int(bits) => Layout::Promoted(promoted(bits)),
             TypeKind::Vector { lanes: 1, .. } => Layout::Lanes,
@@ -77,7 +78,9 @@ impl Legalizer<'_> {
     /// A placeholder of type `ty` that stands for these parts.
     pub fn join(&mut self, ty: Type, parts: impl IntoIterator<Item = Value>) -> Value {
         let parts = Parts::from_iter(parts);
-        if self.target.holds(ty) {
+        if self.target.is_wide(ty) {
+            return self.join_halves(ty, [parts[0], parts[1]]);
+        } else if self.target.holds(ty) {
             return parts[0];
         }
         self.total_parts += parts.len();
@@ -95,7 +98,8 @@ impl Legalizer<'_> {
     pub fn parts(&mut self, value: Value) -> Parts {
         let ty = self.ty(value);
         match self.opcode(value) {
-            _ if self.target.holds(ty) => smallvec![value],
+            opcode if self.target.is_wide(ty) && !opcode.is_constant() => self.halves(value),
+            _ if self.layout(ty) == Layout::Legal => smallvec![value],
             Opcode::Removed => self.parts[value].clone(),
             opcode if opcode.is_constant() => self.constant_parts(value, ty),
             // A legal instruction with several results.
@@ -134,7 +138,7 @@ impl Legalizer<'_> {
     /// The legal types that `ty` comes down to.
     pub fn register_types(&self, ty: Type) -> PartTypes {
         match self.layout(ty) {
-            Layout::Legal => smallvec![ty],
+            _ if self.target.holds(ty) => smallvec![ty],
             _ => {
                 self.part_types(ty).into_iter().flat_map(|part| self.register_types(part)).collect()
             }
@@ -145,10 +149,10 @@ impl Legalizer<'_> {
     pub fn registers(&mut self, value: Value) -> Parts {
         let ty = self.ty(value);
         match self.layout(ty) {
-            Layout::Legal => smallvec![value],
+            _ if self.target.holds(ty) => smallvec![value],
             Layout::Mask => {
                 let lanes = self.mask_lanes(value, usual_mask(ty).scalar());
-                self.parts(lanes)
+                self.registers(lanes)
             }
             _ => self.parts(value).into_iter().flat_map(|part| self.registers(part)).collect(),
         }

@@ -36,9 +36,9 @@ fn lane_operands(f: &Function, value: Value) -> Option<usize> {
         }
         opcode if opcode.is_binary() || opcode.is_cast() => Some(f.operands(value).len()),
         _ => match inst.intrinsic()? {
-            Abs | FAbs | Sqrt => Some(1),
+            Abs | FAbs | Sqrt | Floor | Ceil | FTrunc | Rint | NearbyInt | RoundEven => Some(1),
             CopySign | SAddSat | UAddSat | SSubSat | USubSat => Some(2),
-            FMulAdd => Some(3),
+            Fma | FMulAdd => Some(3),
             _ => None,
         },
     }

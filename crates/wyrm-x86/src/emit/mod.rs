@@ -11,6 +11,7 @@ use wyrm_codegen::code::{Place, Step};
 use wyrm_codegen::emit::{self, Emission, Encoder};
 use wyrm_codegen::mir::{InstId, VReg};
 use wyrm_codegen::registers;
+use wyrm_ir::target::Features;
 use wyrm_object::{Label, Target};
 
 use self::frame::{Described, Geometry};
@@ -57,19 +58,14 @@ impl<'a> DerefMut for Writer<'a, '_> {
     }
 }
 
-/// An allocated register, as instructions name it. A vector register has only one size.
+/// An allocated register, as instructions name it.
 #[inline]
 fn sized(reg: registers::Reg, size: u8) -> Reg {
     match reg.0.checked_sub(FIRST_XMM) {
+        Some(number) if size == 32 => Reg::ymm(number),
         Some(number) => Reg::xmm(number),
         None => Reg::gpr(reg.0, size),
     }
-}
-
-/// The instruction and size that copy a whole register. Vector spill slots are aligned.
-#[inline]
-fn whole_move(reg: registers::Reg) -> (Mnemonic, u8) {
-    if reg.0 >= FIRST_XMM { (Mnemonic::Movaps, 16) } else { (Mnemonic::Mov, 8) }
 }
 
 impl<'a> Encoder<'a> for Writer<'a, '_> {
@@ -102,10 +98,10 @@ impl<'a> Encoder<'a> for Writer<'a, '_> {
                 Step::Spill { from, to } => (Place::Reg(from), Place::Slot(to), from),
                 Step::Reload { from, to } => (Place::Slot(from), Place::Reg(to), to),
             };
-            let (mnemonic, size) = whole_move(reg);
+            let (mnemonic, size) = self.whole_move(reg);
             let tested =
                 self.tested.filter(|tested| to.reg().is_none_or(|to| to.0 != tested.number));
-            self.put(mnemonic, &[self.operand(to, size), self.operand(from, size)])?;
+            self.put_vector(mnemonic, [self.operand(to, size), self.operand(from, size)])?;
             self.tested = tested;
         }
         Ok(())
@@ -131,6 +127,33 @@ impl<'a> Writer<'a, '_> {
     #[inline]
     fn op(&self, inst: InstId) -> &'a Op {
         &self.operations.ops[self.function.mir.insts[inst].op]
+    }
+
+    /// The instruction and size that copy a whole register. Spill slots are aligned to 16 bytes.
+    #[inline]
+    fn whole_move(&self, reg: registers::Reg) -> (Mnemonic, u8) {
+        match reg.0 {
+            ..FIRST_XMM => (Mnemonic::Mov, 8),
+            _ if self.operations.has_wide_vectors => (Mnemonic::Vmovups, 32),
+            _ => (Mnemonic::Movaps, 16),
+        }
+    }
+
+    /// SSE code that runs after this would be slowed by upper halves that are in use.
+    fn clear_upper_halves(&mut self, are_needed: bool) -> Result<(), Error> {
+        if self.operations.has_wide_vectors && !are_needed {
+            self.put(Mnemonic::Vzeroupper, &[])?;
+        }
+        Ok(())
+    }
+
+    /// Writes an SSE instruction in its AVX form if the function has AVX, since mixing is slow.
+    #[inline]
+    fn put_vector(&mut self, mnemonic: Mnemonic, [to, from]: [Operand; 2]) -> Result<(), Error> {
+        match mnemonic.with_avx().filter(|_| self.context.features.contains(Features::AVX)) {
+            Some(avx) if encoding::roles(avx, 2).is_empty() => self.put(avx, &[to, to, from]),
+            avx => self.put(avx.unwrap_or(mnemonic), &[to, from]),
+        }
     }
 
     #[inline]
@@ -240,15 +263,28 @@ impl<'a> Writer<'a, '_> {
                     _ => self.put(Mnemonic::Lea, &[whole, Mem::base(sized(to, 8), offset).into()]),
                 }
             }
-            Constant::VectorZero => self.put(Mnemonic::Xorps, &[whole, whole]),
-            Constant::VectorOnes => self.put(Mnemonic::Pcmpeqd, &[whole, whole]),
+            Constant::VectorZero => self.put_vector(Mnemonic::Xorps, [whole, whole]),
+            Constant::VectorOnes => self.put_vector(Mnemonic::Pcmpeqd, [whole, whole]),
             Constant::Pooled(symbol, size) => {
                 let mnemonic = match size {
                     4 => Mnemonic::Movss,
                     8 => Mnemonic::Movsd,
                     _ => Mnemonic::Movaps,
                 };
-                self.put(mnemonic, &[whole, Mem::rip(symbol, Modifier::None).sized(size).into()])
+                self.put_vector(
+                    mnemonic,
+                    [whole, Mem::rip(symbol, Modifier::None).sized(size).into()],
+                )
+            }
+            Constant::PooledHalves(halves) => {
+                let wide = sized(to, 32).into();
+                let [low, high] =
+                    halves.map(|half| Mem::rip(half, Modifier::None).sized(16).into());
+                self.put(Mnemonic::Vbroadcastf128, &[wide, low])?;
+                if low != high {
+                    self.put(Mnemonic::Vinsertf128, &[wide, wide, high, Operand::Imm(1)])?;
+                }
+                Ok(())
             }
         }
     }

@@ -30,7 +30,8 @@ impl Writer<'_, '_> {
             Op::MoveVectorIf(test) => {
                 let skip = self.chunk.new_label();
                 self.jump_if(test.negate(), skip)?;
-                self.put(Mnemonic::Movaps, &[reg(0).into(), reg(2).into()])?;
+                let (mnemonic, size) = self.whole_move(places[0].reg().unwrap_or_default());
+                self.put_vector(mnemonic, [0, 2].map(|index| self.operand(places[index], size)))?;
                 self.chunk.bind(skip);
                 Ok(())
             }
@@ -41,6 +42,10 @@ impl Writer<'_, '_> {
                 self.put(Mnemonic::Jmp, &[target])
             }
             Op::Call { callee, x87_results } => self.call(callee, places, x87_results.into()),
+            Op::Return { keeps_upper_halves } => {
+                self.clear_upper_halves(keeps_upper_halves)?;
+                self.put(Mnemonic::Ret, &[])
+            }
             Op::ThreadLocalCall(symbol) => self.thread_local_call(symbol),
             Op::ProbeStack => self.probe_dynamically(reg(0), reg(1)),
             Op::CheckFailed(kind) => {
@@ -107,6 +112,7 @@ impl Writer<'_, '_> {
             CallTarget::Operand => self.operand(places[0], 8),
             CallTarget::Memory(address) => self.memory(&address, places).sized(8).into(),
         };
+        self.clear_upper_halves(callee.keeps_upper_halves)?;
         self.put(callee.mnemonic, &[target])?;
         for &place in &places[places.len() - x87_results..] {
             self.put(Mnemonic::Fstp, &[self.operand(place, 10)])?;

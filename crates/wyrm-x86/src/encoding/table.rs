@@ -22,6 +22,23 @@ macro_rules! instructions {
         impl Mnemonic {
             pub const ALL: &[Self] = &[$(Self::$name, $(Self::$vex,)?)*];
 
+            /// The AVX counterpart of an SSE instruction. If this modifies its first operand, that
+            /// takes a separate destination before it.
+            #[inline]
+            pub const fn with_avx(self) -> Option<Self> {
+                Some(match self {
+                    $($(Self::$name => Self::$vex,)?)*
+                    Self::Movddup => Self::Vmovddup,
+                    Self::Cvtpd2ps => Self::Vcvtpd2ps,
+                    Self::Cvtpd2dq => Self::Vcvtpd2dq,
+                    Self::Cvttpd2dq => Self::Vcvttpd2dq,
+                    Self::Blendvps => Self::Vblendvps,
+                    Self::Blendvpd => Self::Vblendvpd,
+                    Self::Pblendvb => Self::Vpblendvb,
+                    _ => return None,
+                })
+            }
+
             /// The inverse of `as u16`.
             #[inline]
             pub const fn from_u16(number: u16) -> Self {

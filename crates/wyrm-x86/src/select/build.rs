@@ -4,6 +4,8 @@ use smallvec::SmallVec;
 use wyrm_codegen::mir::{Constraint, InstFlags, Operand, VReg};
 use wyrm_codegen::registers::{self, Class, RegSet};
 
+use wyrm_ir::target::Features;
+
 use super::Selector;
 use crate::encoding::{self, Mnemonic, Prefix, Role};
 use crate::op::{Address, Anchor, Arg, Op, Plain};
@@ -49,6 +51,9 @@ impl From<encoding::Reg> for Source {
 /// a spill slot.
 pub type Sized = (Source, u8);
 
+/// Stands for the size of the vectors that the instruction being selected works on.
+pub const WHOLE: u8 = u8::MAX;
+
 #[inline]
 pub fn immediate(value: i64) -> Sized {
     (Source::Immediate(value), 0)
@@ -86,6 +91,20 @@ impl Selector<'_> {
     }
 
     pub(super) fn emit_with(&mut self, mnemonic: Mnemonic, args: &[Sized], extras: Extras<'_>) {
+        if self.has(Features::AVX)
+            && let Some(avx) = mnemonic.with_avx()
+        {
+            // The AVX form needs no tie between its result and an operand.
+            let is_tied = encoding::roles(mnemonic, args.len()).first() == Some(&Role::ReadWrite);
+            let result = extras.result.filter(|_| is_tied).map(|result| (result.into(), args[0].1));
+            let args: SmallVec<[Sized; 4]> =
+                result.into_iter().chain(args.iter().copied()).collect();
+            return self.emit_with(
+                avx,
+                &args,
+                Extras { commutes: extras.commutes && is_tied, ..extras },
+            );
+        }
         let roles = encoding::roles(mnemonic, args.len());
         debug_assert_eq!(roles.len(), args.len(), "{mnemonic:?}");
         let mut plain = Plain {
@@ -100,6 +119,7 @@ impl Selector<'_> {
         let mut has_memory =
             args.iter().any(|arg| matches!(arg.0, Source::Memory(_) | Source::Slot(_)));
         for ((&(source, size), &role), arg) in args.iter().zip(roles).zip(&mut plain.args) {
+            let size = if size == WHOLE { self.vector_size } else { size };
             let (vreg, constraint) = match source {
                 Source::Any(vreg) if role == Role::Read && !has_memory => {
                     has_memory = true;
@@ -139,8 +159,8 @@ impl Selector<'_> {
                 }
             }
         }
-        let has_two_registers =
-            matches!(plain.args, [Arg::Operand { .. }, Arg::Operand { .. }, ..]);
+        let has_two_registers = operands.len() == 3
+            && plain.args.iter().all(|arg| matches!(arg, Arg::Operand { .. } | Arg::None));
         flags.set(InstFlags::COMMUTES, extras.commutes && has_two_registers);
         operands.extend_from_slice(extras.implicit);
         self.add(Op::Plain(plain), &operands, flags);

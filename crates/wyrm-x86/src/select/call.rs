@@ -7,8 +7,8 @@ use wyrm_codegen::registers::RegSet;
 use wyrm_codegen::symbols::Symbols;
 use wyrm_ir::{Flags, FnFlags, Opcode, Param, ParamFlags, Signature, TailKind, Type, Value};
 
-use super::Selector;
-use super::build::{Extras, Operands, Source, attach};
+use super::build::{Operands, Source, attach};
+use super::{Selector, is_wide};
 use crate::abi::{self, Arguments, Passing, R11, RAX, Results};
 use crate::encoding::{Mnemonic, Modifier};
 use crate::op::{Address, Anchor, CallTarget, Callee, Op};
@@ -46,7 +46,7 @@ impl<'a> Selector<'a> {
             }
         }
         operands.extend_from_slice(&x87);
-        let callee = Callee { mnemonic: Mnemonic::Call, target };
+        let callee = self.callee(call, Mnemonic::Call, target);
         let op = self.operations.ops.push(Op::Call { callee, x87_results: x87.len() as u8 });
         flags.set(
             InstFlags::UNIQUE,
@@ -54,6 +54,14 @@ impl<'a> Selector<'a> {
         );
         self.push(op, &operands, abi::CALLER_SAVED, flags);
         Ok(())
+    }
+
+    fn callee(&self, call: Value, mnemonic: Mnemonic, target: CallTarget) -> Callee {
+        Callee { mnemonic, target, keeps_upper_halves: self.any_is_wide(self.f.arguments(call)) }
+    }
+
+    fn any_is_wide(&self, values: &[Value]) -> bool {
+        self.operations.has_wide_vectors && values.iter().any(|&value| is_wide(self.f.ty(value)))
     }
 
     /// Whether the call site or the function that it names has `flag`.
@@ -82,7 +90,7 @@ impl<'a> Selector<'a> {
             .map(|(&argument, reg)| Operand::read(argument).fixed(reg))
             .collect();
         let target = CallTarget::Direct(self.symbols.named(name.as_bytes()), Modifier::Plt);
-        let callee = Callee { mnemonic: Mnemonic::Call, target };
+        let callee = Callee { mnemonic: Mnemonic::Call, target, keeps_upper_halves: false };
         let op = self.operations.ops.push(Op::Call { callee, x87_results: 0 });
         self.stack.has_calls = true;
         self.push(op, &operands, abi::CALLER_SAVED, InstFlags::USES_FRAME);
@@ -180,8 +188,7 @@ impl<'a> Selector<'a> {
             let (mut operands, mut flags) = (Operands::new(), InstFlags::empty());
             let target = self.call_target(call, &mut operands, &mut flags, true);
             self.pass_arguments(call, Anchor::Incoming, &mut operands)?;
-            let op =
-                Op::Call { callee: Callee { mnemonic: Mnemonic::Jmp, target }, x87_results: 0 };
+            let op = Op::Call { callee: self.callee(call, Mnemonic::Jmp, target), x87_results: 0 };
             let op = self.operations.ops.push(op);
             self.push(op, &operands, RegSet::EMPTY, flags);
             return Ok(());
@@ -204,7 +211,8 @@ impl<'a> Selector<'a> {
         if let Some(index) = sret_index(self.context.signature).filter(|_| implicit.is_empty()) {
             implicit.push(Operand::read(self.reg(self.f.params()[index])).fixed(RAX));
         }
-        self.emit_with(Mnemonic::Ret, &[], Extras { implicit: &implicit, ..Extras::default() });
+        let keeps_upper_halves = self.any_is_wide(self.f.operands(ret));
+        self.add(Op::Return { keeps_upper_halves }, &implicit, InstFlags::empty());
         Ok(())
     }
 

@@ -3,7 +3,7 @@
 use wyrm_codegen::mir::VReg;
 use wyrm_codegen::registers::Class;
 use wyrm_codegen::select::class_of;
-use wyrm_ir::{Flags, FloatPredicate, Opcode, Type, Value};
+use wyrm_ir::{Flags, FloatPredicate, Intrinsic, Opcode, Type, Value};
 
 use super::build::{Extras, Sized, Source, immediate};
 use super::{Selector, size_of_type, wide_size};
@@ -18,7 +18,41 @@ fn sign_bit(ty: Type) -> u128 {
     1 << (ty.bits() - 1)
 }
 
+/// The immediate of `roundss` and its kin for a rounding intrinsic. Adding 8 suppresses the
+/// inexact exception, and 4 uses the current rounding mode.
+pub fn rounding_mode(intrinsic: Intrinsic) -> Option<i64> {
+    Some(match intrinsic {
+        Intrinsic::RoundEven => 8,
+        Intrinsic::Floor => 8 + 1,
+        Intrinsic::Ceil => 8 + 2,
+        Intrinsic::FTrunc => 8 + 3,
+        Intrinsic::Rint => 4,
+        Intrinsic::NearbyInt => 8 + 4,
+        _ => return None,
+    })
+}
+
 impl Selector<'_> {
+    pub(super) fn round(&mut self, value: Value, mode: i64) {
+        let (inst, result) = (&self.f[value], self.vreg(value));
+        let operand = (self.reg(inst.arg(0)).into(), 16);
+        let mnemonic = by_type(inst.ty, Mnemonic::Roundss, Mnemonic::Roundsd);
+        self.modify(mnemonic, result, &[operand, operand, immediate(mode)]);
+    }
+
+    pub(super) fn fused_multiply_add(&mut self, value: Value) {
+        let (inst, result) = (&self.f[value], self.vreg(value));
+        let args = self.fused_operands(inst.args(), size_of_type(inst.ty));
+        self.modify(by_type(inst.ty, Mnemonic::Vfmadd231ss, Mnemonic::Vfmadd231sd), result, &args);
+    }
+
+    /// The operands of the form that overwrites the addend, which suits a running sum.
+    pub(super) fn fused_operands(&mut self, [a, b, addend]: [Value; 3], size: u8) -> [Sized; 3] {
+        let [a, b] = self.foldable_last([a, b], size);
+        [self.reg(addend).into(), self.reg(a).into(), self.reg_or_memory(b, size)]
+            .map(|it| (it, size))
+    }
+
     pub(super) fn float_arithmetic(&mut self, value: Value) {
         let (inst, result) = (&self.f[value], self.vreg(value));
         let (size, commutes) = (size_of_type(inst.ty), inst.opcode.is_commutative());

@@ -9,6 +9,7 @@ use wyrm_ir::{Intrinsic, TlsModel, Value};
 
 use super::Selector;
 use super::build::{Extras, Source, immediate};
+use super::float::rounding_mode;
 use super::integer::overflow_condition;
 use crate::abi::{self, RAX};
 use crate::encoding::{Mnemonic, Modifier, Reg, Segment};
@@ -31,6 +32,8 @@ impl Selector<'_> {
             FAbs => self.float_absolute(value),
             CopySign => self.copy_sign(value),
             Sqrt => self.square_root(value),
+            Fma | FMulAdd => self.fused_multiply_add(value),
+            _ if let Some(mode) = rounding_mode(intrinsic) => self.round(value, mode),
             VaStart => self.va_start(inst.arg(0))?,
             VaCopy => self.va_copy(inst.args())?,
             StackSave => {

@@ -44,13 +44,20 @@ pub fn run<'a>(context: &'a Context<'a>) -> Result<(Selected, Operations), Error
         wants_flag: IdSet::default(),
         paired_divisions: SmallVec::new(),
         register_save_area: None,
+        vector_size: 16,
         x87_scratch: None,
     };
     selector.operations.ops.reserve(context.function.value_count());
     selector.operations.probes_stack = selector.probes_stack()?;
+    let f = context.function;
+    selector.operations.has_wide_vectors =
+        selector.has(Features::AVX) && f.values().any(|value| is_wide(f.ty(value)));
     select::run(&mut selector)?;
     selector.settle_frame()?;
-    let registers = abi::register_file(selector.operations.has_frame_pointer);
+    let registers = abi::register_file(
+        selector.operations.has_frame_pointer,
+        selector.operations.has_wide_vectors,
+    );
     Ok((selector.selection.finish(registers), selector.operations))
 }
 
@@ -63,6 +70,8 @@ struct Selector<'a> {
     /// Divisions that also compute a later remainder, or the reverse.
     paired_divisions: SmallVec<[(Value, Value); 2]>,
     register_save_area: Option<ObjectId>,
+    /// What [`build::WHOLE`] stands for.
+    vector_size: u8,
     x87_scratch: Option<ObjectId>,
 }
 
@@ -191,6 +200,12 @@ impl Selector<'_> {
         stack.is_eager |= operations.has_frame_pointer;
         Ok(())
     }
+}
+
+/// Whether a legal type takes a whole AVX register.
+#[inline]
+fn is_wide(ty: Type) -> bool {
+    ty.is_vector() && ty.bits() == 256
 }
 
 /// The bytes that a value of a legal scalar type takes in memory.

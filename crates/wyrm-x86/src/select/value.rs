@@ -6,12 +6,12 @@ use wyrm_codegen::mir::{Recipe, VReg};
 use wyrm_codegen::registers::Class;
 use wyrm_codegen::select::class_of;
 use wyrm_codegen::symbols::Symbols;
-use wyrm_ir::target::RelocationModel;
+use wyrm_ir::target::{Features, RelocationModel};
 use wyrm_ir::{Block, GlobalId, GlobalKind, Linkage, Opcode, Type, Value};
 use wyrm_object::Label;
 
 use super::build::{Memory, Source};
-use super::{Selector, size_of_type};
+use super::{Selector, is_wide, size_of_type};
 use crate::encoding::Modifier;
 use crate::op::{Address, Anchor, Constant, Op};
 
@@ -150,6 +150,11 @@ impl Selector<'_> {
         }
         match class_of(inst.ty) {
             Class::Int => Constant::Int(self.f.as_u64(value).unwrap_or(0) as i64),
+            Class::Vector if is_wide(inst.ty) && inst.opcode == Opcode::Composite => {
+                let (low, high) = self.f.operands(value).split_at(inst.ty.lanes() as usize / 2);
+                let halves = [low, high].map(|lanes| self.lane_bits(lanes));
+                Constant::PooledHalves(halves.map(|bits| self.symbols.constant(bits, 16)))
+            }
             Class::Vector => self.describe_bits(self.constant_bits(value), pool_size(inst.ty)),
         }
     }
@@ -173,11 +178,13 @@ impl Selector<'_> {
 
     /// The bits of a float or vector constant. Undefined ones are zero.
     pub(super) fn constant_bits(&self, value: Value) -> u128 {
-        let lane_bits = self.f.ty(value).scalar_bits();
-        let lanes = self.f.operands(value).iter().rev();
-        (self.f.as_bits(value)).unwrap_or_else(|| {
-            lanes.fold(0, |bits, &lane| bits << lane_bits | self.constant_bits(lane))
-        })
+        self.f.as_bits(value).unwrap_or_else(|| self.lane_bits(self.f.operands(value)))
+    }
+
+    fn lane_bits(&self, lanes: &[Value]) -> u128 {
+        let append =
+            |bits: u128, &lane: &Value| bits << self.f.ty(lane).bits() | self.constant_bits(lane);
+        lanes.iter().rev().fold(0, append)
     }
 
     /// Whether `global` is sure to be in the same executable or library as this code, at an
@@ -232,13 +239,13 @@ impl Selector<'_> {
         self.as_immediate(value).map_or_else(|| self.reg(value).into(), Source::Immediate)
     }
 
-    /// Whether `value` is a load that an operand of `size` bytes can do instead. Most vector
+    /// Whether `value` is a load that an operand of `size` bytes can do instead. Most SSE
     /// instructions fault on memory that is not aligned.
     #[inline]
     pub(super) fn can_fold_as(&self, value: Value, size: u8) -> bool {
         self.can_fold_load(value)
             && size_of_type(self.f.ty(value)) >= size
-            && (size < 16 || self.f[value].align().bytes() >= 16)
+            && (size < 16 || self.has(Features::AVX) || self.f[value].align().bytes() >= 16)
             && self.is_addressable(self.f[value].arg(0))
     }
 

@@ -149,6 +149,7 @@ pub fn all() -> Vec<Case> {
             (2, 32),
             (1, 64),
             (32, 8),
+            (16, 16),
             (6, 32),
             (4, 64),
             (4, 1),
@@ -159,7 +160,7 @@ pub fn all() -> Vec<Case> {
         int,
     ));
     let mut floats = [16, 32, 64, 80, 128].map(float).to_vec();
-    floats.extend(vectors(&[(4, 32), (2, 64), (2, 32), (3, 32), (4, 64), (4, 16)], float));
+    floats.extend(vectors(&[(4, 32), (2, 64), (2, 32), (3, 32), (8, 32), (4, 64), (4, 16)], float));
 
     let mut cases = Cases::default();
     for &ty in &integers {

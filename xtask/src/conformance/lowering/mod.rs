@@ -11,14 +11,22 @@ use anyhow::{Result, bail};
 
 use super::{Check, Scratch, sample};
 
-/// The optimization levels and target features that wyrm is tried with.
-const BUILDS: [(&str, &str); 3] = [("-O0", ""), ("-O2", ""), ("-O0", "+sse4.2,+popcnt,+cx16")];
+/// An optimization level and the target features that wyrm is tried with.
+type Build = (&'static str, &'static str);
+
+const AVX2: &str = "+avx2,+fma,+bmi,+bmi2,+lzcnt,+popcnt,+cx16";
 
 pub fn checks() -> Vec<Check> {
-    vec![Check::new("lowering".into(), compare)]
+    let sse = [("-O0", ""), ("-O2", ""), ("-O0", "+sse4.2,+popcnt,+cx16")];
+    let avx = [("-O0", AVX2), ("-O2", AVX2), ("-O0", "+avx,+fma")];
+    vec![
+        Check::new("lowering/sse".into(), move |scratch| compare(scratch, "", &sse)),
+        // AVX changes how wide vectors are passed, so LLVM's side needs it too.
+        Check::new("lowering/avx".into(), move |scratch| compare(scratch, "+avx,+fma", &avx)),
+    ]
 }
 
-fn compare(scratch: &Scratch) -> Result<()> {
+fn compare(scratch: &Scratch, their_features: &str, builds: &[Build]) -> Result<()> {
     let cases = cases::all();
     let write_module = |own: &str, other, features| {
         let mut text: String = cases
@@ -29,12 +37,12 @@ fn compare(scratch: &Scratch) -> Result<()> {
         text += &format!("attributes #0 = {{ nounwind \"target-features\"=\"{features}\" }}\n");
         fs::write(scratch.folder.join(format!("{own}.ll")), text)
     };
-    write_module("theirs", "ours", "")?;
+    write_module("theirs", "ours", their_features)?;
     scratch.run("llc-22 -O1 -relocation-model=pic -filetype=obj theirs.ll -o theirs.o")?;
     fs::write(scratch.folder.join("cases.h"), table(&cases)?)?;
     scratch.run_on("gcc -O1 -I. -c -o driver.o", &[&sample("lowering.c")])?;
 
-    for (level, features) in BUILDS {
+    for &(level, features) in builds {
         write_module("ours", "theirs", features)?;
         scratch.run(&format!(
             "wyrm cc {level} -fverify -fPIE ours.ll theirs.o driver.o -lm -latomic"

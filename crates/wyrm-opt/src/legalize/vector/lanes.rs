@@ -38,10 +38,10 @@ impl Legalizer<'_> {
                 let index = self.int(Type::I32, index.into());
                 self.append_legal(Inst::new(Opcode::ExtractElement, element, &[vector, index]))
             }
-            Layout::Registers(register) => self.lane(
-                self.parts[vector][(index / register.lanes()) as usize],
-                index % register.lanes(),
-            ),
+            Layout::Registers(register) => {
+                let part = self.parts(vector)[(index / register.lanes()) as usize];
+                self.lane(part, index % register.lanes())
+            }
             Layout::Lanes => self.parts[vector][index as usize],
             _ => {
                 let stored = self.lane(self.parts[vector][0], index);

@@ -4,6 +4,7 @@
 //! operations if there is a rule for that, and otherwise a lane at a time.
 
 mod bits;
+mod halves;
 mod lanes;
 mod mask;
 
@@ -24,6 +25,9 @@ impl Legalizer<'_> {
             Opcode::InsertElement => self.lower_insert(operands[0], operands[1], operands[2]),
             Opcode::Shuffle => self.lower_shuffle(inst),
             _ if let Some(result) = self.reduce(inst, operands) => result,
+            _ if inst.intrinsic().is_some_and(Intrinsic::is_gather) => {
+                self.expand_gather(inst.ty, operands)
+            }
             // The 256-bit form works on each half separately.
             _ if inst.intrinsic() == Some(Intrinsic::X86PshufB256) => {
                 let half = self.make_intrinsic(Intrinsic::X86PshufB128, inst.ty, operands);
@@ -45,6 +49,18 @@ impl Legalizer<'_> {
         match inst.opcode {
             Opcode::ICmp | Opcode::FCmp => self.compare_lanes(inst, a, operands[1]),
             Opcode::Select => Some(self.select_lanes(a, operands[1], operands[2])),
+            Opcode::ZExt | Opcode::SExt
+                if self.target.is_lane(from.scalar()) && self.target.extends_lanes(inst.ty) =>
+            {
+                let extension = if inst.opcode == Opcode::SExt {
+                    Intrinsic::LanesSExt
+                } else {
+                    Intrinsic::LanesZExt
+                };
+                let source = self.inner(a);
+                let extend = self.make_intrinsic(extension, inst.ty, &[source]);
+                Some(self.emit(extend))
+            }
             Opcode::Trunc | Opcode::ZExt | Opcode::SExt => {
                 Some(self.resize_vector(inst.opcode, a, inst.ty))
             }

@@ -29,8 +29,6 @@ use crate::unit::Unit;
 
 /// A loop of at most this many instructions is given two registers' worth of lanes.
 const INTERLEAVED_SIZE: usize = 20;
-/// The most registers that one value may take.
-const MAX_REGISTERS: u32 = 4;
 /// The counter, the compare and the branch.
 const LOOP_OVERHEAD: u32 = 2;
 
@@ -54,7 +52,7 @@ pub(crate) fn run(unit: &mut Unit) -> bool {
         .collect();
     let mut exits = Exits::default();
     for (conflicts, shape) in &candidates {
-        if let Some(lanes) = lanes(f, shape, conflicts) {
+        if let Some(lanes) = lanes(f, costs, shape, conflicts) {
             vectorize(f, costs, shape, conflicts, lanes, &mut exits);
         }
     }
@@ -77,7 +75,7 @@ fn escaping_values(f: &Function) -> IdVec<Value, bool> {
 }
 
 /// As many lanes as fill a register with the narrowest element in memory.
-fn lanes(f: &Function, shape: &Shape, conflicts: &Conflicts) -> Option<u32> {
+fn lanes(f: &Function, costs: Costs, shape: &Shape, conflicts: &Conflicts) -> Option<u32> {
     let narrowest = shape.accesses.iter().map(|access| 8 * access.size).min().unwrap_or(32);
     let widest = (shape.reductions.iter().map(|reduction| reduction.lane_bits(f)))
         .chain(shape.accesses.iter().map(|access| 8 * access.size))
@@ -85,7 +83,7 @@ fn lanes(f: &Function, shape: &Shape, conflicts: &Conflicts) -> Option<u32> {
     let interleaving =
         if f.insts(shape.block).len() <= INTERLEAVED_SIZE && narrowest > 8 { 2 } else { 1 };
     let lanes = (interleaving * Legality::VECTOR_BITS / narrowest)
-        .min(MAX_REGISTERS * Legality::VECTOR_BITS / widest)
+        .min(costs.widest_vector() / widest)
         .min(conflicts.max_lanes)
         .min(shape.known_count(f).unwrap_or(u32::MAX));
     (lanes >= 2).then(|| 1 << lanes.ilog2())

@@ -12,6 +12,9 @@ use super::reduction::{Form, Reduction, distance};
 use super::shape::{Access, Shape};
 use crate::vectorize::{lane_operands, shuffle, splat, widened};
 
+/// Values of the scalar loop, each with the value that stands for it.
+type Replacements = Vec<(Value, Value)>;
+
 pub struct Widener<'a> {
     pub b: Builder<'a>,
     pub shape: &'a Shape,
@@ -112,11 +115,7 @@ impl<'a> Widener<'a> {
     }
 
     /// After `done` iterations: what each phi resumes with, and the last value of each output.
-    pub fn finish(
-        &mut self,
-        results: &Results,
-        done: Value,
-    ) -> (Vec<(Value, Value)>, Vec<(Value, Value)>) {
+    pub fn finish(&mut self, results: &Results, done: Value) -> (Replacements, Replacements) {
         let shape = self.shape;
         let (mut resumed, mut finals) = (Vec::new(), Vec::new());
         for &phi in &shape.inductions {

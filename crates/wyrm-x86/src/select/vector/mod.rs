@@ -1,8 +1,9 @@
-//! Arithmetic on 128-bit vectors, in SSE2 and its extensions.
+//! Arithmetic on vectors, from SSE2 to AVX2.
 //!
 //! Many operations take several instructions, so the rules here compose: each makes new registers
 //! and returns the one that holds its result.
 
+mod halves;
 mod lanes;
 mod shuffle;
 
@@ -12,8 +13,9 @@ use wyrm_codegen::registers::Class;
 use wyrm_ir::target::Features;
 use wyrm_ir::{Block, FloatPredicate, Intrinsic, Opcode, Type, Value};
 
-use super::Selector;
-use super::build::{Extras, Sized, Source, immediate};
+use super::build::{Extras, Sized, Source, WHOLE, immediate};
+use super::float::rounding_mode;
+use super::{Selector, is_wide};
 use crate::encoding::Mnemonic::{self, *};
 use crate::encoding::{self, Role};
 use crate::op::Op;
@@ -29,13 +31,16 @@ fn for_lanes(ty: Type, narrowest: u32, mnemonics: &[Mnemonic]) -> Option<Mnemoni
 }
 
 fn whole(operand: impl Into<Source>) -> Sized {
-    (operand.into(), 16)
+    (operand.into(), WHOLE)
 }
 
 impl Selector<'_> {
     pub(super) fn vector(&mut self, value: Value) -> Result<(), Error> {
         let inst = &self.f[value];
+        let works_on = if inst.ty.is_vector() { inst.ty } else { self.f.ty(inst.arg(0)) };
+        self.vector_size = if is_wide(works_on) { 32 } else { 16 };
         let computed = match inst.opcode {
+            Opcode::Shuffle if is_wide(inst.ty) => self.broadcast(inst),
             Opcode::ExtractElement => Some(self.extract_lane(inst)),
             Opcode::InsertElement => Some(self.insert_lane(inst)),
             Opcode::Shuffle => Some(self.select_shuffle(value)),
@@ -75,12 +80,13 @@ impl Selector<'_> {
     }
 
     fn vector_source(&mut self, value: Value) -> Source {
-        let is_pooled =
-            self.f.opcode(value) == Opcode::Composite && self.constant_bits(value) != u128::MAX;
+        let is_pooled = self.vector_size == 16
+            && self.f.opcode(value) == Opcode::Composite
+            && self.constant_bits(value) != u128::MAX;
         if is_pooled && self.hoisting_point() == Block::NONE {
             return self.pooled(self.constant_bits(value), 16).into();
         }
-        self.reg_or_memory(value, 16)
+        self.reg_or_memory(value, self.vector_size)
     }
 
     fn unary(&mut self, mnemonic: Mnemonic, operand: Value) -> VReg {
@@ -89,7 +95,8 @@ impl Selector<'_> {
     }
 
     fn binary(&mut self, mnemonic: Mnemonic, operands: [Value; 2], commutes: bool) -> VReg {
-        let [a, b] = if commutes { self.foldable_last(operands, 16) } else { operands };
+        let [a, b] =
+            if commutes { self.foldable_last(operands, self.vector_size) } else { operands };
         let (args, result) =
             ([whole(self.reg(a)), whole(self.vector_source(b))], self.temporary(Class::Vector));
         self.emit_with(
@@ -189,8 +196,10 @@ impl Selector<'_> {
             Opcode::LShr => &[Psrlw, Psrld, Psrlq],
             _ => &[Psraw, Psrad],
         };
-        let (mnemonic, amount) =
-            (for_lanes(inst.ty, 16, mnemonics)?, self.f.splat_source(inst.arg(1))?);
+        let Some(amount) = self.f.splat_source(inst.arg(1)) else {
+            return self.shift_each_lane(inst);
+        };
+        let mnemonic = for_lanes(inst.ty, 16, mnemonics)?;
         let args = [whole(self.reg(inst.arg(0))), self.shift_amount(amount)];
         Some(self.compute(mnemonic, &args))
     }
@@ -201,7 +210,9 @@ impl Selector<'_> {
             return immediate(amount.min(255) as i64);
         }
         let amount = self.widened(amount, false);
-        whole(self.compute(Movd, &[(amount.into(), 4)]))
+        let count = (self.temporary(Class::Vector).into(), 16);
+        self.emit(Movd, &[count, (amount.into(), 4)]);
+        count
     }
 
     fn vector_intrinsic(&mut self, value: Value) -> Option<VReg> {
@@ -210,6 +221,24 @@ impl Selector<'_> {
         let is_quadword = ty.scalar_bits() == 64;
         let (mnemonics, commutes): (&[_], _) = match inst.intrinsic()? {
             Intrinsic::Sqrt => return Some(self.unary(for_lanes(ty, 32, &[Sqrtps, Sqrtpd])?, a)),
+            Intrinsic::JoinHalves => return Some(self.join_halves(inst.args())),
+            Intrinsic::PickHalf => return Some(self.pick_half(inst)),
+            extension @ (Intrinsic::LanesSExt | Intrinsic::LanesZExt) => {
+                return self.extend_lanes(inst, extension == Intrinsic::LanesSExt);
+            }
+            Intrinsic::Fma | Intrinsic::FMulAdd => {
+                let fused = for_lanes(ty, 32, &[Vfmadd231ps, Vfmadd231pd])?;
+                let args = self.fused_operands(inst.args(), self.vector_size);
+                return Some(self.compute(fused, &args));
+            }
+            rounding if let Some(mode) = rounding_mode(rounding) => {
+                let operand = self.reg(a);
+                return Some(self.with_byte(
+                    for_lanes(ty, 32, &[Roundps, Roundpd])?,
+                    operand,
+                    mode,
+                ));
+            }
             Intrinsic::Abs => {
                 return Some(self.unary(for_lanes(ty, 8, &[Pabsb, Pabsw, Pabsd])?, a));
             }
