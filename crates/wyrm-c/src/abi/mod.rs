@@ -29,6 +29,15 @@ pub enum Passing {
 pub struct Convention {
     pub result: Passing,
     pub arguments: SmallVec<[Passing; 4]>,
-    /// Other compilers would use a vector register that is wider than wyrm's back end has.
-    pub needs_wide_registers: bool,
+}
+
+impl Convention {
+    /// Whether any value travels in a register of more than 128 bits.
+    pub fn has_wide_registers(&self) -> bool {
+        self.arguments.iter().chain([&self.result]).any(|passing| match passing {
+            Passing::Direct(ty, _) => ty.bits() > 128,
+            Passing::Parts(parts) => parts.iter().any(|part| part.ty.bits() > 128),
+            Passing::Memory { .. } => false,
+        })
+    }
 }

@@ -29,29 +29,66 @@ pub mod va_list {
     pub const REGISTER_AREA: i64 = 16;
 }
 
+/// `named` counts the arguments before `...`, if there is one.
 pub fn convention(
     types: &Types,
     features: Features,
     result: Type,
     arguments: &[Type],
+    named: Option<usize>,
 ) -> Convention {
-    let is_wide = |ty| matches!(types.kind(ty), TypeKind::Vector(..)) && types.size(ty) == 32;
-    let needs_wide_registers = features.contains(Features::AVX)
-        && (is_wide(result) || arguments.iter().copied().any(is_wide));
-    let result = classify_result(types, result);
+    let in_avx_register =
+        |ty| features.contains(Features::AVX).then(|| as_wide_vector(types, ty))?;
+    let result = in_avx_register(result).unwrap_or_else(|| classify_result(types, result));
     let mut free = ARGUMENT_REGISTERS;
     free.integer -= u32::from(matches!(result, Passing::Memory { .. }));
-    let assign = |&ty: &Type| {
-        let (passing, needed) = classify_argument(types, ty);
+    let assign = |(index, &ty): (usize, &Type)| {
+        let (passing, needed) = match in_avx_register(ty) {
+            Some(passing) if named.is_none_or(|named| index < named) => {
+                (passing, Registers { integer: 0, vector: 1 })
+            }
+            _ => classify_argument(types, ty),
+        };
         if needed.integer <= free.integer && needed.vector <= free.vector {
             free.integer -= needed.integer;
             free.vector -= needed.vector;
-        } else if let Passing::Parts(_) = passing {
+        } else if matches!(passing, Passing::Parts(_)) || types.size(ty) > 2 * EIGHTBYTE {
             return on_stack(types, ty);
         }
         passing
     };
-    Convention { arguments: arguments.iter().map(assign).collect(), result, needs_wide_registers }
+    Convention { arguments: arguments.iter().enumerate().map(assign).collect(), result }
+}
+
+/// How a vector of 256 bits, or an aggregate that holds nothing else, is passed with AVX.
+fn as_wide_vector(types: &Types, ty: Type) -> Option<Passing> {
+    fn content(types: &Types, ty: Type) -> Option<IrType> {
+        match types.kind(ty) {
+            _ if types.size(ty) != 32 => None,
+            TypeKind::Vector(_, lanes) if lanes.is_power_of_two() => Some(types.value_type(ty)),
+            TypeKind::Array(element, _) => content(types, element),
+            TypeKind::Record(id) => {
+                let members = types[id].fields().map(|field| types[field].ty);
+                let mut members = members.filter(|&member| types.size(member) > 0);
+                // Narrower floats and vectors in a union share the register.
+                let is_narrower = |it| {
+                    parts(types, it).is_some_and(|parts| {
+                        parts.iter().all(|part| {
+                            !part.ty.is_int() && !part.ty.is_ptr() && part.ty != IrType::F80
+                        })
+                    })
+                };
+                let vector = members.clone().find_map(|member| content(types, member))?;
+                members.all(|it| content(types, it).is_some() || is_narrower(it)).then_some(vector)
+            }
+            _ => None,
+        }
+    }
+    let vector = content(types, ty)?;
+    Some(match types.kind(ty) {
+        TypeKind::Vector(..) => Passing::Direct(vector, ParamFlags::empty()),
+        _ => Passing::Parts(SmallVec::from_elem(Part { ty: vector, offset: 0 }, 1)),
+    })
 }
 
 /// How an argument is passed while registers last, and how many it takes.

@@ -9,7 +9,7 @@ use wyrm_ir::{
 use super::{Fault, Source};
 use crate::abi::{Convention, Passing, sysv};
 use crate::ast::{Body, LocalId, Symbol, SymbolFlags};
-use crate::types::{Qualifiers, Type};
+use crate::types::Qualifiers;
 
 /// The attributes that have an exact counterpart in the IR.
 const FUNCTION_FLAGS: &[(SymbolFlags, FnFlags)] = &[
@@ -35,8 +35,14 @@ pub fn bytes(module: &Module, size: u64) -> IrType {
 }
 
 impl Source<'_> {
-    pub fn convention(&self, result: Type, arguments: &[Type]) -> Convention {
-        sysv::convention(&self.unit.types, self.language.target.features, result, arguments)
+    /// The processor features that a function may use. A faulty `target` is reported elsewhere.
+    pub fn features_of(&self, function: &Symbol) -> Features {
+        let (target, mut attrs) = (&self.language.target, FnAttrs::default());
+        let own = function.attributes.target.and_then(|text| {
+            describe_target(&self.names.show(text), &mut attrs).ok()?;
+            target.features_of(&attrs).ok()
+        });
+        own.unwrap_or(target.features)
     }
 
     /// The signature that carries out a convention. `fixed` counts the C arguments before `...`,
@@ -102,7 +108,8 @@ impl Source<'_> {
         let function = types.function(body.map_or(symbol.ty, |body| body.ty));
         let function = function.expect("a function has a function type");
         let parameters = &types[function.parameters];
-        let convention = self.convention(function.result, parameters);
+        let convention =
+            sysv::convention(types, self.features_of(symbol), function.result, parameters, None);
         let fixed = (function.is_variadic || !function.has_prototype).then_some(parameters.len());
         let null_is_valid = self.options.function_flags.contains(FnFlags::NULL_POINTER_IS_VALID);
         let mut signature = self.signature(module, &convention, fixed, |index, param| {

@@ -53,7 +53,9 @@ impl Record {
 
     /// In order, with the unnamed bit-fields. Their ids are consecutive.
     #[inline]
-    pub fn fields(&self) -> impl DoubleEndedIterator<Item = FieldId> + ExactSizeIterator + use<> {
+    pub fn fields(
+        &self,
+    ) -> impl DoubleEndedIterator<Item = FieldId> + Clone + ExactSizeIterator + use<> {
         (self.field_ids[0]..self.field_ids[1]).map(FieldId)
     }
 }

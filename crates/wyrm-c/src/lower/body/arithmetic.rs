@@ -178,7 +178,7 @@ impl Lowerer<'_> {
         op: BinaryOp,
         operands: [(ExprId, Operand); 2],
     ) -> Option<Value> {
-        let has_fma = self.shared.module.target.features.contains(Features::FMA);
+        let has_fma = self.features.contains(Features::FMA);
         if !has_fma || !self.promises.contracts || !matches!(op, BinaryOp::Add | BinaryOp::Subtract)
         {
             return None;

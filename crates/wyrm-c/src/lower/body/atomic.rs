@@ -318,8 +318,7 @@ impl Lowerer<'_> {
 
     fn is_lock_free(&self, place: Place) -> bool {
         let size = self.types.size(place.ty);
-        let widest =
-            if self.shared.module.target.features.contains(Features::CX16) { 16 } else { 8 };
+        let widest = if self.features.contains(Features::CX16) { 16 } else { 8 };
         size <= widest && Align::from_bytes(size).is_some_and(|natural| place.align >= natural)
     }
 

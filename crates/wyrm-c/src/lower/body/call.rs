@@ -3,15 +3,13 @@
 use std::rc::Rc;
 
 use smallvec::SmallVec;
+use wyrm_ir::target::Features;
 use wyrm_ir::{Align, Edges, Flags, FnFlags, Opcode, SignatureId, TailKind, Type as IrType, Value};
-use wyrm_preprocess::Span;
 
 use super::place::Place;
 use super::{Lowerer, Operand};
-use crate::abi::{Convention, Part, Passing};
-use crate::ast::{
-    CastKind, ExprFlags, ExprId, ExprKind, Linkage, StmtAttributes, SymbolFlags, SymbolId,
-};
+use crate::abi::{Convention, Part, Passing, sysv};
+use crate::ast::{CastKind, ExprFlags, ExprId, ExprKind, StmtAttributes, SymbolFlags, SymbolId};
 use crate::lower::globals::body_of;
 use crate::types::{Type, TypeKind};
 
@@ -47,7 +45,7 @@ impl Lowerer<'_> {
         result: Type,
         arguments: &[(Operand, Type)],
     ) -> Operand {
-        let shape = Rc::new(self.shape(result, arguments, None));
+        let shape = Rc::new(self.shape(self.features, result, arguments, None));
         let (callee, arguments) = (self.f.library_function(name), arguments.into());
         let (known, tail) = (FnFlags::NOUNWIND, TailKind::None);
         self.complete_call(&Call { callee, shape, arguments, result, known, tail }, None)
@@ -90,22 +88,30 @@ impl Lowerer<'_> {
         let arguments: SmallVec<_> =
             self.unit[arguments].iter().map(|&it| (self.value(it), self.unit[it].ty)).collect();
 
+        // A definition says how it takes wide vectors. Any other callee is taken to be like us.
+        let definition = symbol.map(|it| &self.unit[it]).filter(|it| body_of(it).is_some());
+        let features = definition.map_or(self.features, |it| self.shared.source.features_of(it));
         let shape = if function.is_variadic || !function.has_prototype {
             // Without a prototype the callee might be variadic, unless its definition is in sight.
-            let is_defined = symbol.is_some_and(|it| body_of(&self.unit[it]).is_some());
             let fixed = match function.is_variadic {
                 true => Some(function.parameters.len()),
-                false => (!is_defined).then_some(arguments.len()),
+                false => definition.is_none().then_some(arguments.len()),
             };
-            Rc::new(self.shape(expr.ty, &arguments, fixed))
-        } else if let Some(known) = self.caches.calls.get(&type_id) {
+            Rc::new(self.shape(features, expr.ty, &arguments, fixed))
+        } else if let Some(known) = self.caches.calls.get(&(type_id, features)) {
             known.clone()
         } else {
-            let shape = Rc::new(self.shape(expr.ty, &arguments, None));
-            self.caches.calls.entry(type_id).or_insert(shape).clone()
+            let shape = Rc::new(self.shape(features, expr.ty, &arguments, None));
+            self.caches.calls.entry((type_id, features)).or_insert(shape).clone()
         };
-        if symbol.is_none_or(|it| self.unit[it].linkage == Linkage::External) {
-            self.require_registers(&shape.convention, expr.span);
+        if !self.features.contains(Features::AVX)
+            && features.contains(Features::AVX)
+            && shape.convention.has_wide_registers()
+        {
+            self.refuse(
+                expr.span,
+                "passing a 256-bit vector to or from this function needs AVX in the caller too",
+            );
         }
         Call { callee, shape, arguments, result: expr.ty, known, tail: TailKind::None }
     }
@@ -121,22 +127,16 @@ impl Lowerer<'_> {
         }
     }
 
-    /// Refuses a convention that wyrm would get wrong where other compilers' code is involved.
-    pub(super) fn require_registers(&mut self, convention: &Convention, span: Span) {
-        if convention.needs_wide_registers {
-            self.refuse(span, "passing a 256-bit vector in an AVX register is not supported");
-        }
-    }
-
     fn shape(
         &self,
+        features: Features,
         result: Type,
         arguments: &[(Operand, Type)],
         fixed: Option<usize>,
     ) -> CallShape {
         let (source, module) = (self.shared.source, self.shared.module);
         let types: SmallVec<[Type; 8]> = arguments.iter().map(|&(_, ty)| ty).collect();
-        let convention = source.convention(result, &types);
+        let convention = sysv::convention(self.types, features, result, &types, fixed);
         let signature =
             module.signatures.intern(source.signature(module, &convention, fixed, |_, _| ()));
         CallShape { convention, signature }

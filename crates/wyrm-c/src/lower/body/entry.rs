@@ -6,8 +6,8 @@ use wyrm_ir::{Block, Edges, FnFlags, Inst, Opcode, Type as IrType, Value};
 use super::emit::Arrivals;
 use super::place::Place;
 use super::{Home, Lowerer, Operand};
-use crate::abi::{Convention, Part, Passing};
-use crate::ast::{ExprId, Linkage, LocalId, StmtAttributes};
+use crate::abi::{Convention, Part, Passing, sysv};
+use crate::ast::{ExprId, LocalId, StmtAttributes};
 use crate::types::Type;
 
 /// The values that go in the result registers.
@@ -32,10 +32,8 @@ impl Lowerer<'_> {
     pub(super) fn function(&mut self) {
         let function = self.types.function(self.body.ty).expect("a body has a function type");
         let parameters = &self.types[function.parameters];
-        let convention = self.shared.source.convention(function.result, parameters);
-        if self.symbol.linkage == Linkage::External {
-            self.require_registers(&convention, self.symbol.span);
-        }
+        let convention =
+            sysv::convention(self.types, self.features, function.result, parameters, None);
         let flags = self.shared.module.signatures[self.f.signature].attrs.flags;
         if !flags.contains(FnFlags::NAKED) {
             self.receive(&convention, function.result, parameters);

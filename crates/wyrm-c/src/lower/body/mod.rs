@@ -25,6 +25,7 @@ mod variadic;
 use std::rc::Rc;
 
 use rustc_hash::FxHashMap;
+use wyrm_ir::target::Features;
 use wyrm_ir::{Align, Block, Function, GlobalId, GlobalKind, IdSet, Module, Value};
 use wyrm_preprocess::Span;
 
@@ -51,7 +52,7 @@ pub struct Shared<'a> {
 #[derive(Default)]
 pub struct Caches {
     tags: Tags,
-    calls: FxHashMap<FunctionTypeId, Rc<CallShape>>,
+    calls: FxHashMap<(FunctionTypeId, Features), Rc<CallShape>>,
 }
 
 /// The value of an expression.
@@ -91,6 +92,7 @@ struct Lowerer<'a> {
     symbol: &'a Symbol,
     body: &'a Body,
     checks: Checks,
+    features: Features,
 
     f: Function,
     /// Where instructions go, or [`Block::NONE`] in unreachable code.
@@ -140,6 +142,7 @@ pub fn lower(
         symbol,
         body,
         checks: if is_checked { options.checks } else { Checks::empty() },
+        features: shared.source.features_of(symbol),
         f: Function::new(shared.module, declaration.signature),
         block: Block::ENTRY,
         reached: IdSet::with_capacity(64),
