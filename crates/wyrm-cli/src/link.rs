@@ -26,6 +26,8 @@ const PLATFORM: Platform = Platform {
     gcc_prefix: "x86_64-",
 };
 
+pub const MULTIARCH: &str = PLATFORM.multiarch;
+
 /// What the link flags asked for.
 #[derive(Default)]
 pub struct LinkOptions {
@@ -151,15 +153,24 @@ impl LinkOptions {
         }
     }
 
+    pub fn program_folders(&self) -> Vec<PathBuf> {
+        let path = std::env::var_os("PATH").unwrap_or_default();
+        let standard = std::env::split_paths(&path).chain(["/usr/bin".into()]);
+        self.prefixes.iter().cloned().chain(standard).collect()
+    }
+
+    /// Where start files and libraries are looked for.
+    pub fn file_folders(&self) -> Vec<PathBuf> {
+        [self.prefixes.clone(), system_folders()].concat()
+    }
+
     fn linker(&self) -> Result<PathBuf> {
         let name = match &self.linker {
             Some(path) if path.components().count() > 1 => return Ok(path.clone()),
             Some(flavor) if flavor != "ld" => format!("ld.{}", flavor.display()),
             _ => "ld".to_owned(),
         };
-        let path = std::env::var_os("PATH").unwrap_or_default();
-        let mut folders = self.prefixes.clone();
-        folders.extend(std::env::split_paths(&path).chain(["/usr/bin".into()]));
+        let folders = self.program_folders();
         find_in(&folders, name.as_ref())
             // Debian installs lld as ld.lld-22.
             .or_else(|| folders.iter().find_map(|folder| newest(folder, &format!("{name}-"), "")))
@@ -183,7 +194,7 @@ pub fn run(mut command: Command) -> Result<()> {
     Ok(())
 }
 
-fn find_in<'a>(folders: impl IntoIterator<Item = &'a PathBuf>, name: &Path) -> Option<PathBuf> {
+pub fn find_in<'a>(folders: impl IntoIterator<Item = &'a PathBuf>, name: &Path) -> Option<PathBuf> {
     folders.into_iter().map(|folder| folder.join(name)).find(|path| path.is_file())
 }
 

@@ -67,12 +67,14 @@ pub fn write_text(preprocessor: &mut Preprocessor<'_>, options: TextOptions) -> 
 
 /// Whether `text`, which is two tokens of which the first is `length` long, reads as anything else.
 fn would_fuse(text: &[u8], length: usize) -> bool {
-    const SYNTAX: Syntax = Syntax { is_c23: true, has_unicode_literals: true, has_digraphs: true };
+    const SYNTAX: Syntax =
+        Syntax { is_assembly: false, is_c23: true, has_unicode_literals: true, has_digraphs: true };
     let is_separator = |byte| matches!(byte, b'(' | b')' | b',' | b';' | b'[' | b']' | b'{' | b'}');
     if is_separator(text[length - 1]) || text.get(length).is_none_or(|&byte| is_separator(byte)) {
         return false;
     }
-    text == b".." || scan(text, SYNTAX).1 != length
+    // In assembly a lone `$` marks the number that follows, and in C it does not occur.
+    text == b".." || text[..length] != *b"$" && scan(text, SYNTAX).1 != length
 }
 
 struct Writer {

@@ -40,6 +40,12 @@ pub struct Product {
     pub dependencies: Vec<c::Dependency>,
 }
 
+impl From<Vec<u8>> for Product {
+    fn from(bytes: Vec<u8>) -> Self {
+        Self { bytes, ..Self::default() }
+    }
+}
+
 /// Compiles an input into what [`Options::emit`] asks for, and drops any warnings. Errors call it
 /// `name`, whose extension also decides the language unless the options do.
 pub fn compile(name: &str, input: &[u8], options: &Options) -> Result<Vec<u8>, Error> {
@@ -57,18 +63,19 @@ pub fn compile_with(
     let monitor = monitor::Monitor::new(options);
     let stages = stages::Stages { options, monitor: &monitor };
     let product = match options.language.or_else(|| Language::of_file(path)) {
-        Some(language @ (Language::C | Language::PreprocessedC)) => {
+        Some(language @ (Language::C | Language::PreprocessedC | Language::AssemblyWithMacros)) => {
             let work = || c::compile(stages, path, input, language, grant);
             threads::with_stack(wyrm_c::STACK_BYTES, work).unwrap_or_else(|error| {
                 Err(Error::new(format_args!("cannot start a thread: {error}")))
             })
         }
+        Some(Language::Assembly) => stages.assemble(path, input).map(Product::from),
         Some(Language::Ir) | None => {
             let count = threads::count(options, threads::work_of_ir(&input), grant);
             threads::with_threads(count, threads::STACK_BYTES, |parallel| {
                 stages.run(&input, parallel)
             })
-            .map(|bytes| Product { bytes, ..Product::default() })
+            .map(Product::from)
         }
     };
     let name = path.display().to_string();

@@ -15,6 +15,10 @@ pub enum Language {
     PreprocessedC,
     /// LLVM text or bitcode.
     Ir,
+    /// In the syntax of GNU `as`.
+    Assembly,
+    /// Assembly that goes through the C preprocessor first.
+    AssemblyWithMacros,
 }
 
 impl Language {
@@ -24,6 +28,8 @@ impl Language {
             "c" | "h" => Some(Self::C),
             "i" => Some(Self::PreprocessedC),
             "ll" | "bc" => Some(Self::Ir),
+            "s" => Some(Self::Assembly),
+            "S" => Some(Self::AssemblyWithMacros),
             _ => None,
         }
     }

@@ -1,7 +1,9 @@
 //! One compilation, from the reader to the output.
 
+use std::path::Path;
+
 use wyrm_codegen::{Format, Target, compile_function, write_object};
-use wyrm_ir::target::{Arch, Features, RelocationModel};
+use wyrm_ir::target::{Arch, Features, RelocationModel, Target as Machine};
 use wyrm_ir::{Module, Program, Unsupported};
 use wyrm_llvm::ReadOptions;
 use wyrm_opt::{OptLevel, Pipeline};
@@ -26,6 +28,21 @@ impl Stages<'_> {
         let mut program = monitor.timed("read", || wyrm_llvm::read(input, &reader))?;
         self.configure(&mut program.module)?;
         self.finish(program, parallel)
+    }
+
+    /// Assembles a file, which is the same as a module with nothing but top-level assembly.
+    pub fn assemble(&self, path: &Path, text: Vec<u8>) -> Result<Vec<u8>, Error> {
+        let mut module = Module::new(self.target()?);
+        (module.source_filename, module.assembly) =
+            (path.as_os_str().as_encoded_bytes().into(), text);
+        self.finish(Program::new(module), false)
+    }
+
+    /// The machine for an input that names none.
+    pub fn target(&self) -> Result<Machine, Unsupported> {
+        let target =
+            self.options.triple.as_deref().map_or(Ok(Machine::default()), Machine::from_triple)?;
+        Ok(Machine { features: self.features(target.features)?, ..target })
     }
 
     /// Takes a program from unoptimized IR to the output.
@@ -57,7 +74,7 @@ impl Stages<'_> {
     }
 
     /// What the options make of the features that a target has by default.
-    pub fn features(&self, default: Features) -> Result<Features, Unsupported> {
+    fn features(&self, default: Features) -> Result<Features, Unsupported> {
         let Options { cpu, features, .. } = self.options;
         let is_known =
             |change: &str| change.strip_prefix(['+', '-']).and_then(Features::named).is_some();

@@ -12,7 +12,12 @@ use crate::token::{Kind, Token, TokenFlags};
 
 /// The length of the token that starts `bytes`, for underlining it.
 pub fn token_length(bytes: &[u8]) -> usize {
-    let syntax = Syntax { is_c23: false, has_unicode_literals: true, has_digraphs: true };
+    let syntax = Syntax {
+        is_assembly: false,
+        is_c23: false,
+        has_unicode_literals: true,
+        has_digraphs: true,
+    };
     if bytes.first().is_none_or(u8::is_ascii_whitespace) { 0 } else { scan(bytes, syntax).1 }
 }
 

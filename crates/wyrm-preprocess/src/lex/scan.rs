@@ -8,6 +8,8 @@ use crate::token::Kind;
 /// The parts of lexing that depend on the language version.
 #[derive(Clone, Copy, Debug)]
 pub struct Syntax {
+    /// A `$` at the start of a word is a token of its own.
+    pub is_assembly: bool,
     /// `1'000` and `u8'a'`.
     pub is_c23: bool,
     /// `u"..."`, `U"..."` and `u8"..."`.
@@ -47,6 +49,7 @@ pub fn scan(bytes: &[u8], syntax: Syntax) -> (Scanned, usize) {
     let at = |index: usize| bytes.get(index).copied().unwrap_or(0);
     let or_assignment = |plain, assigning| if at(1) == b'=' { (assigning, 2) } else { (plain, 1) };
     let (kind, length) = match bytes[0] {
+        b'$' if syntax.is_assembly => (Other, 1),
         b'a'..=b'z' | b'A'..=b'Z' | b'_' | b'$' => {
             let length = word_length(bytes, 1);
             match at(length) {

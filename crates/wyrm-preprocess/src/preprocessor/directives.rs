@@ -134,6 +134,7 @@ impl Preprocessor<'_> {
                 token = self.handle_pragma(hash, line);
             }
             Some(Directive::Ignored) => {}
+            None if self.options.dialect.is_assembly => {}
             None if name.kind == Kind::Number => self.renumber(name, Some(name)),
             // An empty directive, or the `#!` line of a script.
             None if name.kind == Kind::End

@@ -11,17 +11,26 @@ pub struct Dialect {
     pub is_gnu: bool,
     pub has_trigraphs: bool,
     pub char_is_signed: bool,
+    /// The text is assembly, in which `#` also starts comments.
+    pub is_assembly: bool,
 }
 
 impl Default for Dialect {
     fn default() -> Self {
-        Self { year: 2017, is_gnu: true, has_trigraphs: false, char_is_signed: true }
+        Self {
+            year: 2017,
+            is_gnu: true,
+            has_trigraphs: false,
+            char_is_signed: true,
+            is_assembly: false,
+        }
     }
 }
 
 impl Dialect {
     pub(crate) fn syntax(self) -> Syntax {
         Syntax {
+            is_assembly: self.is_assembly,
             is_c23: self.year >= 2023,
             has_unicode_literals: self.year >= 2011,
             has_digraphs: self.year >= 1999 || self.is_gnu,

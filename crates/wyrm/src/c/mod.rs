@@ -8,7 +8,7 @@ use std::path::Path;
 pub use wyrm_c::ast::Contraction;
 pub use wyrm_c::{CLANG_VERSION, Checks, CodeOptions, Options as LanguageOptions};
 use wyrm_c::{Fault, Unit};
-use wyrm_ir::target::{RelocationModel, Target};
+use wyrm_ir::target::RelocationModel;
 pub use wyrm_ir::{Flags as FloatFlags, FnFlags as FunctionFlags, TlsModel, Visibility};
 use wyrm_opt::OptLevel;
 pub use wyrm_preprocess::{Dependency, Dialect, SearchPath, TextOptions, WarningPolicy};
@@ -30,7 +30,8 @@ pub(crate) fn compile(
     grant: Grant,
 ) -> Result<Product, Error> {
     let (options, c) = (stages.options, &stages.options.c);
-    let (dialect, code) = settle(stages)?;
+    let (mut dialect, code) = settle(stages)?;
+    dialect.dialect.is_assembly = language == Language::AssemblyWithMacros;
     let mut preprocessing = wyrm_preprocess::Options {
         dialect: dialect.dialect,
         search_paths: c.folders.search_paths(),
@@ -54,6 +55,14 @@ pub(crate) fn compile(
     let mut output = Ok(Vec::new());
     if options.emit == Emit::Preprocessed {
         output = Ok(stages.monitor.timed("preprocess", || write_text(&mut preprocessor, c.text)));
+    } else if language == Language::AssemblyWithMacros {
+        let text = write_text(
+            &mut preprocessor,
+            TextOptions { omits_line_markers: true, lists_macros: false },
+        );
+        if !preprocessor.session.has_errors() {
+            output = stages.assemble(path, text);
+        }
     } else {
         let unit = stages.monitor.timed("parse", || wyrm_c::parse(&mut preprocessor, &dialect));
         let session = &mut preprocessor.session;
@@ -79,9 +88,7 @@ pub(crate) fn compile(
 /// The front end's options, completed from the general ones.
 fn settle(stages: Stages) -> Result<(LanguageOptions, CodeOptions), Error> {
     let (options, c) = (stages.options, &stages.options.c);
-    let mut target =
-        options.triple.as_deref().map_or(Ok(Target::default()), Target::from_triple)?;
-    target.features = stages.features(target.features)?;
+    let target = stages.target()?;
     let optimizes = options.level != OptLevel::O0;
     let for_size = match options.level {
         OptLevel::Os => FunctionFlags::OPTSIZE,

@@ -7,6 +7,7 @@ use std::path::{Path, PathBuf};
 use anyhow::{Result, bail};
 use wyrm::{Language, OptLevel, RelocationModel};
 
+use super::questions::Question;
 use super::source_flags::{self, SourceFlags};
 use crate::commands::{Common, LEVELS, common_flags};
 use crate::flags::Form::{Either, Equals, Joined, Optional, Separate, Switch};
@@ -36,7 +37,6 @@ pub enum Kind {
 const CXX: Kind = Kind::Foreign(
     "wyrm has no C++ front end; make IR with `clang++ -O2 -Xclang -disable-llvm-passes -emit-llvm -c`",
 );
-const ASSEMBLY: Kind = Kind::Foreign("wyrm cannot assemble files yet");
 const OPENCL: Kind = Kind::Foreign("wyrm cannot compile OpenCL C yet");
 
 /// Inputs and linker flags share a list because their order matters to the linker.
@@ -55,8 +55,7 @@ pub struct Cc {
     pub stage: Stage,
     pub emit_llvm: bool,
     pub verbose: bool,
-    pub print_machine: bool,
-    pub print_version: bool,
+    pub question: Option<Question>,
     pub source: SourceFlags,
     /// What `-x` says about the inputs that follow.
     kind: Option<Kind>,
@@ -74,7 +73,6 @@ impl Cc {
         let by_extension = match path.extension().and_then(OsStr::to_str) {
             Some("h") => Some(Kind::Header),
             Some("cl") => Some(OPENCL),
-            Some("s" | "S") => Some(ASSEMBLY),
             Some("cc" | "cpp" | "cxx" | "C" | "ii") => Some(CXX),
             _ if path == crate::files::STANDARD_STREAM => Some(Kind::Compiled(Language::C)),
             _ => Language::of_file(path).map(Kind::Compiled),
@@ -85,6 +83,10 @@ impl Cc {
             None => Input::LinkerFile(path.into()),
         });
         Ok(())
+    }
+
+    fn ask(&mut self, question: Question) -> Result<()> {
+        set(&mut self.question, Some(question))
     }
 
     pub fn stop_after(&mut self, stage: Stage) -> Result<()> {
@@ -140,8 +142,8 @@ const KINDS: &[(&str, Option<Kind>)] = &[
     ("ir", Some(Kind::Compiled(Language::Ir))),
     ("none", None),
     ("c++", Some(CXX)),
-    ("assembler", Some(ASSEMBLY)),
-    ("assembler-with-cpp", Some(ASSEMBLY)),
+    ("assembler", Some(Kind::Compiled(Language::Assembly))),
+    ("assembler-with-cpp", Some(Kind::Compiled(Language::AssemblyWithMacros))),
 ];
 
 pub type Row = Flag<Cc>;
@@ -171,10 +173,17 @@ const DRIVER: &[Row] = &[
     Row::new("-emit-llvm", Switch, |c, _| set(&mut c.emit_llvm, true)).help("", "With -S, write LLVM text"),
     Row::new("-fsyntax-only", Switch, |c, _| c.stop_after(Stage::Check)).help("", "Only check the inputs"),
     Row::new("-x", Either, |c, v| set(&mut c.kind, choose(v, KINDS)?))
-        .help("LANGUAGE", "Read the files that follow as c, cpp-output or ir, whatever their names"),
+        .help("LANGUAGE", "Read the files that follow as c, cpp-output, assembler or ir, whatever their names"),
     Row::new("-v", Switch, |c, _| set(&mut c.verbose, true)).help("", "Print the version and the link command"),
-    Row::new("-dumpmachine", Switch, |c, _| set(&mut c.print_machine, true)),
-    Row::new("-dumpversion", Switch, |c, _| set(&mut c.print_version, true)),
+    Row::new("-dumpmachine", Switch, |c, _| c.ask(Question::Machine)),
+    Row::new("-dumpversion", Switch, |c, _| c.ask(Question::Version)),
+    Row::new("-print-multiarch --print-multiarch", Switch, |c, _| c.ask(Question::Multiarch)),
+    Row::new("-print-search-dirs --print-search-dirs", Switch, |c, _| c.ask(Question::Folders)),
+    Row::new("-print-prog-name= --print-prog-name=", Joined, |c, v| c.ask(Question::Program(v.into()))),
+    Row::new("-print-file-name= --print-file-name=", Joined, |c, v| c.ask(Question::File(v.into()))),
+    Row::new("-print-libgcc-file-name --print-libgcc-file-name", Switch, |c, _| c.ask(Question::File("libgcc.a".into()))),
+    // Objects never ask for an executable stack.
+    Row::new("-Wa,", Joined, |_, v| choose(v, &[("--noexecstack", ()), ("--64", ())])),
     // Its arguments have been put in front by now.
     Row::accept("--config", Equals).help("FILE", "Read arguments from FILE, before all others"),
     Row::accept("--no-default-config -pipe -Qunused-arguments -fintegrated-as -no-canonical-prefixes", Switch),
@@ -256,6 +265,5 @@ const REFUSED: &[Row] = &[
     Row::refuse("-fprofile- -fcs-profile- -fauto-profile", Joined, "wyrm has no profile-guided builds"),
     Row::refuse("-pg -finstrument-functions", Switch, "wyrm does not instrument code"),
     Row::refuse("-fopenmp", Joined, "wyrm does not support OpenMP"),
-    Row::refuse("-Wa,", Joined, "wyrm runs no assembler"),
     Row::refuse("-Xclang -mllvm", Switch, "it addresses LLVM's internals"),
 ];

@@ -2,22 +2,21 @@
 
 mod dependencies;
 mod flags;
+mod questions;
 mod source_flags;
 
 use std::ffi::OsString;
 use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result, bail, ensure};
-use wyrm::c::{CLANG_VERSION, SearchPath};
-use wyrm::{Emit, Language, Options};
+use wyrm::{Emit, Language};
 
 use self::flags::Kind;
 pub(super) use self::flags::{Cc, Input, Stage, TABLES};
+use self::questions::{search_list, version};
 use super::NO_BITCODE_WRITER;
 use crate::flags::{Syntax, with_configuration};
 use crate::{files, link};
-
-const DEFAULT_TRIPLE: &str = "x86_64-pc-linux-gnu";
 
 const SYNTAX: Syntax<Cc> = Syntax {
     usage: "Usage: wyrm cc [OPTIONS] FILE...\n\n\
@@ -28,11 +27,9 @@ const SYNTAX: Syntax<Cc> = Syntax {
 };
 
 pub fn main(arguments: &[OsString]) -> Result<()> {
-    execute(&SYNTAX, arguments, |cc| {
-        if cc.print_machine {
-            return files::print(format!("{}\n", triple(&cc.common.options)));
-        } else if cc.print_version {
-            return files::print(format!("{CLANG_VERSION}\n"));
+    execute(&SYNTAX, arguments, |mut cc| {
+        if let Some(question) = cc.question.take() {
+            return question.answer(&cc.common.options, &cc.link);
         } else if cc.verbose {
             eprint!("{}", version(&cc.common.options));
             if cc.inputs.is_empty() {
@@ -62,36 +59,6 @@ pub(super) fn execute(
     })
 }
 
-fn triple(options: &Options) -> &str {
-    options.triple.as_deref().unwrap_or(DEFAULT_TRIPLE)
-}
-
-/// Build systems take a compiler for clang if this says "clang version", and go by that number.
-fn version(options: &Options) -> String {
-    let (own, triple) = (env!("CARGO_PKG_VERSION"), triple(options));
-    format!(
-        "wyrm clang version {CLANG_VERSION} (wyrm {own})\nTarget: {triple}\nThread model: posix\n"
-    )
-}
-
-/// The folders of headers, framed by the lines that build systems look for.
-fn search_list(options: &Options) -> String {
-    let (mut quoted, mut angled) = (String::new(), String::new());
-    for path in options.c.folders.search_paths() {
-        match path {
-            SearchPath::Quoted(folder) => quoted += &format!(" {}\n", folder.display()),
-            SearchPath::User(folder) | SearchPath::System(folder) => {
-                angled += &format!(" {}\n", folder.display());
-            }
-            SearchPath::BuiltIn => {}
-        }
-    }
-    format!(
-        "#include \"...\" search starts here:\n{quoted}\
-         #include <...> search starts here:\n{angled}End of search list.\n"
-    )
-}
-
 /// Compiles one input, and writes the dependencies of C if they are asked for.
 fn compile(cc: &mut Cc, source: &Path, kind: Kind, is_last: bool) -> Result<Vec<u8>> {
     let language = match kind {
@@ -106,7 +73,7 @@ fn compile(cc: &mut Cc, source: &Path, kind: Kind, is_last: bool) -> Result<Vec<
     }
     cc.common.options.language = Some(language);
     let product = super::compile(source, &cc.common.options, is_last)?;
-    if language != Language::C {
+    if !matches!(language, Language::C | Language::AssemblyWithMacros) {
         return Ok(product.bytes);
     }
     let output = cc.common.output.as_deref().filter(|_| cc.stage != Stage::Preprocess);

@@ -1,0 +1,77 @@
+//! What build systems ask a compiler before they use it.
+
+use std::ffi::OsString;
+use std::path::PathBuf;
+
+use anyhow::Result;
+use wyrm::Options;
+use wyrm::c::{CLANG_VERSION, SearchPath};
+
+use crate::files;
+use crate::link::{self, LinkOptions};
+
+const DEFAULT_TRIPLE: &str = "x86_64-pc-linux-gnu";
+
+/// A flag that prints an answer in place of compiling.
+pub enum Question {
+    Machine,
+    Version,
+    Multiarch,
+    Folders,
+    Program(PathBuf),
+    File(PathBuf),
+}
+
+impl Question {
+    /// A program or a file that is not found is answered with its own name.
+    pub fn answer(self, options: &Options, link: &LinkOptions) -> Result<()> {
+        let answer: OsString = match self {
+            Self::Machine => triple(options).into(),
+            Self::Version => CLANG_VERSION.into(),
+            Self::Multiarch => link::MULTIARCH.into(),
+            Self::Folders => {
+                let programs =
+                    std::env::join_paths(link.prefixes.iter().chain([&"/usr/bin".into()]))?;
+                let libraries = std::env::join_paths(link.file_folders())?;
+                ["programs: =".into(), programs, "\nlibraries: =".into(), libraries]
+                    .into_iter()
+                    .collect()
+            }
+            Self::Program(name) => {
+                link::find_in(&link.program_folders(), &name).unwrap_or(name).into()
+            }
+            Self::File(name) => link::find_in(&link.file_folders(), &name).unwrap_or(name).into(),
+        };
+        files::print([answer.as_encoded_bytes(), b"\n"].concat())
+    }
+}
+
+fn triple(options: &Options) -> &str {
+    options.triple.as_deref().unwrap_or(DEFAULT_TRIPLE)
+}
+
+/// Build systems take a compiler for clang if this says "clang version", and go by that number.
+pub fn version(options: &Options) -> String {
+    let (own, triple) = (env!("CARGO_PKG_VERSION"), triple(options));
+    format!(
+        "wyrm clang version {CLANG_VERSION} (wyrm {own})\nTarget: {triple}\nThread model: posix\n"
+    )
+}
+
+/// The folders of headers, framed by the lines that build systems look for.
+pub fn search_list(options: &Options) -> String {
+    let (mut quoted, mut angled) = (String::new(), String::new());
+    for path in options.c.folders.search_paths() {
+        match path {
+            SearchPath::Quoted(folder) => quoted += &format!(" {}\n", folder.display()),
+            SearchPath::User(folder) | SearchPath::System(folder) => {
+                angled += &format!(" {}\n", folder.display());
+            }
+            SearchPath::BuiltIn => {}
+        }
+    }
+    format!(
+        "#include \"...\" search starts here:\n{quoted}\
+         #include <...> search starts here:\n{angled}End of search list.\n"
+    )
+}
