@@ -627,3 +627,242 @@ define i32 @loads_around_a_store(i8 %a) {
   %r = or i32 %shifted, %y
   ret i32 %r ; check-not: load i16
 }
+
+; Floating point.
+
+define i1 @quotient_of_magnitudes(double %x, double %y) {
+  %a = call double @llvm.fabs.f64(double %x)
+  %b = call double @llvm.fabs.f64(double %y)
+  %q = fdiv double %a, %b
+  %r = fcmp olt double %q, 0.0
+  ret i1 %r ; check: ret i1 false
+}
+
+define i1 @quotient_by_minus_zero(double %x, double %y) {
+  %a = call double @llvm.fabs.f64(double %x)
+  %b = call double @llvm.sqrt.f64(double %y)
+  %q = fdiv double %a, %b
+  %r = fcmp olt double %q, 0.0 ; check: fcmp
+  ret i1 %r
+}
+
+define i1 @square_may_be_nan(double %x) {
+  %q = fmul double %x, %x
+  %r = fcmp oge double %q, 0.0 ; check: fcmp
+  ret i1 %r
+}
+
+define i1 @converted_is_a_number(i8 %n) {
+  %q = sitofp i8 %n to double
+  %r = fcmp uno double 0.0, %q
+  ret i1 %r ; check: ret i1 false
+}
+
+define double @magnitude_of_unsigned(i8 %n) {
+  %q = uitofp i8 %n to double
+  %r = call double @llvm.fabs.f64(double %q) ; check-not: fabs
+  ret double %r
+}
+
+define double @magnitude_of_negation(double %x) {
+  %q = fneg double %x ; check-not: fneg
+  %r = call double @llvm.fabs.f64(double %q)
+  ret double %r
+}
+
+define double @plus_zero_changes_minus_zero(double %x) {
+  %r = fadd double %x, 0.0 ; check: fadd
+  ret double %r
+}
+
+define double @plus_zero_on_converted(i8 %n) {
+  %x = sitofp i8 %n to double
+  %r = fadd double %x, 0.0 ; check-not: fadd
+  ret double %r
+}
+
+define double @from_minus_zero(double %x) {
+  %r = fsub double -0.0, %x ; check: fneg
+  ret double %r
+}
+
+define double @from_plus_zero(double %x) {
+  %r = fsub double 0.0, %x ; check: fsub
+  ret double %r
+}
+
+define double @minus_itself(double %x) {
+  %r = fsub nnan double %x, %x
+  ret double %r ; check: ret double 0
+}
+
+define double @minus_itself_may_be_nan(double %x) {
+  %r = fsub double %x, %x ; check: fsub
+  ret double %r
+}
+
+define double @times_minus_one(double %x) {
+  %r = fmul double %x, -1.0 ; check: fneg
+  ret double %r
+}
+
+define double @times_zero(double %x) {
+  %p = fmul nnan nsz double %x, 0.0
+  %r = call double @llvm.fabs.f64(double %p)
+  ret double %r ; check: ret double 0
+}
+
+define double @times_zero_has_a_sign(double %x) {
+  %r = fmul nnan double %x, 0.0 ; check: fmul
+  ret double %r
+}
+
+define double @over_itself(double %x) {
+  %r = fdiv nnan double %x, %x ; check-not: fdiv
+  ret double %r
+}
+
+define double @inexact_inverse(double %x) {
+  %r = fdiv double %x, 3.0 ; check: fdiv
+  ret double %r
+}
+
+define <2 x float> @allowed_inverse(<2 x float> %x) {
+  %r = fdiv arcp <2 x float> %x, splat (float 3.0) ; check: fmul
+  ret <2 x float> %r
+}
+
+define double @negations_cancel(double %x, double %y) {
+  %a = fneg double %x ; check-not: fneg
+  %b = fneg double %y
+  %r = fmul double %a, %b
+  ret double %r
+}
+
+define double @sum_undone(i8 %n) {
+  %x = sitofp i8 %n to double
+  %a = fadd fast double %x, 1.5
+  %r = fsub fast double %a, 1.5
+  ret double %r ; check: ret double %2
+}
+
+define double @sum_that_rounds(double %x) {
+  %a = fadd double %x, 1.5
+  %r = fsub fast double %a, 1.5 ; check: fsub
+  ret double %r
+}
+
+define double @difference_undone(i8 %n) {
+  %x = sitofp i8 %n to double
+  %a = fsub fast double %x, 1.5
+  %r = fadd fast double %a, 1.5
+  ret double %r ; check: ret double %2
+}
+
+define double @constants_regrouped(double %x) {
+  %a = fmul fast double %x, 3.0
+  %r = fmul fast double %a, 4.0 ; check: fmul fast double %0,
+  ret double %r
+}
+
+define double @least_of_one(double %x) {
+  %r = call double @llvm.minnum.f64(double %x, double %x)
+  ret double %r ; check: ret double %0
+}
+
+; Minimum and maximum.
+
+define i4 @select_of_maximum(i4 %a, i4 %b) {
+  %m = call i4 @llvm.smax.i4(i4 %a, i4 %b)
+  %c = icmp sgt i4 %a, %b
+  %r = select i1 %c, i4 %a, i4 %m ; check-not: = select
+  ret i4 %r
+}
+
+define i4 @select_of_other_maximum(i4 %a, i4 %b) {
+  %m = call i4 @llvm.umax.i4(i4 %a, i4 %b)
+  %c = icmp sgt i4 %a, %b
+  %r = select i1 %c, i4 %a, i4 %m ; check: = select
+  ret i4 %r
+}
+
+define i4 @minimum_of_maximum(i4 %a, i4 %b) {
+  %m = call i4 @llvm.umax.i4(i4 %a, i4 %b)
+  %r = call i4 @llvm.umin.i4(i4 %m, i4 %a)
+  ret i4 %r ; check: ret i4 %0
+}
+
+define i4 @maximum_twice(i4 %a, i4 %b) {
+  %m = call i4 @llvm.umax.i4(i4 %a, i4 %b)
+  %r = call i4 @llvm.umax.i4(i4 %b, i4 %m)
+  ret i4 %r ; check: ret i4 %3
+}
+
+define <2 x i4> @select_of_blend(<2 x i4> %a, <2 x i4> %b) {
+  %m = call <2 x i4> @llvm.umin.v2i4(<2 x i4> %a, <2 x i4> %b)
+  %x = shufflevector <2 x i4> %m, <2 x i4> %b, <2 x i32> <i32 0, i32 3>
+  %c = icmp ult <2 x i4> %a, %b
+  %r = select <2 x i1> %c, <2 x i4> %a, <2 x i4> %x ; check-not: = select
+  ret <2 x i4> %r
+}
+
+define <2 x i4> @select_of_shuffle(<2 x i4> %a, <2 x i4> %b) {
+  %m = call <2 x i4> @llvm.umin.v2i4(<2 x i4> %a, <2 x i4> %b)
+  %x = shufflevector <2 x i4> %m, <2 x i4> %b, <2 x i32> <i32 1, i32 3>
+  %c = icmp ult <2 x i4> %a, %b
+  %r = select <2 x i1> %c, <2 x i4> %a, <2 x i4> %x ; check: = select
+  ret <2 x i4> %r
+}
+
+; Calls.
+
+declare ptr @__memcpy_chk(ptr, ptr, i64, i64)
+declare ptr @__strcpy_chk(ptr, ptr, i64)
+declare i32 @look(ptr) memory(argmem: read)
+
+define ptr @check_that_passes(ptr %p, ptr %q) {
+  %r = call ptr @__memcpy_chk(ptr %p, ptr %q, i64 24, i64 24) nomerge ; check: llvm.memcpy..i64 24
+  ret ptr %r ; check: ret ptr %0
+}
+
+define ptr @check_that_fails(ptr %p, ptr %q) {
+  %r = call ptr @__memcpy_chk(ptr %p, ptr %q, i64 25, i64 24) ; check: @__memcpy_chk
+  ret ptr %r
+}
+
+define i8 @checked_copy_still_writes(ptr %p) {
+  store i8 1, ptr %p
+  %r = call ptr @__strcpy_chk(ptr %p, ptr @text, i64 4)
+  %x = load i8, ptr %p
+  ret i8 %x ; check: ret i8 97
+}
+
+define i8 @check_of_unknown_room(ptr %p, ptr %q) {
+  store i8 1, ptr %p
+  %r = call ptr @__strcpy_chk(ptr %p, ptr %q, i64 -1) ; check: @strcpy(
+  %x = load i8, ptr %p ; check: load
+  ret i8 %x
+}
+
+define i32 @same_call(ptr %p, ptr noalias %q) {
+  %a = call i32 @look(ptr %p)
+  store i8 1, ptr %q
+  %b = call i32 @look(ptr %p)
+  %r = sub i32 %a, %b
+  ret i32 %r ; check: ret i32 0
+}
+
+define i32 @same_call_after_a_write(ptr %p, ptr %q) {
+  %a = call i32 @look(ptr %p)
+  store i8 1, ptr %q
+  %b = call i32 @look(ptr %p)
+  %r = sub i32 %a, %b ; check: sub
+  ret i32 %r
+}
+
+define i32 @same_marked_call(ptr %p) {
+  %a = call i32 @look(ptr %p) nomerge
+  %b = call i32 @look(ptr %p) nomerge
+  %r = sub i32 %a, %b ; check: sub
+  ret i32 %r
+}

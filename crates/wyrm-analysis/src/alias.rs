@@ -2,18 +2,18 @@
 //!
 //! They cannot if they are at different offsets from one pointer, if they are in different
 //! objects, if one is in an object of this function's own whose address never escapes, or if
-//! their TBAA tags say so. Escapes are found in one walk, without regard to order.
+//! their TBAA tags or alias scopes say so. Escapes are found in one walk, without regard to order.
 //!
 //! A value is taken to be the same in both accesses. A client that looks across iterations of a
 //! loop must only ask about an address that the loop does not change.
 
 use wyrm_ir::{
-    Access, Flags, Function, GlobalKind, IdSet, MemoryKind, Module, NotesId, Opcode, ParamFlags,
-    Type, Value,
+    Access, Flags, Function, GlobalKind, IdSet, MemoryEffects, MemoryKind, Module, Notes, NotesId,
+    Opcode, ParamFlags, Type, Value,
 };
 
-use crate::effects::{argument_flags, call_memory, result_flags};
-use crate::pointer::{Address, Base, is_traceable, param_attrs};
+use crate::effects::{argument_access, argument_flags, call_memory, result_flags};
+use crate::pointer::{Address, Base, Lifetime, is_traceable, param_attrs};
 use crate::tbaa;
 
 /// The bytes that an access touches.
@@ -158,6 +158,22 @@ impl<'a> Aliases<'a> {
         matches!(origin, Base::Value(v) if self.own.contains(v) && !self.escaped.contains(v))
     }
 
+    /// Whether `origin` is a stack object, a fresh allocation or a `noalias` parameter.
+    pub fn is_own(&self, origin: Base) -> bool {
+        matches!(origin, Base::Value(object) if self.own.contains(object))
+    }
+
+    /// For a pass that has given away the address of `object`.
+    pub fn let_escape(&mut self, object: Value) {
+        self.escaped.insert(object);
+    }
+
+    /// What the `lifetime` of `origin` comes to, given whether its address escapes.
+    pub fn refine(&self, origin: Base, lifetime: Lifetime) -> Lifetime {
+        let is_hidden = lifetime == Lifetime::Allocation && self.is_private(origin);
+        if is_hidden { Lifetime::Local } else { lifetime }
+    }
+
     pub fn may_overlap(&self, f: &Function, a: &Region, b: &Region) -> bool {
         if a.address.base == b.address.base {
             let Some((a_size, b_size)) = a.size.zip(b.size) else { return true };
@@ -173,21 +189,34 @@ impl<'a> Aliases<'a> {
                 (Object::Opaque, Object::Own) => self.is_private(second),
                 _ => false,
             };
-        !distinct && self.types_may_overlap(a.notes, b.notes)
+        !distinct && self.notes_allow_overlap(a.notes, b.notes)
     }
 
-    fn types_may_overlap(&self, a: NotesId, b: NotesId) -> bool {
+    fn notes_allow_overlap(&self, a: NotesId, b: NotesId) -> bool {
         if a == b || a == NotesId::NONE || b == NotesId::NONE {
             return true;
         }
-        let tags = self.module.notes[a].tbaa.zip(self.module.notes[b].tbaa);
-        tags.is_none_or(|(a, b)| tbaa::may_overlap(self.module, a, b))
+        let (a, b) = (&self.module.notes[a], &self.module.notes[b]);
+        a.tbaa.zip(b.tbaa).is_none_or(|(a, b)| tbaa::may_overlap(self.module, a, b))
+            && !scopes_exclude(a, b)
+            && !scopes_exclude(b, a)
     }
 
     /// Whether `inst` may change `region`.
     #[inline]
     pub fn may_write(&self, f: &Function, inst: Value, region: &Region) -> bool {
         self.may_access(f, inst, region, Access::WRITE)
+    }
+
+    /// Whether `write` may change anything that `call` reads.
+    pub fn may_disturb(&self, f: &Function, write: Value, call: Value) -> bool {
+        let memory = call_memory(self.module, f, call);
+        let is_written = |&argument: &Value| {
+            f.ty(argument).scalar().is_ptr()
+                && self.may_write(f, write, &Region::around(f, argument))
+        };
+        memory.with(MemoryKind::Argument, Access::empty()) != MemoryEffects::NONE
+            || memory != MemoryEffects::NONE && f.arguments(call).iter().any(is_written)
     }
 
     /// Whether `inst` may do any of `access` to `region`.
@@ -240,18 +269,16 @@ impl<'a> Aliases<'a> {
             && f.arguments(call).iter().enumerate().any(|(index, &argument)| {
                 f.ty(argument).scalar().is_ptr()
                     && self.may_overlap(f, &Region::around(f, argument), region)
-                    && allowed(argument_flags(self.module, f, call, index)).intersects(access)
+                    && argument_access(argument_flags(self.module, f, call, index))
+                        .intersects(access)
             })
     }
 }
 
-/// What a callee may do through an argument with these attributes.
-fn allowed(flags: ParamFlags) -> Access {
-    if flags.contains(ParamFlags::BYVAL) {
-        return Access::READ;
-    }
-    let mut access = Access::all();
-    access.set(Access::READ, !flags.contains(ParamFlags::NO_READ));
-    access.set(Access::WRITE, !flags.contains(ParamFlags::NO_WRITE));
-    access
+/// Whether, in some domain, `a` is only in scopes that `b` stays out of.
+fn scopes_exclude(a: &Notes, b: &Notes) -> bool {
+    a.scopes.iter().any(|scope| {
+        let mut peers = a.scopes.iter().filter(|peer| peer.domain == scope.domain);
+        peers.all(|peer| b.noalias.contains(peer))
+    })
 }

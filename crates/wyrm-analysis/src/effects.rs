@@ -4,7 +4,7 @@
 
 use wyrm_ir::{
     Access, Flags, FnFlags, Function, MemoryEffects, MemoryKind, Module, Opcode, ParamFlags,
-    Signature, Value,
+    Signature, TailKind, Value,
 };
 
 /// The declaration of the function that `call` names, if it names one.
@@ -23,6 +23,34 @@ pub fn argument_flags(module: &Module, f: &Function, call: Value, index: usize) 
     let of = |signature: &Signature| signature.params.get(index).map(|param| param.attrs.flags);
     let site = of(&module.signatures[f[call].signature()]).unwrap_or_default();
     site | declaration(module, f, call).and_then(of).unwrap_or_default()
+}
+
+/// What a callee may do through an argument with these attributes.
+#[inline]
+pub fn argument_access(flags: ParamFlags) -> Access {
+    if flags.contains(ParamFlags::BYVAL) {
+        return Access::READ;
+    }
+    let mut access = Access::all();
+    access.set(Access::READ, !flags.contains(ParamFlags::NO_READ));
+    access.set(Access::WRITE, !flags.contains(ParamFlags::NO_WRITE));
+    access
+}
+
+pub fn may_unwind(module: &Module, f: &Function, call: Value) -> bool {
+    match f.as_inline_asm(f.resolve(f.callee(call))) {
+        Some(asm) => asm.may_unwind,
+        None => !call_flags(module, f, call).contains(FnFlags::NOUNWIND),
+    }
+}
+
+/// Whether making `call` again, with memory as it was, gives the same result and does nothing else.
+pub fn is_repeatable(module: &Module, f: &Function, call: Value) -> bool {
+    !call_memory(module, f, call).anywhere().contains(Access::WRITE)
+        && !f[call].flags.intersects(Flags::PROMISES)
+        && f[call].tail_kind() != TailKind::MustTail
+        && f.as_inline_asm(f.resolve(f.callee(call))).is_none()
+        && !call_flags(module, f, call).contains(FnFlags::RETURNS_TWICE)
 }
 
 pub fn result_flags(module: &Module, f: &Function, call: Value) -> ParamFlags {

@@ -3,6 +3,7 @@
 
 mod alias;
 pub mod effects;
+mod float_class;
 mod frequency;
 mod interval;
 mod known_bits;
@@ -13,10 +14,14 @@ mod probability;
 mod tbaa;
 
 pub use alias::{Aliases, Region};
+pub use float_class::FloatClasses;
 pub use frequency::Frequencies;
 pub use interval::{Interval, Overlap};
 pub use known_bits::KnownBits;
 pub use loops::{Loop, Loops};
 pub use memory::{MemoryCursor, MemoryGraph, MemoryState};
-pub use pointer::{Address, Base, is_dereferenceable, is_never_null, is_traceable, object_size};
+pub use pointer::{
+    Address, Base, Lifetime, is_dereferenceable, is_never_null, is_traceable, is_writable,
+    object_size,
+};
 pub use probability::Probabilities;

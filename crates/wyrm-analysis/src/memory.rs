@@ -74,13 +74,25 @@ impl<'a> MemoryGraph<'a> {
         self.ends[block]
     }
 
+    /// Whether `inst`, the next instruction of its block after `cursor`, may write.
+    #[inline]
+    pub fn is_write(&self, cursor: MemoryCursor, inst: Value) -> bool {
+        matches!(self.nodes.get(cursor.next_write), Some((Node::Write { inst: write, .. }, _)) if *write == inst)
+    }
+
     /// Moves `cursor` past `inst`, the next instruction of its block.
     #[inline]
     pub fn step(&self, cursor: &mut MemoryCursor, inst: Value) {
-        let next = cursor.next_write;
-        if matches!(self.nodes.get(next), Some((Node::Write { inst: write, .. }, _)) if *write == inst)
-        {
+        if self.is_write(*cursor, inst) {
+            let next = cursor.next_write;
             *cursor = MemoryCursor { state: next, next_write: MemoryState(next.0 + 1) };
+        }
+    }
+
+    /// Lets `new` do the writing of the next write after `cursor`.
+    pub fn substitute(&mut self, cursor: MemoryCursor, new: Value) {
+        if let (Node::Write { inst, .. }, _) = &mut self.nodes[cursor.next_write] {
+            *inst = new;
         }
     }
 

@@ -71,6 +71,54 @@ pub(crate) fn param_attrs<'a>(module: &'a Module, f: &Function, param: Value) ->
     &module.signatures[f.signature].params[f[param].index() as usize].attrs
 }
 
+/// How soon an object's contents stop mattering. Each case says more than the one before.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub enum Lifetime {
+    /// The caller may read it however the function ends.
+    Longer,
+    /// A fresh allocation, which is [`Self::Local`] unless its address escapes.
+    Allocation,
+    /// `dead_on_unwind`: the caller reads it only after a normal return.
+    UntilUnwind,
+    /// Nothing reads it once the function has ended.
+    Local,
+}
+
+impl Lifetime {
+    /// Of the object that starts at `origin`.
+    #[inline]
+    pub fn of(module: &Module, f: &Function, origin: Base) -> Self {
+        let Base::Value(origin) = origin else { return Self::Longer };
+        match f.opcode(origin) {
+            Opcode::Alloca => Self::Local,
+            Opcode::Call if result_flags(module, f, origin).contains(ParamFlags::NOALIAS) => {
+                Self::Allocation
+            }
+            Opcode::Param => match param_attrs(module, f, origin).flags {
+                flags if flags.contains(ParamFlags::BYVAL) => Self::Local,
+                flags if flags.contains(ParamFlags::DEAD_ON_UNWIND) => Self::UntilUnwind,
+                _ => Self::Longer,
+            },
+            _ => Self::Longer,
+        }
+    }
+}
+
+/// Whether `size` bytes at `pointer` can be written where the program would not have written them.
+pub fn is_writable(module: &Module, f: &Function, pointer: Value, size: u64) -> bool {
+    let Address { base: Base::Value(base), offset } = Address::of(f, pointer) else { return false };
+    let extent = if f.opcode(base) == Opcode::Param {
+        let attrs = param_attrs(module, f, base);
+        let is_typed = attrs.flags.intersects(ParamFlags::BYVAL | ParamFlags::SRET);
+        let bytes = if is_typed { module.types.alloc_size(attrs.pointee) } else { 0 };
+        (attrs.flags.intersects(ParamFlags::BYVAL | ParamFlags::WRITABLE))
+            .then_some(bytes.max(attrs.dereferenceable))
+    } else {
+        object_size(module, f, Base::Value(base)).map(|(bytes, _)| bytes)
+    };
+    extent.is_some_and(|bytes| (offset as u64).saturating_add(size) <= bytes)
+}
+
 /// The size and alignment of the whole object that starts at `base`.
 pub fn object_size(module: &Module, f: &Function, base: Base) -> Option<(u64, Align)> {
     match base {

@@ -40,8 +40,9 @@ impl<'a> Builder<'a> {
         inst.flags |= self.promises
             & match inst.opcode {
                 Call | Invoke | CallBr | Intrinsic | MemCopy | MemMove | MemSet => Flags::PROMISES,
-                FAdd | FSub | FMul | FDiv | FRem | FCmp | FpTrunc | FpExt | FpToUi | FpToSi
-                | UiToFp | SiToFp => Flags::STRICT_FP,
+                FCmp => Flags::STRICT_FP | Flags::SIGNALING,
+                FAdd | FSub | FMul | FDiv | FRem | FpTrunc | FpExt | FpToUi | FpToSi | UiToFp
+                | SiToFp => Flags::STRICT_FP,
                 _ => Flags::empty(),
             };
         self.function.append(self.block, inst)

@@ -50,6 +50,8 @@ bitflags! {
         /// A floating-point operation that sees the rounding mode and raises exceptions, as an
         /// `llvm.experimental.constrained` intrinsic does. It is never folded, moved or removed.
         const STRICT_FP = 1 << 21;
+        /// A strict comparison that raises the invalid exception for a quiet NaN too.
+        const SIGNALING = 1 << 22;
 
         const FAST_MATH = Self::NNAN.bits() | Self::NINF.bits() | Self::NSZ.bits()
             | Self::ARCP.bits() | Self::CONTRACT.bits() | Self::AFN.bits() | Self::REASSOC.bits();
@@ -58,7 +60,8 @@ bitflags! {
             | Self::DISJOINT.bits() | Self::NNEG.bits() | Self::SAMESIGN.bits()
             | Self::INBOUNDS.bits() | Self::NNAN.bits() | Self::NINF.bits();
         /// The flags that every replacement of an instruction keeps.
-        const PROMISES = Self::NOMERGE.bits() | Self::CONVERGENT.bits() | Self::STRICT_FP.bits();
+        const PROMISES = Self::NOMERGE.bits() | Self::CONVERGENT.bits() | Self::STRICT_FP.bits()
+            | Self::SIGNALING.bits();
     }
 }
 

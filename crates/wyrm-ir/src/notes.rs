@@ -44,9 +44,9 @@ pub struct Notes {
 /// A scope of `noalias` facts, numbered within one function. The inliner moves a callee's numbers
 /// past the caller's, which makes each inlined copy a scope of its own.
 ///
-/// A scope holds within one execution of the code that declared it. It therefore says nothing
-/// about accesses in different iterations of a loop, and a pass that copies an instruction within
-/// a function drops its scopes.
+/// A scope holds throughout one run of its function, across the rounds of every loop, so passes may
+/// move and copy what carries it. Facts that hold for less than that are dropped when they are read
+/// or inlined.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub struct AliasScope {
     pub domain: u32,

@@ -4,13 +4,14 @@
 //! passes and their order.
 
 mod cfg;
+mod contraction;
 mod dead_code;
-mod dead_stores;
 mod fold;
 mod inline;
 pub mod legalize;
 mod library;
 mod loops;
+mod memory;
 mod options;
 mod passes;
 mod phi_webs;

@@ -18,7 +18,6 @@ pub(crate) fn allows_builtin(attrs: &FnAttrs, name: &[u8]) -> bool {
 pub(crate) fn builtin_name<'a>(module: &'a Module, f: &Function, call: Value) -> Option<&'a [u8]> {
     let callee = &module.globals[f.direct_callee(call)?];
     let is_builtin = callee.is_declaration()
-        && effects_of(&callee.name).is_some()
         && !call_flags(module, f, call).contains(FnFlags::NOBUILTIN)
         && allows_builtin(&module.signatures[f.signature].attrs, &callee.name);
     is_builtin.then_some(&callee.name)
@@ -67,7 +66,7 @@ pub(crate) fn annotate(program: &mut Program) {
         }
         let mut signature = signature.clone();
         signature.attrs.memory = signature.attrs.memory.intersection(memory);
-        signature.attrs.flags |= FnFlags::NOUNWIND | FnFlags::WILLRETURN;
+        signature.attrs.flags |= FnFlags::NOUNWIND | FnFlags::WILLRETURN | FnFlags::NOCALLBACK;
         for param in signature.params.iter_mut().filter(|p| p.ty.is_ptr() && !returns_argument) {
             param.attrs.flags |= ParamFlags::NOCAPTURE;
         }

@@ -7,9 +7,9 @@ use wyrm_ir::{Program, Unsupported};
 use crate::options::OptLevel;
 use crate::unit::Unit;
 use crate::whole_module::call_graph::CallGraph;
-use crate::whole_module::{attributes, constants, dead_globals, switch_tables};
+use crate::whole_module::{attributes, constants, dead_globals, output_calls, switch_tables};
 use crate::{
-    cfg, dead_code, dead_stores, library, loops, phi_webs, reassociate, simplify, sink,
+    cfg, contraction, dead_code, library, loops, memory, phi_webs, reassociate, simplify, sink,
     square_roots, sroa, tail_calls, vectorize,
 };
 
@@ -45,11 +45,13 @@ passes! {
     SROA = Action::Function(sroa::run), "sroa" "mem2reg";
     SIMPLIFY = Action::Function(simplify::run), "simplify" "instcombine" "instsimplify"
         "aggressive-instcombine" "early-cse" "gvn" "newgvn" "sccp" "correlated-propagation"
-        "lower-expect" "memcpyopt";
-    CLEAN_UP = Action::Function(cfg::clean_up::run), "simplifycfg";
+        "lower-expect";
+    CLEAN_UP = Action::Function(cfg::clean_up::run), "clean-up-cfg";
+    SHARE = Action::Function(cfg::clean_up::run_and_share), "simplifycfg";
     THREAD = Action::Function(cfg::thread::run), "jump-threading";
     DEAD_CODE = Action::Function(dead_code::run), "dce" "adce" "bdce";
-    DEAD_STORES = Action::Function(dead_stores::run), "dse";
+    DEAD_STORES = Action::Function(memory::dead_stores::run), "dse";
+    COPIES = Action::Function(memory::copies::run), "memcpyopt";
     ROTATE = Action::Function(loops::rotate::run), "loop-rotate";
     HOIST = Action::Function(loops::hoist::run), "licm";
     UNROLL = Action::Function(loops::unroll::run), "loop-unroll" "loop-unroll-full";
@@ -59,6 +61,7 @@ passes! {
     PHI_WEBS = Action::Function(phi_webs::run), "phi-webs";
     SQUARE_ROOTS = Action::Function(square_roots::run), "partially-inline-libcalls";
     REASSOCIATE = Action::Function(reassociate::run), "reassociate";
+    CONTRACT = Action::Function(contraction::run), "contract";
     SINK = Action::Function(sink::run), "sink";
     TAIL_CALLS = Action::Function(tail_calls::run), "tailcallelim";
     INLINE = Action::Inline(OptLevel::O2), "inline";
@@ -69,6 +72,7 @@ passes! {
     CONSTANT_ARGUMENTS = Action::Module(|p| constants::propagate_arguments(p, &CallGraph::of(p))), "ipsccp";
     DEAD_GLOBALS = Action::Module(dead_globals::run), "globaldce" "strip-dead-prototypes";
     AVAILABLE_BODIES = Action::Module(dead_globals::drop_available_bodies), "elim-avail-extern";
+    OUTPUT_CALLS = Action::Module(output_calls::run), "output-calls";
     SWITCH_TABLES = Action::Module(switch_tables::run), "switch-tables";
     LEGALIZE = Action::Legalize, "legalize";
     // Readers verify what they read, and an observer can verify after every pass.
@@ -174,9 +178,10 @@ pub(crate) fn finish(unit: &mut Unit) {
     }
     unit.run(HOIST);
     unit.run(WIDEN);
+    unit.run(COPIES);
     unit.run(DEAD_STORES);
     unit.run(SIMPLIFY);
-    if unit.run(CLEAN_UP) {
+    if unit.run(SHARE) {
         unit.run(DEAD_CODE);
     }
     if unit.run(VECTORIZE) | unit.run(SLP) {
@@ -184,6 +189,7 @@ pub(crate) fn finish(unit: &mut Unit) {
         unit.run(CLEAN_UP);
     }
     unit.run(REASSOCIATE);
+    unit.run(CONTRACT);
     unit.run(SINK);
     unit.run(SQUARE_ROOTS);
     unit.run(TAIL_CALLS);

@@ -3,7 +3,8 @@
 //! 1. Each function is cleaned up.
 //! 2. Facts about the whole module are found, serially.
 //! 3. Calls are inlined bottom-up, one group of [`CallGraph::bottom_up`] at a time. Only a function
-//!    that may itself be copied to several places is simplified again now.
+//!    that may itself be copied to several places, or whose calls may become direct, is simplified
+//!    again now.
 //! 4. Dead globals are dropped.
 //! 5. Each function that is left gets the other passes, and is handed on for code generation.
 //!
@@ -29,6 +30,8 @@ use crate::whole_module::constants;
 
 /// Less work than this, in values, is not worth handing to other threads.
 const MIN_PARALLEL_WORK: usize = 1000;
+/// How often a function gets another round of inlining for calls that have become direct.
+const MAX_DEVIRTUALIZATIONS: u32 = 4;
 
 pub struct Options<'a> {
     pub pipeline: Pipeline,
@@ -145,6 +148,38 @@ enum Extra {
     Simplify,
 }
 
+/// Inlines into one function. Returns how many levels of calls its body now spans, if any call was
+/// replaced, and whether it has been simplified since.
+fn inline_into(unit: &mut Unit, callees: &Callees, extra: Extra) -> (Option<u32>, bool) {
+    let mut levels = unit.observed(passes::INLINE, |unit| inline::run(unit, callees, |_| true));
+    if extra < Extra::Simplify || unit.level == OptLevel::O0 {
+        return (levels, false);
+    }
+    // A function that is not going to be copied is simplified only once, so it may as well be now.
+    let is_small = inline::may_be_copied_often(unit);
+    let is_due = levels.is_some() && !callees.is_called_once[unit.global];
+    let mut indirect = if is_small || is_due { inline::indirect_calls(unit.f) } else { Vec::new() };
+    if !is_small && indirect.is_empty() {
+        return (levels, false);
+    }
+    passes::after_inlining(unit);
+    for _ in 0..MAX_DEVIRTUALIZATIONS {
+        let f = &*unit.f;
+        if !indirect.iter().any(|&call| f.opcode(call).is_call() && f.direct_callee(call).is_some())
+        {
+            break;
+        }
+        let was_indirect = |call| indirect.binary_search(&call).is_ok();
+        let more = unit.observed(passes::INLINE, |unit| inline::run(unit, callees, was_indirect));
+        if more.is_none() {
+            break;
+        }
+        (levels, indirect) = (levels.max(more), inline::indirect_calls(unit.f));
+        passes::after_inlining(unit);
+    }
+    (levels, true)
+}
+
 #[derive(Clone, Copy)]
 struct Schedule<'a> {
     options: &'a Options<'a>,
@@ -169,6 +204,7 @@ impl<'a> Schedule<'a> {
         });
         let postponed = self.inline(program, &graph, summaries, Extra::Simplify);
         self.run_on_module(passes::AVAILABLE_BODIES, program);
+        self.run_on_module(passes::OUTPUT_CALLS, program);
         self.run_on_module(passes::DEAD_GLOBALS, program);
         self.run_on_module(passes::SWITCH_TABLES, program);
         postponed
@@ -176,7 +212,10 @@ impl<'a> Schedule<'a> {
 
     fn force_inlining(self, program: &mut Program) {
         let is_forced = |(_, f): (_, &Function)| {
-            program.module.signatures[f.signature].attrs.flags.contains(FnFlags::ALWAYSINLINE)
+            let sites = f.values().filter(|&v| f.opcode(v).is_call()).map(|v| f[v].signature());
+            let mut signatures =
+                sites.chain([f.signature]).map(|id| &program.module.signatures[id]);
+            signatures.any(|signature| signature.attrs.flags.contains(FnFlags::ALWAYSINLINE))
         };
         if program.functions().any(is_forced) {
             let (graph, summaries) = self.survey(program, |_| {});
@@ -250,11 +289,7 @@ impl<'a> Schedule<'a> {
                 Callees { bodies: &program.bodies, summaries: &summaries, is_called_once };
             let results = self.map(jobs, |(global, mut f)| {
                 let mut unit = self.unit(&program.module, global, &mut f);
-                let levels = unit.observed(passes::INLINE, |unit| inline::run(unit, &callees));
-                let simplifies = extra == Extra::Simplify && inline::may_be_copied_often(&unit);
-                if simplifies {
-                    if_optimizing(&mut unit, passes::after_inlining);
-                }
+                let (levels, simplifies) = inline_into(&mut unit, &callees, extra);
                 if extra >= Extra::Infer {
                     if_optimizing(&mut unit, |unit| _ = unit.run(passes::INFER));
                 }

@@ -28,6 +28,7 @@ pub(crate) struct Flow {
     dominators: OnceCell<Dominators>,
     loops: OnceCell<Loops>,
     has_cycle: OnceCell<bool>,
+    is_irreducible: OnceCell<bool>,
 }
 
 impl Flow {
@@ -50,6 +51,21 @@ impl Flow {
     pub fn starts_cycle(&self, block: Block) -> bool {
         let last = self.cfg.predecessors(block).last();
         last.is_some_and(|&from| self.cfg.is_retreating(from, block))
+    }
+
+    /// Whether `block` may run more than once in one run of the function.
+    pub fn repeats(&self, block: Block) -> bool {
+        let enters_sideways = |&to: &Block| {
+            let mut back = self.cfg.predecessors(to).iter();
+            back.any(|&from| {
+                self.cfg.is_retreating(from, to) && !self.dominators().dominates(to, from)
+            })
+        };
+        self.has_cycle()
+            && (self.loops().depth(block) > 0
+                || *self
+                    .is_irreducible
+                    .get_or_init(|| self.cfg.order().iter().any(enters_sideways)))
     }
 
     pub fn has_cycle(&self) -> bool {
@@ -120,8 +136,10 @@ impl<'a> Unit<'a> {
     }
 
     fn remember(&mut self, cfg: Cfg) -> Rc<Flow> {
-        let (dominators, loops, has_cycle) = Default::default();
-        self.flow.insert(Rc::new(Flow { cfg, dominators, loops, has_cycle })).clone()
+        let (dominators, loops, has_cycle, is_irreducible) = Default::default();
+        self.flow
+            .insert(Rc::new(Flow { cfg, dominators, loops, has_cycle, is_irreducible }))
+            .clone()
     }
 
     /// For a pass that changed edges and left every phi in order.

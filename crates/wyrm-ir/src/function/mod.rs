@@ -27,6 +27,7 @@ use crate::debug::DebugInfo;
 use crate::id::{Block, GlobalId, Id, IdVec, Value};
 use crate::inst::Inst;
 use crate::module::Module;
+use crate::notes::{Notes, NotesId};
 use crate::opcode::Opcode;
 use crate::types::Type;
 
@@ -133,6 +134,17 @@ impl Function {
         let moved = self.create(self.values[value]);
         self.replace(value, moved);
         moved
+    }
+
+    /// Takes the alias scopes off every instruction.
+    pub fn drop_scopes(&mut self, module: &Module) {
+        for inst in self.values.as_mut_slice().iter_mut().filter(|inst| inst.notes != NotesId::NONE)
+        {
+            let rest = module.notes[inst.notes].clone();
+            inst.notes =
+                module.notes.intern(Notes { scopes: Vec::new(), noalias: Vec::new(), ..rest });
+        }
+        self.scope_count = 0;
     }
 
     /// What stands for `value` now.

@@ -41,6 +41,7 @@ pub struct Interpreter<'a> {
     program: &'a Program,
     module: &'a Module,
     memory: Memory,
+    marked_lines: Vec<u32>,
     steps: u64,
     depth: u32,
 }
@@ -55,12 +56,17 @@ struct Frame<'a> {
 impl<'a> Interpreter<'a> {
     pub fn new(program: &'a Program) -> Result<Self, Stop> {
         let (module, memory) = (&program.module, Memory::new(&program.module)?);
-        Ok(Self { program, module, memory, steps: 0, depth: 0 })
+        Ok(Self { program, module, memory, marked_lines: Vec::new(), steps: 0, depth: 0 })
     }
 
     /// The bytes that a global variable holds now. `None` is poison.
     pub fn bytes_of(&self, global: GlobalId) -> &[Option<u8>] {
         self.memory.contents(global)
+    }
+
+    /// The source line of each `nomerge` instruction that has run, in order.
+    pub fn marked_lines(&self) -> &[u32] {
+        &self.marked_lines
     }
 
     pub fn call(&mut self, function: GlobalId, arguments: &[Datum]) -> Result<Datum, Stop> {
@@ -171,6 +177,9 @@ impl<'a> Interpreter<'a> {
     fn execute(&mut self, frame: &mut Frame, value: Value, operands: &[Datum]) -> Run<Datum> {
         let (f, types) = (frame.f, &self.module.types);
         let (inst, nothing) = (&f[value], Datum::List(Vec::new()));
+        if inst.flags.contains(Flags::NOMERGE) {
+            self.marked_lines.extend(f.debug.location(inst.loc).map(|location| location.line));
+        }
         let operand_type = |index: usize| f.ty(f.operands(value)[index]);
         match (inst.opcode, operands) {
             (Opcode::Alloca, [size]) => self.allocate(frame, size.address()?),

@@ -34,6 +34,8 @@ pub struct Body<'a> {
     pub(super) records: Vec<(Block, usize, Record)>,
     pub(super) locations: FxHashMap<MetadataId, Loc>,
     pub(super) scope_numbers: FxHashMap<MetadataId, u32>,
+    /// Some alias scope may begin anew in each round of a loop, which wyrm's scopes never do.
+    pub(super) scopes_may_repeat: bool,
     has_placeholders: bool,
     /// For each block, where a phi last listed it.
     phi_entries: IdVec<Block, u32>,
@@ -51,6 +53,7 @@ impl<'a> Body<'a> {
             records: Vec::new(),
             locations: FxHashMap::default(),
             scope_numbers: FxHashMap::default(),
+            scopes_may_repeat: false,
             has_placeholders: false,
             phi_entries: IdVec::default(),
         }
@@ -139,6 +142,9 @@ impl<'a> Body<'a> {
             self.function.sweep();
         }
         self.function.scope_count = self.scope_numbers.len() as u32;
+        if self.scopes_may_repeat {
+            self.function.drop_scopes(self.module);
+        }
         self.function
     }
 }

@@ -140,6 +140,15 @@ impl Body<'_> {
                 let flags = flags & Flags::FAST_MATH | Flags::STRICT_FP;
                 return self.operate(operation, flags, ty, arguments).map(Some);
             }
+            (Builtin::SignalingCompare, _) => {
+                let operation = Operation::FCmp(strict_predicate(nodes, call.metadata)?);
+                let flags = flags & Flags::FAST_MATH | Flags::STRICT_FP | Flags::SIGNALING;
+                return self.operate(operation, flags, ty, arguments).map(Some);
+            }
+            (Builtin::DeclareScopes, _) if ty == Type::VOID => {
+                self.scopes_may_repeat |= self.block != Block::ENTRY;
+                return Ok(None);
+            }
             (Builtin::StrictIntrinsic(intrinsic), _) => {
                 return self.intrinsic(intrinsic, site, arguments, flags | Flags::STRICT_FP);
             }

@@ -44,6 +44,7 @@ impl FunctionPrinter<'_> {
                 vec![inst.ty, operand(0)]
             }
             FCmp if is_strict => {
+                name += when(inst.flags.contains(Flags::SIGNALING), "s");
                 extra.push(("metadata", format!("!\"{}\"", inst.float_predicate().name())));
                 vec![operand(0)]
             }

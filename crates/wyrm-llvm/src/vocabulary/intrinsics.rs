@@ -18,6 +18,9 @@ pub enum Builtin {
     /// A constrained floating-point instruction.
     StrictOpcode(Opcode),
     StrictIntrinsic(Intrinsic),
+    SignalingCompare,
+    /// Says where some alias scopes begin.
+    DeclareScopes,
     /// x86's ways to gather the sign bits of a vector, which plain instructions can say too.
     SignBits,
     /// x86's comparisons of the first lanes of two vectors, which give an `i32`.
@@ -53,6 +56,7 @@ fn without_suffixes(name: &str) -> Option<Builtin> {
     if let Some(operation) = name.strip_prefix(CONSTRAINED) {
         let opcode = match operation {
             "fcmp" => Some(Opcode::FCmp),
+            "fcmps" => return Some(Builtin::SignalingCompare),
             "trunc" => None,
             _ => super::binary_or_cast(operation.as_bytes()),
         };
@@ -81,12 +85,10 @@ fn without_suffixes(name: &str) -> Option<Builtin> {
         | "annotation"
         | "ptr.annotation"
         | "ssa.copy" => Builtin::Identity,
-        "experimental.noalias.scope.decl"
-        | "invariant.start"
-        | "invariant.end"
-        | "donothing"
-        | "var.annotation"
-        | "fake.use" => Builtin::Nothing,
+        "experimental.noalias.scope.decl" => Builtin::DeclareScopes,
+        "invariant.start" | "invariant.end" | "donothing" | "var.annotation" | "fake.use" => {
+            Builtin::Nothing
+        }
         _ if let Some(predicate) = first_lane_predicate(name) => {
             Builtin::CompareFirstLanes(predicate)
         }
@@ -113,11 +115,12 @@ fn first_lane_predicate(name: &str) -> Option<FloatPredicate> {
 
 /// Whether the constrained form of an operation has an argument for the rounding mode.
 pub fn takes_rounding_mode(operation: &str) -> bool {
-    const EXACT: [&str; 15] = [
+    const EXACT: [&str; 16] = [
         "fpext",
         "fptosi",
         "fptoui",
         "fcmp",
+        "fcmps",
         "ceil",
         "floor",
         "round",

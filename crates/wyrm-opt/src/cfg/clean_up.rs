@@ -1,11 +1,12 @@
 //! Tidies the control-flow graph: merges blocks, bypasses empty ones, drops edges that lead only
-//! to `unreachable`, and applies [`flatten`](super::flatten) and [`switches`](super::switches).
+//! to `unreachable`, and applies [`flatten`](super::flatten), [`switches`](super::switches),
+//! [`unwinding`](super::unwinding) and, if asked, [`share`](super::share).
 //!
 //! Blocks are taken in order, and a change puts the blocks just before it back on the list. Every
-//! change removes a block or an edge, so the pass is linear.
+//! change removes a block, an edge or an instruction, so the pass is linear.
 
-use wyrm_analysis::effects::{always_continues, call_flags};
-use wyrm_ir::{Block, Edges, FnFlags, IdSet, Inst, Module, Opcode, Type, UseCounts, Value};
+use wyrm_analysis::effects::always_continues;
+use wyrm_ir::{Block, IdSet, Module, Opcode, UseCounts, Value};
 
 use super::graph::{Blocks, Graph};
 use crate::unit::Unit;
@@ -16,14 +17,25 @@ const MAX_BYPASSED: usize = 24;
 pub(super) struct CleanUp<'a> {
     pub module: &'a Module,
     pub g: Graph<'a>,
-    /// Never too low. Values made by this pass have no entry.
+    /// Never too low. A value made by this pass may have no entry.
     pub uses: UseCounts,
     headers: IdSet<Block>,
+    /// The blocks that common code has been sunk to, if code is being shared at all.
+    joins: Option<IdSet<Block>>,
     work: Vec<Block>,
     pub buffer: Vec<Value>,
 }
 
 pub(crate) fn run(unit: &mut Unit) -> bool {
+    clean_up(unit, false)
+}
+
+/// Sharing code hides constants from the inliner, so the schedule asks for it only at the end.
+pub(crate) fn run_and_share(unit: &mut Unit) -> bool {
+    clean_up(unit, true)
+}
+
+fn clean_up(unit: &mut Unit, shares: bool) -> bool {
     let flow = unit.flow();
     let order = flow.cfg.order();
     if order.len() == 1 {
@@ -34,6 +46,7 @@ pub(crate) fn run(unit: &mut Unit) -> bool {
         uses: unit.f.use_counts(),
         g: Graph::new(unit.f, &flow.cfg),
         headers: IdSet::default(),
+        joins: shares.then(IdSet::default),
         work: order.iter().rev().copied().collect(),
         buffer: Vec::new(),
     };
@@ -41,7 +54,7 @@ pub(crate) fn run(unit: &mut Unit) -> bool {
         .iter()
         .filter(|&&block| flow.starts_cycle(block))
         .for_each(|&b| _ = pass.headers.insert(b));
-    let mut changed = false;
+    let mut changed = shares && pass.unite_blocks(order, unit.level.prefers_size());
     while let Some(block) = pass.work.pop() {
         let mut improved = false;
         while !pass.g.insts(block).is_empty() && pass.improve(block) {
@@ -69,12 +82,44 @@ impl CleanUp<'_> {
             return is_cheap;
         }
         match self.g.ending(block) {
-            Opcode::Jump => self.merge(block) || self.bypass(block),
-            Opcode::Branch => self.trim_branch(block) || self.chain(block) || self.flatten(block),
+            Opcode::Jump => self.merge(block) || self.bypass(block) || self.share_end(block),
+            Opcode::Branch => {
+                self.trim_branch(block)
+                    || self.chain(block)
+                    || self.joins.is_some() && self.hoist_common(block)
+                    || self.flatten(block)
+            }
             Opcode::Switch => self.trim_switch(block),
             Opcode::Invoke => self.lower_invoke(block),
             _ => false,
         }
+    }
+
+    /// Each join is tried once, when the last of its predecessors has been cleaned up.
+    fn share_end(&mut self, block: Block) -> bool {
+        let join = self.g.successors(block)[0];
+        let Some(joins) = &mut self.joins else { return false };
+        self.g.predecessors(join).last() == Some(&block)
+            && !self.headers.contains(join)
+            && joins.insert(join)
+            && self.sink_common(join)
+    }
+
+    pub fn is_header(&self, block: Block) -> bool {
+        self.headers.contains(block)
+    }
+
+    /// Puts these blocks back on the list, and what leads to them.
+    pub fn revisit(&mut self, blocks: &[Block]) {
+        for &block in blocks {
+            self.work.extend(self.g.predecessors(block).first());
+        }
+        self.work.extend(blocks);
+    }
+
+    pub fn set_uses(&mut self, value: Value, count: u32) {
+        self.uses.resize(self.g.value_count(), u32::MAX);
+        self.uses[value] = count;
     }
 
     pub fn add_uses(&mut self, value: Value, count: u32) {
@@ -190,21 +235,6 @@ impl CleanUp<'_> {
             None => return false,
         };
         self.g.jump_instead(block, target);
-        true
-    }
-
-    /// Turns an `invoke` that cannot unwind into a call.
-    fn lower_invoke(&mut self, block: Block) -> bool {
-        let invoke = self.g.terminator(block);
-        if !call_flags(self.module, &self.g, invoke).contains(FnFlags::NOUNWIND) {
-            return false;
-        }
-        let (normal, loc) = (self.g.successors(block)[0], self.g[invoke].loc);
-        self.g[invoke].opcode = Opcode::Call;
-        let jump = Inst::new(Opcode::Jump, Type::VOID, &[]);
-        let end = self.g.append(block, jump);
-        self.g[end].loc = loc;
-        self.g.retarget(block, jump, Edges::to(&[normal]));
         true
     }
 }

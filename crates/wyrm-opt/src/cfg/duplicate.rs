@@ -6,8 +6,7 @@
 use smallvec::SmallVec;
 use wyrm_analysis::effects::call_flags;
 use wyrm_ir::{
-    Block, Edges, Flags, FnFlags, Function, Grouped, IdVec, Inst, Module, Notes, NotesId, Opcode,
-    Type, Value,
+    Block, Edges, Flags, FnFlags, Function, Grouped, IdVec, Inst, Module, Opcode, Type, Value,
 };
 
 use super::graph::{Graph, distinct};
@@ -48,21 +47,11 @@ pub(crate) fn is_small(module: &Module, g: &Graph, block: Block, limit: usize) -
         })
 }
 
-/// The notes for a copy of an instruction. Alias scopes describe only one copy.
-pub(crate) fn notes_for_copy(module: &Module, f: &Function, id: NotesId) -> NotesId {
-    if f.scope_count == 0 {
-        return id;
-    }
-    let notes = Notes { scopes: Vec::new(), noalias: Vec::new(), ..module.notes[id].clone() };
-    module.notes.intern(notes)
-}
-
 impl Duplicator {
     /// Copies `block` for `sources`. The copy jumps to `target` if that is given, and otherwise
     /// ends as the original does.
     pub fn copy(
         &mut self,
-        module: &Module,
         g: &mut Graph,
         (sources, block): (&[Block], Block),
         target: Option<Block>,
@@ -81,7 +70,6 @@ impl Duplicator {
                 }
                 _ => g.with_operands(inst, &operands),
             };
-            inst.notes = notes_for_copy(module, g, inst.notes);
             let copy = g.append(new, inst);
             self.note(old, copy);
             if !g.debug.records_before(old).is_empty() {

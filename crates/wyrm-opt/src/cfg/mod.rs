@@ -4,5 +4,7 @@ pub(crate) mod clean_up;
 pub(crate) mod duplicate;
 mod flatten;
 pub(crate) mod graph;
+mod share;
 mod switches;
 pub(crate) mod thread;
+mod unwinding;

@@ -66,7 +66,7 @@ fn thread_block(module: &Module, g: &mut Graph, duplicator: &mut Duplicator, blo
         if let Some(target) = target {
             sources.iter().for_each(|&from| pass_weights_up(g, from, block, target));
         }
-        duplicator.copy(module, g, (&sources, block), target);
+        duplicator.copy(g, (&sources, block), target);
     }
 }
 

@@ -1,6 +1,7 @@
 //! Reads constants from the initializers of constant globals.
 
 use smallvec::SmallVec;
+use wyrm_analysis::{Address, Base};
 use wyrm_ir::{Data, Function, GlobalId, Module, RelocationTarget, Type, Value};
 
 /// Wider loads are not folded.
@@ -43,8 +44,11 @@ pub(crate) fn load(
     }
 }
 
-/// The bytes before the first zero from `offset` on in `global`.
-pub(crate) fn string(module: &Module, (global, offset): (GlobalId, i64)) -> Option<&[u8]> {
+/// The bytes before the first zero from `pointer` on, if they never change.
+pub(crate) fn string<'a>(module: &'a Module, f: &Function, pointer: Value) -> Option<&'a [u8]> {
+    let Address { base: Base::Global(global), offset } = Address::of(f, pointer) else {
+        return None;
+    };
     let data = bytes_of(module, global, offset, 1).filter(|data| data.relocations.is_empty())?;
     let rest = data.bytes.get(offset as usize..).unwrap_or_default();
     let text = rest.split(|&byte| byte == 0).next()?;

@@ -2,11 +2,12 @@
 
 use smallvec::SmallVec;
 use wyrm_ir::{
-    AliasScope, Align, Block, Builder, Edges, Flags, Function, IdSet, IdVec, Inst, Intrinsic, Loc,
-    Location, Module, Notes, NotesId, Opcode, ParamFlags, TailKind, Type, Value,
+    Align, Block, Builder, Edges, Flags, Function, IdSet, IdVec, Inst, Intrinsic, Loc, Location,
+    Module, Opcode, ParamFlags, TailKind, Type, Value,
 };
 
 use super::cost::Specialization;
+use super::scopes::Scopes;
 use super::unwind;
 
 #[derive(Default)]
@@ -28,7 +29,7 @@ struct Copier<'a> {
     blocks: IdVec<Block, Block>,
     /// Empty unless both functions have debug information.
     locs: IdVec<Loc, Loc>,
-    first_scope: u32,
+    scopes: Scopes<'a>,
     /// Where control goes when the callee returns, and from where with what.
     continuation: Block,
     returns: (SmallVec<[Block; 2]>, SmallVec<[Value; 2]>),
@@ -39,18 +40,19 @@ struct Copier<'a> {
 }
 
 /// Replaces `call`. The callee's entry goes on where the call was, and the rest of that block
-/// becomes a block of its own.
+/// becomes a block of its own. `repeats` says whether the call may run more than once.
 pub(super) fn run(
     module: &Module,
     f: &mut Function,
     call: Value,
     callee: &Function,
     plan: &Specialization,
+    repeats: bool,
 ) -> Copied {
     let (block, inst) = (f.block_of(call), f[call]);
     let index = f.insts(block).iter().rposition(|&other| other == call);
     let continuation = f.split_block(block, index.expect("a call is in its block") + 1);
-    let (first_new, first_scope) = (f.block_count(), f.scope_count);
+    let (first_new, scopes) = (f.block_count(), Scopes::new(module, f, callee, repeats));
     let first_index = f.insts(block).len();
     let target = |old| {
         if old == Block::ENTRY {
@@ -62,7 +64,6 @@ pub(super) fn run(
         }
     };
     let blocks = callee.blocks().map(target).collect();
-    f.scope_count += callee.scope_count;
     f.personality = f.personality.or(callee.personality);
     f.reserve(callee.value_count());
     let mut copier = Copier {
@@ -74,7 +75,7 @@ pub(super) fn run(
         values: IdVec::filled(Value::NONE, callee.value_count()),
         blocks,
         locs: IdVec::default(),
-        first_scope,
+        scopes,
         continuation,
         returns: Default::default(),
         phis: Vec::new(),
@@ -202,6 +203,7 @@ impl Copier<'_> {
     fn copy_inst(&mut self, old: Value) -> Value {
         let (callee, block) = (self.callee, self.b.block);
         let mut inst = callee[old];
+        inst.notes = self.scopes.notes_of(old);
         if inst.has_inline_operands() {
             for (index, &operand) in callee.operands(old).iter().enumerate() {
                 inst.set_arg(index, self.value(operand));
@@ -218,10 +220,12 @@ impl Copier<'_> {
         } else if inst.intrinsic() == Some(Intrinsic::LifetimeStart) {
             self.marked.insert(inst.arg(0));
         }
+        if self.call.flags.contains(Flags::NOMERGE) && has_call_site(&inst) {
+            inst.flags |= Flags::NOMERGE;
+        }
         if !inst.opcode.is_call() {
             return self.append(inst);
         }
-        inst.flags |= self.call.flags & Flags::NOMERGE;
         if inst.tail_kind() == TailKind::Tail {
             inst.set_tail_kind(TailKind::None);
         }
@@ -236,24 +240,9 @@ impl Copier<'_> {
     #[inline]
     fn append(&mut self, mut inst: Inst) -> Value {
         inst.loc = self.locs.get(inst.loc).copied().unwrap_or(self.call.loc);
-        if self.callee.scope_count > 0 && inst.notes != NotesId::NONE {
-            inst.notes = self.renumber_scopes(inst.notes);
-        }
         self.copied.size += 1;
         let block = self.b.block;
         self.b.append(block, inst)
-    }
-
-    fn renumber_scopes(&self, id: NotesId) -> NotesId {
-        let notes = &self.module.notes[id];
-        let by = self.first_scope;
-        let moved = |scope: &AliasScope| AliasScope {
-            domain: scope.domain + by,
-            number: scope.number + by,
-        };
-        let [scopes, noalias] =
-            [&notes.scopes, &notes.noalias].map(|list| list.iter().map(moved).collect());
-        self.module.notes.intern(Notes { scopes, noalias, ..notes.clone() })
     }
 
     fn copy_records(&mut self, old: Value) {
@@ -317,6 +306,16 @@ impl Copier<'_> {
         }
         self.b.insert(block, index, &before);
         self.b.insert(self.continuation, 0, &after);
+    }
+}
+
+/// Whether `inst` is a call or a trap, or may become a call.
+fn has_call_site(inst: &Inst) -> bool {
+    match (inst.opcode, inst.intrinsic()) {
+        (Opcode::MemCopy | Opcode::MemMove | Opcode::MemSet, _) => true,
+        (_, Some(which)) if which.is_pure() => inst.ty.is_float(),
+        (_, Some(which)) => which.touches_memory() && !which.touches_only_arguments(),
+        (opcode, None) => opcode.is_call(),
     }
 }
 

@@ -7,6 +7,7 @@
 
 mod copy;
 mod cost;
+mod scopes;
 mod summary;
 mod unwind;
 
@@ -51,6 +52,8 @@ pub(crate) struct Callees<'a> {
 struct Site {
     call: Value,
     heat: Heat,
+    /// The call may run more than once in one run of its function.
+    repeats: bool,
     generation: u32,
 }
 
@@ -74,8 +77,13 @@ impl Heat {
 }
 
 /// Returns how many levels of calls the function's body now spans, if any call was replaced.
-pub(crate) fn run(unit: &mut Unit, callees: &Callees) -> Option<u32> {
-    let mut sites = find_sites(unit, callees);
+/// Only the calls that pass `is_open` are looked at.
+pub(crate) fn run(
+    unit: &mut Unit,
+    callees: &Callees,
+    is_open: impl Fn(Value) -> bool,
+) -> Option<u32> {
+    let mut sites = find_sites(unit, callees, is_open);
     let mut size = unit.f.inst_count();
     let size_limit = 4 * size + GROWTH_LIMIT;
     let (mut levels, mut allocas) = (None, Vec::new());
@@ -97,7 +105,7 @@ pub(crate) fn run(unit: &mut Unit, callees: &Callees) -> Option<u32> {
         let Some(plan) = Specialization::within(limit, unit.f, site.call, callee, summary) else {
             continue;
         };
-        let copied = copy::run(unit.module, unit.f, site.call, callee, &plan);
+        let copied = copy::run(unit.module, unit.f, site.call, callee, &plan, site.repeats);
         size += copied.size;
         allocas.extend(copied.allocas);
         levels = levels.max(Some(summary.levels + 1));
@@ -107,7 +115,12 @@ pub(crate) fn run(unit: &mut Unit, callees: &Callees) -> Option<u32> {
                 .calls
                 .into_iter()
                 .filter(|&(_, is_improved)| is_improved || !summary.is_finished);
-            sites.extend(open.map(|(call, _)| Site { call, generation, ..site }));
+            sites.extend(open.map(|(call, _)| Site {
+                call,
+                generation,
+                repeats: site.repeats || summary.has_cycle,
+                ..site
+            }));
         }
     }
     if levels.is_some() {
@@ -123,14 +136,22 @@ pub(crate) fn may_be_copied_often(unit: &Unit) -> bool {
     unit.f.inst_count() <= SMALL_FUNCTION || unit.has_flag(FnFlags::ALWAYSINLINE)
 }
 
-fn find_sites(unit: &mut Unit, callees: &Callees) -> Vec<Site> {
+/// The calls through pointers, which simplifying the function may show the callees of.
+pub(crate) fn indirect_calls(f: &Function) -> Vec<Value> {
+    let is_call = |&value: &Value| matches!(f.opcode(value), Opcode::Call | Opcode::Invoke);
+    f.values().filter(is_call).filter(|&call| !f.is_constant(f.callee(call))).collect()
+}
+
+fn find_sites(unit: &mut Unit, callees: &Callees, is_open: impl Fn(Value) -> bool) -> Vec<Site> {
     let flow = unit.flow();
     let (module, f) = (unit.module, &*unit.f);
     let mut frequencies = None;
     let mut sites = Vec::new();
     for &block in flow.cfg.order() {
         for &call in f.insts(block) {
-            let Some((global, _)) = candidate(unit, callees, call) else { continue };
+            let Some((global, _)) = candidate(unit, callees, call).filter(|_| is_open(call)) else {
+                continue;
+            };
             let matters = block != Block::ENTRY && callees.summaries[global].cost > COLD_LIMIT;
             let heat = if matters && unit.level != OptLevel::O0 {
                 let measure = || Frequencies::new(module, f, &flow.cfg, flow.loops());
@@ -141,7 +162,7 @@ fn find_sites(unit: &mut Unit, callees: &Callees) -> Vec<Site> {
             } else {
                 Heat::Warm
             };
-            sites.push(Site { call, heat, generation: 0 });
+            sites.push(Site { call, heat, repeats: flow.repeats(block), generation: 0 });
         }
     }
     sites

@@ -14,6 +14,7 @@ pub(crate) struct Summary {
     pub(super) frame: Option<u64>,
     /// How many levels of calls were inlined to make this body.
     pub(super) levels: u32,
+    pub(super) has_cycle: bool,
     /// The inliner has looked at the function's own calls.
     pub(super) is_finished: bool,
 }
@@ -27,9 +28,10 @@ impl Summary {
             && signature.variadic_after.is_none()
             && !signature.attrs.flags.intersects(unique);
         let mut summary =
-            Self { can_be_copied, cost: 0, frame: Some(0), levels, is_finished: false };
+            Self { can_be_copied, cost: 0, frame: Some(0), levels, ..Self::default() };
         for block in f.blocks() {
             summary.can_be_copied &= f.label(block).is_none();
+            summary.has_cycle |= f.successors(block).iter().any(|&to| to <= block);
             for &inst in f.insts(block) {
                 summary.cost += inst_cost(f, inst);
                 summary.can_be_copied &= !ties_to_function(module, global, f, inst);

@@ -1,7 +1,7 @@
 //! Makes code that was inlined at an `invoke` unwind to where the `invoke` did.
 
-use wyrm_analysis::effects::call_flags;
-use wyrm_ir::{Block, Edges, Flags, FnFlags, Function, Inst, Module, Opcode, Type, Value};
+use wyrm_analysis::effects::may_unwind;
+use wyrm_ir::{Block, Edges, Flags, Function, Inst, Module, Opcode, Type, Value};
 
 /// `region` lists the copied blocks, each with the position at which the copy starts. `site` has
 /// the edges that the `invoke` had.
@@ -36,13 +36,6 @@ pub(super) fn redirect(module: &Module, f: &mut Function, region: &[(Block, usiz
         resume_into(f, &resumes, outer, site);
     }
     f.remove_predecessor(pad, site);
-}
-
-fn may_unwind(module: &Module, f: &Function, call: Value) -> bool {
-    match f.as_inline_asm(f.callee(call)) {
-        Some(asm) => asm.may_unwind,
-        None => !call_flags(module, f, call).contains(FnFlags::NOUNWIND),
-    }
 }
 
 fn from_site(f: &Function, phi: Value, site: Block) -> Value {

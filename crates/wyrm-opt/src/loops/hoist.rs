@@ -1,14 +1,18 @@
 //! Loop-invariant code motion.
 //!
 //! An instruction whose operands come from outside a loop moves to the loop's preheader, if it is
-//! safe to run there and runs less often there. A load must also see no write in the loop that
+//! safe to run there and runs less often there. A load or a call must also see no write in the loop that
 //! could change it. Comparisons and constant offsets are as good as free where they are, so they
 //! move only with something that needs them. Inner loops go first; what leaves one is in its
 //! preheader, and may leave the next.
 
-use wyrm_analysis::effects::{always_continues, is_pure, is_speculatable, memory_access};
+use wyrm_analysis::effects::{
+    always_continues, is_pure, is_repeatable, is_speculatable, memory_access, result_flags,
+};
 use wyrm_analysis::{Aliases, Frequencies, Loop, Loops, Region, is_dereferenceable};
-use wyrm_ir::{Access, Block, Dominators, Function, IdSet, Module, Notes, NotesId, Opcode, Value};
+use wyrm_ir::{
+    Access, Block, Dominators, Function, IdSet, Module, Notes, NotesId, Opcode, ParamFlags, Value,
+};
 
 use super::{preheader, promote, with_preheaders};
 use crate::sroa;
@@ -129,8 +133,10 @@ impl Survey<'_> {
                     !self.contains(f.block_of(operand)) || ready.contains(operand)
                 });
                 if is_invariant && self.can_move(f, inst, is_sure) {
-                    if is_free(f, inst)
-                        && f.operands(inst).iter().all(|&v| !ready.contains(f.resolve(v)))
+                    // A comparison that moves by itself has to be kept in a register and tested.
+                    if f.opcode(inst) == Opcode::ICmp
+                        || is_free(f, inst)
+                            && f.operands(inst).iter().all(|&v| !ready.contains(f.resolve(v)))
                     {
                         ready.insert(inst);
                     } else {
@@ -147,7 +153,15 @@ impl Survey<'_> {
 
     fn can_move(&self, f: &Function, inst: Value, is_sure: bool) -> bool {
         let data = &f[inst];
-        if data.opcode != Opcode::Load {
+        if data.opcode == Opcode::Call {
+            let disturbs = |&write: &Value| self.aliases.may_disturb(f, write, inst);
+            return is_sure
+                && is_repeatable(self.module, f, inst)
+                && always_continues(self.module, f, inst)
+                && !result_flags(self.module, f, inst).contains(ParamFlags::NOALIAS)
+                && self.knows_all_writes()
+                && !self.writes.iter().any(disturbs);
+        } else if data.opcode != Opcode::Load {
             return is_speculatable(f, inst) || is_sure && is_pure(f, inst);
         }
         let size = self.module.types.store_size(data.ty);
@@ -171,7 +185,7 @@ impl Survey<'_> {
         // What the notes promise about the value may hold only where it was loaded.
         if !is_sure && f[moved].notes != NotesId::NONE {
             let notes = &self.module.notes[f[moved].notes];
-            if notes.noundef || notes.dereferenceable > 0 {
+            if notes.noundef || notes.dereferenceable > 0 || f.scope_count > 0 {
                 f[moved].notes =
                     self.module.notes.intern(Notes { tbaa: notes.tbaa, ..Notes::default() });
             }
@@ -183,7 +197,7 @@ impl Survey<'_> {
 /// Whether the back end will fold `inst` into its users.
 fn is_free(f: &Function, inst: Value) -> bool {
     match f.opcode(inst) {
-        Opcode::ICmp | Opcode::Trunc | Opcode::PtrToInt | Opcode::IntToPtr => true,
+        Opcode::Trunc | Opcode::PtrToInt | Opcode::IntToPtr => true,
         Opcode::PtrAdd => f.is_constant(f[inst].arg(1)),
         _ => false,
     }

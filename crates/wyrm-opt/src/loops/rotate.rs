@@ -37,7 +37,7 @@ pub(crate) fn run(unit: &mut Unit) -> bool {
             if loops.is_header(body) {
                 g.gather(&[header], body);
             }
-            duplicator.copy(unit.module, &mut g, (&sources, header), None);
+            duplicator.copy(&mut g, (&sources, header), None);
         }
     }
     duplicator.finish(unit)

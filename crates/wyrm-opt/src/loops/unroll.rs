@@ -70,12 +70,8 @@ pub(crate) fn run(unit: &mut Unit) -> bool {
                         .collect();
                 }
                 let onward = if round == rounds { exit } else { Some(header) };
-                let copy = duplicator.copy(
-                    unit.module,
-                    &mut g,
-                    (&sources, block),
-                    onward.filter(|_| block == latch),
-                );
+                let copy =
+                    duplicator.copy(&mut g, (&sources, block), onward.filter(|_| block == latch));
                 copies.insert(copy);
                 // The latch is the last block in reverse postorder.
                 sources = Blocks::from_slice(&[copy]);

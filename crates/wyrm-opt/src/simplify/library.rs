@@ -1,7 +1,10 @@
 //! Calls to the C library whose results are known, or cheaper to compute in line.
+//!
+//! A checked function of `_FORTIFY_SOURCE` becomes the plain one where its check cannot fail.
 
-use wyrm_analysis::{Address, Base};
-use wyrm_ir::{Align, Flags, Inst, IntPredicate, Intrinsic, Opcode, TailKind, Type, Value};
+use wyrm_ir::{
+    Align, Flags, Inst, IntPredicate, Intrinsic, Opcode, Signature, TailKind, Type, Value,
+};
 
 use super::Simplifier;
 use crate::fold;
@@ -11,7 +14,11 @@ impl<'a> Simplifier<'a> {
     pub(super) fn library_call(&mut self, call: Value) -> Option<Value> {
         let name = builtin_name(self.module, self.f, call)?;
         let inst = self.f[call];
-        if inst.flags.intersects(Flags::PROMISES) || inst.tail_kind() == TailKind::MustTail {
+        if inst.tail_kind() == TailKind::MustTail {
+            return None;
+        } else if inst.ty == Type::PTR && self.memory.is_write(call) {
+            return self.copying_call(name, call);
+        } else if inst.flags.intersects(Flags::PROMISES) {
             return None;
         }
         let ty = inst.ty;
@@ -38,10 +45,77 @@ impl<'a> Simplifier<'a> {
     }
 
     fn string(&self, pointer: Value) -> Option<&'a [u8]> {
-        let Address { base: Base::Global(global), offset } = Address::of(self.f, pointer) else {
-            return None;
+        fold::data::string(self.module, self.f, pointer)
+    }
+
+    /// The functions that write through their first argument, and return it.
+    fn copying_call(&mut self, name: &[u8], call: Value) -> Option<Value> {
+        let (name, arguments, room) = match name.strip_prefix(b"__") {
+            Some(name) => {
+                let (&room, arguments) = self.f.arguments(call).split_last()?;
+                (name.strip_suffix(b"_chk")?, arguments, Some(self.f.as_u64(room)?))
+            }
+            None => (name, self.f.arguments(call), None),
         };
-        fold::data::string(self.module, (global, offset))
+        let has_types =
+            |types: &[Type]| arguments.iter().map(|&v| self.f.ty(v)).eq(types.iter().copied());
+        let (opcode, to, source, size) = match (name, arguments) {
+            (b"memcpy", &[to, from, size]) if has_types(&[Type::PTR, Type::PTR, Type::I64]) => {
+                (Opcode::MemCopy, to, from, size)
+            }
+            (b"memmove", &[to, from, size]) if has_types(&[Type::PTR, Type::PTR, Type::I64]) => {
+                (Opcode::MemMove, to, from, size)
+            }
+            (b"memset", &[to, byte, size]) if has_types(&[Type::PTR, Type::I32, Type::I64]) => {
+                (Opcode::MemSet, to, byte, size)
+            }
+            (b"strcpy", &[to, from])
+                if has_types(&[Type::PTR; 2])
+                    && let Some(text) = self.string(from) =>
+            {
+                (Opcode::MemCopy, to, from, self.f.int(Type::I64, text.len() as i64 + 1))
+            }
+            _ if room == Some(u64::MAX) => return self.drop_check(name, call),
+            _ => return None,
+        };
+        if room.is_some_and(|room| self.possible(size).unsigned() > room.into()) {
+            return None;
+        }
+        let source = match opcode {
+            Opcode::MemSet => self.cast(Opcode::Trunc, source, Type::I8),
+            _ => source,
+        };
+        let write = Inst::mem_op(opcode, [to, source, size], Align::BYTE, Align::BYTE);
+        let write = self.write_instead(write);
+        self.bulk(write);
+        self.memory.step(write);
+        rule!(self, "copying-call", to)
+    }
+
+    /// Calls the plain function, for a destination whose size is not known.
+    fn drop_check(&mut self, name: &[u8], call: Value) -> Option<Value> {
+        const PLAIN: [&str; 7] =
+            ["strcpy", "stpcpy", "strcat", "strncpy", "stpncpy", "strncat", "mempcpy"];
+        let name = PLAIN.into_iter().find(|plain| plain.as_bytes() == name)?;
+        let arguments = self.f.arguments(call).split_last()?.1.to_vec();
+        let site = self.module.signatures[self.original.signature()].clone();
+        let params = site.params.get(..arguments.len())?.to_vec();
+        let signature = Signature { params, variadic_after: None, bundles: Vec::new(), ..site };
+        let (signature, callee) =
+            (self.module.signatures.intern(signature), self.f.library_function(name));
+        let plain = self.f.make_call(Opcode::Call, Type::PTR, signature, callee, &arguments);
+        let plain = self.write_instead(plain);
+        self.memory.step(plain);
+        rule!(self, "unchecked-call", plain)
+    }
+
+    /// Emits `inst` to do the writing of the call that is being visited.
+    fn write_instead(&mut self, inst: Inst) -> Value {
+        let write = self.f.append(self.block, inst.inheriting(&self.original));
+        self.f.operands(write).iter().for_each(|&operand| self.notes.entry(operand).uses += 1);
+        self.notes.entry(write);
+        self.memory.substitute(write);
+        write
     }
 
     /// Compares a few bytes as one big-endian integer each.

@@ -63,6 +63,27 @@ impl<'a> Memory<'a> {
         self.graph.step(&mut self.cursor, inst);
     }
 
+    pub fn state(&self) -> MemoryState {
+        self.cursor.state
+    }
+
+    /// Whether `inst`, which is being visited, may write.
+    #[inline]
+    pub fn is_write(&self, inst: Value) -> bool {
+        self.graph.is_write(self.cursor, inst)
+    }
+
+    /// Lets `new` take the place of the write that is being visited.
+    pub fn substitute(&mut self, new: Value) {
+        self.graph.substitute(self.cursor, new);
+    }
+
+    /// Whether `call` reads now what it would have read in the `earlier` state.
+    pub fn gives_the_same(&mut self, f: &Function, call: Value, earlier: MemoryState) -> bool {
+        let disturbs = |write| self.aliases.may_disturb(f, write, call);
+        self.graph.is_unchanged(earlier, self.cursor.state, WALK_BUDGET, disturbs)
+    }
+
     /// Records the value at `address`, and returns the previous record for it.
     fn record(&mut self, address: Address, value: Value, block: Block) -> Option<u32> {
         let previous = self.latest.insert(address, self.contents.len() as u32);

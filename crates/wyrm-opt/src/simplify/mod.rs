@@ -16,6 +16,7 @@ macro_rules! rule {
 }
 
 mod build;
+mod calls;
 mod control;
 mod facts;
 mod library;
@@ -25,8 +26,8 @@ mod rules;
 use std::hash::BuildHasher;
 
 use hashbrown::HashTable;
-use rustc_hash::FxBuildHasher;
-use wyrm_analysis::KnownBits;
+use rustc_hash::{FxBuildHasher, FxHashMap};
+use wyrm_analysis::{KnownBits, MemoryState};
 use wyrm_ir::{Block, Cfg, Dominators, Flags, Function, IdVec, Inst, Module, Opcode, Value};
 
 use self::control::Liveness;
@@ -54,6 +55,8 @@ struct Simplifier<'a> {
     notes: IdVec<Value, ValueNotes>,
     /// The latest instruction to compute each expression. It is reused where it dominates.
     expressions: HashTable<Value>,
+    /// By a hash of its operands, the latest call that only reads, and the memory that it saw.
+    calls: FxHashMap<u64, (Value, MemoryState)>,
     facts: IdVec<FactId, Fact>,
     memory: Memory<'a>,
     liveness: IdVec<Block, Liveness>,
@@ -90,6 +93,7 @@ pub(crate) fn run(unit: &mut Unit) -> bool {
         depth: 0,
         notes,
         expressions: HashTable::with_capacity(f.inst_count() / 2),
+        calls: FxHashMap::default(),
         facts: Fact::empty_table(2 * f.block_count()),
         memory: Memory::new(unit.module, f, &flow.cfg),
         liveness: IdVec::filled(Liveness::Whole, f.block_count()),
@@ -137,7 +141,7 @@ impl Simplifier<'_> {
                     Opcode::Load => self.load(value),
                     Opcode::Store => return self.store(value),
                     Opcode::MemCopy | Opcode::MemMove | Opcode::MemSet => return self.bulk(value),
-                    Opcode::Call => self.library_call(value),
+                    Opcode::Call => self.call(value),
                     Opcode::Branch => return self.branch(value),
                     Opcode::Switch => return self.switch(value),
                     _ if opcode.is_pure() || opcode == Opcode::Intrinsic => self.expression(value),

@@ -4,4 +4,5 @@ pub(crate) mod attributes;
 pub(crate) mod call_graph;
 pub(crate) mod constants;
 pub(crate) mod dead_globals;
+pub(crate) mod output_calls;
 pub(crate) mod switch_tables;

@@ -85,7 +85,7 @@ impl Selector<'_> {
     fn compare(&mut self, inst: &Inst) -> Test {
         match inst.opcode {
             Opcode::ICmp => Test::Flag(self.compare_integers(inst.int_predicate(), inst.args())),
-            _ => self.compare_floats(inst.float_predicate(), inst.args()),
+            _ => self.compare_floats(inst.float_predicate(), inst.args(), inst.flags),
         }
     }
 
@@ -185,10 +185,17 @@ impl Selector<'_> {
 
     /// An unordered result sets the zero, parity and carry flags, so only "above" tests are false
     /// for it, and only "below" tests are true.
-    fn compare_floats(&mut self, predicate: FloatPredicate, [a, b]: [Value; 2]) -> Test {
+    fn compare_floats(
+        &mut self,
+        predicate: FloatPredicate,
+        [a, b]: [Value; 2],
+        flags: Flags,
+    ) -> Test {
         use FloatPredicate::*;
         let test = match predicate {
-            Olt | Ole | Ugt | Uge => return self.compare_floats(predicate.swapped(), [b, a]),
+            Olt | Ole | Ugt | Uge => {
+                return self.compare_floats(predicate.swapped(), [b, a], flags);
+            }
             False | True => {
                 let zero = Operand::read(self.number(0));
                 self.add(Op::TestZero { size: 4 }, &[zero], InstFlags::empty());
@@ -206,17 +213,22 @@ impl Selector<'_> {
             Uno => Test::Flag(Condition::P),
         };
         let size = size_of_type(self.f.ty(a));
+        let [x87, single, double] = if flags.contains(Flags::SIGNALING) {
+            [Mnemonic::Fcomip, Mnemonic::Comiss, Mnemonic::Comisd]
+        } else {
+            [Mnemonic::Fucomip, Mnemonic::Ucomiss, Mnemonic::Ucomisd]
+        };
         if self.f.ty(a) == Type::F80 {
             let top = |depth| (Reg::st(depth).into(), 0);
             for operand in [b, a] {
                 let source = self.x87_source(operand);
                 self.emit(Mnemonic::Fld, &[(source, size)]);
             }
-            self.emit(Mnemonic::Fucomip, &[top(0), top(1)]);
+            self.emit(x87, &[top(0), top(1)]);
             self.emit(Mnemonic::Fstp, &[top(0)]);
         } else {
             let args = [(self.reg(a).into(), size), (self.reg_or_memory(b, size), size)];
-            self.emit(if size == 4 { Mnemonic::Ucomiss } else { Mnemonic::Ucomisd }, &args);
+            self.emit(if size == 4 { single } else { double }, &args);
         }
         test
     }

@@ -26,8 +26,8 @@ pub fn check(optimized: &Optimized, function: GlobalId) -> Outcome {
     Ok(())
 }
 
-/// Compares the result, and the final contents of the external variables. Says whether the
-/// original was defined for these arguments.
+/// Compares which `nomerge` sites fire and, unless there is a trap, the result and the final
+/// contents of the external variables. Says whether the original was defined for these arguments.
 pub fn check_call(optimized: &Optimized, function: GlobalId, arguments: &[Datum]) -> Outcome<bool> {
     let Optimized { before, after, .. } = optimized;
     let Ok(expected) = observe(before, function, arguments) else { return Ok(false) };
@@ -46,7 +46,13 @@ pub fn check_call(optimized: &Optimized, function: GlobalId, arguments: &[Datum]
 
 fn observe(program: &Program, function: GlobalId, arguments: &[Datum]) -> Result<Datum, Stop> {
     let mut interpreter = Interpreter::new(program)?;
-    let mut seen = vec![interpreter.call(function, arguments)?];
+    let result = interpreter.call(function, arguments);
+    let lines = interpreter.marked_lines().iter().map(|&line| u64::from(line).into());
+    let mut seen = vec![Datum::List(lines.collect())];
+    match result {
+        Err(Stop::Trap) => return Ok(Datum::List(seen)),
+        result => seen.push(result?),
+    }
     for (global, _) in program.module.globals.iter().filter(|(_, g)| !g.is_discardable()) {
         let bytes = interpreter.bytes_of(global).iter();
         seen.extend(bytes.map(|byte| byte.map_or(Datum::Poison, |byte| u64::from(byte).into())));

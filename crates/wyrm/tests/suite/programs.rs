@@ -2,7 +2,9 @@
 //! come out as the same text on one thread and on many.
 //!
 //! They look like a front end's output: variables in stack slots, a buffer that is accessed at
-//! several widths, calls, counted loops, and jumps that may make irreducible cycles.
+//! several widths, calls, counted loops, and jumps that may make irreducible cycles. Arms often
+//! share code, which invites merging, and each `nomerge` site has a line of its own, by which the
+//! interpreter tells which ones fired.
 
 use std::fmt::Write;
 
@@ -17,6 +19,7 @@ use crate::{Outcome, equivalence};
 const PROGRAMS: u64 = 120;
 const FUNCTIONS: u32 = 3;
 const VARIABLES: u32 = 4;
+const SPARES: u32 = 6;
 
 /// How many times the usual number of random cases to try: `WYRM_TEST_SCALE`, or 1.
 pub fn scale() -> u64 {
@@ -54,8 +57,35 @@ fn check_threads(source: &str) -> Outcome {
     if serial? == parallel? { Ok(()) } else { Err("threads changed the output".into()) }
 }
 
+/// What every program starts with.
+const PRELUDE: &str = "@shared = global [32 x i8] zeroinitializer
+@hooks = global i32 0
+define void @hook(i32 %x) noinline {
+  %old = load i32, ptr @hooks
+  %more = mul i32 %old, 31
+  %new = add i32 %more, %x
+  store i32 %new, ptr @hooks
+  ret void
+}
+define void @fill(ptr %to, i32 %x) noinline {
+  store i32 %x, ptr %to, align 1
+  %rest = getelementptr i8, ptr %to, i64 4
+  call void @llvm.memset.p0.i64(ptr %rest, i8 9, i64 28, i1 false)
+  ret void
+}
+define i32 @peek(ptr %from) noinline {
+  %x = load i32, ptr %from, align 1
+  ret i32 %x
+}
+!llvm.dbg.cu = !{!0}
+!llvm.module.flags = !{!2}
+!0 = distinct !DICompileUnit(language: DW_LANG_C11, file: !1, emissionKind: LineTablesOnly)
+!1 = !DIFile(filename: \"random.c\", directory: \".\")
+!2 = !{i32 2, !\"Debug Info Version\", i32 3}
+";
+
 fn program(seed: u64, functions: u32) -> String {
-    let text = "@shared = global [32 x i8] zeroinitializer\n".to_owned();
+    let text = PRELUDE.to_owned();
     let mut writer = Writer {
         rng: Rng::with_seed(seed),
         text,
@@ -67,11 +97,9 @@ fn program(seed: u64, functions: u32) -> String {
     for index in 0..functions {
         writer.function(index);
     }
-    let last = functions - 1;
-    writer.text
-        + &format!(
-            "define i32 @main(i32 %a, i32 %b) {{\n  %r = call i32 @f{last}(i32 %a, i32 %b, ptr @shared)\n  ret i32 %r\n}}\n"
-        )
+    writer.begin(functions, "i32 @main(i32 %a, i32 %b)");
+    let call = writer.located(&format!("i32 @f{}(i32 %a, i32 %b, ptr @shared)", functions - 1));
+    writer.text + &format!("  %r = {call}\n  ret i32 %r\n}}\n")
 }
 
 struct Writer {
@@ -101,11 +129,29 @@ impl Writer {
         name
     }
 
+    /// The number of the current function's `DISubprogram`.
+    fn scope(&self) -> u32 {
+        3 + self.function
+    }
+
+    /// A call on a line of its own.
+    fn located(&mut self, call: &str) -> String {
+        format!("call {call}, !dbg !DILocation(line: {}, scope: !{})", self.fresh(), self.scope())
+    }
+
+    fn begin(&mut self, index: u32, header: &str) {
+        self.function = index;
+        let (scope, fields) = (self.scope(), "unit: !0, spFlags: DISPFlagDefinition");
+        _ = writeln!(self.text, "!{scope} = distinct !DISubprogram({fields})");
+        _ = writeln!(self.text, "define {header} !dbg !{scope} {{");
+    }
+
     fn function(&mut self, index: u32) {
-        (self.function, self.labels) = (index, self.rng.u32(1..5));
+        self.labels = self.rng.u32(1..5);
         let hint = ["", "", "alwaysinline", "noinline"][self.rng.usize(..4)];
-        _ = writeln!(self.text, "define internal i32 @f{index}(i32 %a, i32 %b, ptr %p) {hint} {{");
+        self.begin(index, &format!("internal i32 @f{index}(i32 %a, i32 %b, ptr %p) {hint}"));
         self.line("%buffer = alloca [32 x i8]\n  %fuel = alloca i32\n  store i32 6, ptr %fuel");
+        (0..SPARES).for_each(|spare| self.line(&format!("%spare{spare} = alloca [32 x i8]")));
         self.line("%i0 = alloca i32\n  %i1 = alloca i32\n  %i2 = alloca i32");
         self.line("call void @llvm.memset.p0.i64(ptr %buffer, i8 3, i64 32, i1 false)");
         for (variable, start) in (0..VARIABLES).zip(["%a", "%b", "0", "1"]) {
@@ -131,6 +177,7 @@ impl Writer {
     fn statement(&mut self, depth: u32) {
         let (n, variable) = (self.fresh(), self.rng.u32(..VARIABLES));
         match self.rng.u8(..if depth == 0 { 8 } else { 16 }) {
+            _ if self.rng.u8(..4) == 0 => self.effect(n, variable),
             0..4 => {
                 let value = self.expression(2);
                 self.line(&format!("store i32 {value}, ptr %x{variable}"));
@@ -164,8 +211,9 @@ impl Writer {
                 let (a, b, callee) =
                     (self.expression(0), self.expression(0), self.rng.u32(..self.function));
                 let pointer = ["%p", "%buffer", "@shared"][self.rng.usize(..3)];
-                let result =
-                    self.value(&format!("call i32 @f{callee}(i32 {a}, i32 {b}, ptr {pointer})"));
+                let call =
+                    self.located(&format!("i32 @f{callee}(i32 {a}, i32 {b}, ptr {pointer})"));
+                let result = self.value(&call);
                 self.line(&format!("store i32 {result}, ptr %x{variable}"));
             }
             _ => {
@@ -180,10 +228,73 @@ impl Writer {
         }
     }
 
+    /// A call, a trap, or a write of many bytes.
+    fn effect(&mut self, n: u32, variable: u32) {
+        let mark = ["", "nomerge"][self.rng.usize(..2)];
+        let whole = ["%p", "%buffer", "%buffer", "@shared"][self.rng.usize(..4)];
+        let copy = |to: &str, from: &str| {
+            format!("call void @llvm.memcpy.p0.p0.i64(ptr {to}, ptr {from}, i64 32, i1 false)")
+        };
+        let line = match self.rng.u8(..8) {
+            0 | 1 => {
+                let argument = if self.rng.bool() { "1".into() } else { self.expression(0) };
+                self.located(&format!("void @hook(i32 {argument}) {mark}"))
+            }
+            2 => {
+                let key = self.expression(0);
+                let fails = self.value(&format!("icmp eq i32 {key}, 5"));
+                let trap = self.located(&format!("void @llvm.trap() {mark}"));
+                format!(
+                    "br i1 {fails}, label %trap{n}, label %end{n}\ntrap{n}: {trap} unreachable\nend{n}:"
+                )
+            }
+            3 => {
+                let size = self.rng.u32(1..17);
+                let to = self.address(size);
+                format!(
+                    "call void @llvm.memset.p0.i64(ptr {to}, i8 {}, i64 {size}, i1 false)",
+                    n % 99
+                )
+            }
+            4 => {
+                let (temporary, value) = (self.temporary(), self.expression(0));
+                let call = self.located(&format!("void @fill(ptr {temporary}, i32 {value})"));
+                format!("{call}\n  {}", copy(whole, &temporary))
+            }
+            5 => {
+                let temporary = self.temporary();
+                self.line(&copy(&temporary, whole));
+                self.statement(0);
+                copy(["%p", "%buffer"][self.rng.usize(..2)], &temporary)
+            }
+            _ => {
+                let from = self.address(4);
+                let call = self.located(&format!("i32 @peek(ptr {from})"));
+                format!("store i32 {}, ptr %x{variable}", self.value(&call))
+            }
+        };
+        self.line(&line);
+    }
+
+    /// One of the function's spare buffers.
+    fn temporary(&mut self) -> String {
+        format!("%spare{}", self.rng.u32(..SPARES))
+    }
+
+    /// Writes the statements that `seed` gives, whatever was written before.
+    fn repeat(&mut self, seed: u64) {
+        let rng = std::mem::replace(&mut self.rng, Rng::with_seed(seed));
+        (0..self.rng.u32(0..3)).for_each(|_| self.statement(0));
+        self.rng = rng;
+    }
+
     fn arms(&mut self, n: u32, arms: &[&str], depth: u32) {
+        let (start, end) = (self.rng.u64(..), self.rng.u64(..));
         for arm in arms {
             self.line(&format!("{arm}{n}:"));
+            self.repeat(start);
             (0..self.rng.u32(0..3)).for_each(|_| self.statement(depth - 1));
+            self.repeat(end);
             self.line(&format!("br label %end{n}"));
         }
         self.line(&format!("end{n}:"));

@@ -1,9 +1,8 @@
 //! Addition, subtraction, multiplication, minimum and maximum.
 
 use wyrm_ir::Opcode::*;
-use wyrm_ir::{Flags, Inst, Int, IntPredicate, Type, Value};
+use wyrm_ir::{Flags, Inst, Int, Type, Value};
 
-use crate::fold;
 use crate::simplify::Simplifier;
 
 impl Simplifier<'_> {
@@ -145,25 +144,5 @@ impl Simplifier<'_> {
             }
             _ => None,
         }
-    }
-
-    pub(super) fn extremum(&mut self, inst: &Inst) -> Option<Value> {
-        let [a, b] = inst.args();
-        let first_wins = match inst.opcode {
-            SMin => IntPredicate::Sle,
-            SMax => IntPredicate::Sge,
-            UMin => IntPredicate::Ule,
-            _ => IntPredicate::Uge,
-        };
-        if a == b {
-            rule!(self, "extremum-self", a);
-        } else if inst.ty.is_scalar()
-            && let Some(outcome) = self.decide(first_wins, a, b)
-        {
-            rule!(self, "extremum-known", if outcome { a } else { b });
-        }
-        let (p, c1) = self.with_constant(inst.opcode, a)?;
-        let bound = fold::int::binary(inst.opcode, c1, self.int(b)?)?;
-        rule!(self, "extremum-nested", self.binary(inst.opcode, p, bound))
     }
 }

@@ -20,7 +20,8 @@ impl Simplifier<'_> {
             ByteSwap | BitReverse if inner == Some(which) => {
                 rule!(self, "reverse-twice", self.f[a].arg(0))
             }
-            FAbs if inner == Some(FAbs) => rule!(self, "fabs-fabs", a),
+            FAbs => self.float_magnitude(inst),
+            MinNum | MaxNum | Minimum | Maximum if inst.arg(1) == a => rule!(self, "fmin-self", a),
             Abs if self.is_non_negative(a) => rule!(self, "abs-non-negative", a),
             Fshl if self.f.is_zero(inst.arg(2)) => rule!(self, "fshl-zero", a),
             // Where the operand is not zero, the back end need not test for it.

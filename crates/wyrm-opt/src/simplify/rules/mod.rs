@@ -17,6 +17,7 @@ mod bytes;
 mod cast;
 mod compare;
 mod division;
+mod extremum;
 mod float;
 mod intrinsic;
 mod logic;

@@ -4,6 +4,7 @@ use wyrm_ir::IntPredicate::{self, *};
 use wyrm_ir::Opcode::{self, *};
 use wyrm_ir::{Flags, Inst, Int, NotesId, Type, Value};
 
+use super::extremum::picked_by;
 use crate::fold;
 use crate::simplify::Simplifier;
 
@@ -44,6 +45,8 @@ impl Simplifier<'_> {
         let (predicate, p, q) = self.as_compare(condition)?;
         (self.choose_by_order(predicate, [p, q], a, b))
             .or_else(|| self.choose_by_order(predicate.negated(), [p, q], b, a))
+            .or_else(|| self.choose_extremum(predicate, [p, q], [a, b]))
+            .or_else(|| self.choose_extremum(predicate.negated(), [p, q], [b, a]))
     }
 
     fn choose_bool(&mut self, condition: Value, a: Value, b: Value) -> Option<Value> {
@@ -102,13 +105,7 @@ impl Simplifier<'_> {
                 self.intrinsic(wyrm_ir::Intrinsic::Abs, &[p, minimum_is_poison])
             );
         }
-        let (opcode, inward) = match predicate {
-            Slt | Sle => (SMin, predicate == Slt),
-            Sgt | Sge => (SMax, predicate == Sge),
-            Ult | Ule => (UMin, predicate == Ult),
-            Ugt | Uge => (UMax, predicate == Uge),
-            Eq | Ne => return None,
-        };
+        let (opcode, inward) = (picked_by(predicate)?, matches!(predicate, Slt | Sge | Ult | Uge));
         // Making a comparison strict may have moved its constant by one.
         let is_next_to = |(q, b): (Int, Int)| {
             let (low, high) = if inward { (b, q) } else { (q, b) };

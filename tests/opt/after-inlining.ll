@@ -1,0 +1,91 @@
+; What survives inlining, and calls that it makes direct.
+; test: default<O2>
+
+@methods = internal constant [1 x ptr] [ptr @double]
+
+define internal i8 @double(i8 %x) {
+  %r = shl i8 %x, 1
+  ret i8 %r
+}
+
+define internal i8 @dispatch(ptr %object, i8 %x) {
+  %table = load ptr, ptr %object
+  %method = load ptr, ptr %table
+  %r = call i8 %method(i8 %x)
+  ret i8 %r
+}
+
+define i8 @becomes_direct(i8 %x) {
+  %object = alloca ptr
+  store ptr @methods, ptr %object
+  %r = call i8 @dispatch(ptr %object, i8 %x) ; check-not: call
+  ret i8 %r
+}
+
+define internal void @fail() {
+  call void @llvm.debugtrap()
+  ret void
+}
+
+define void @mark_reaches_the_trap() {
+  call void @fail() nomerge ; check: @llvm.debugtrap() #
+  ret void
+}
+
+define internal void @put(ptr noalias %p, ptr %q) {
+  store i8 1, ptr %p
+  store i8 2, ptr %q
+  ret void
+}
+
+define void @exclusive(ptr %p, ptr %q) {
+  call void @put(ptr %p, ptr %q) ; check: store i8 1..!alias.scope
+  ret void ; check: store i8 2..!noalias
+}
+
+define i8 @two_calls_are_two_scopes(ptr %p, ptr %q, ptr %r, ptr %s) {
+  call void @put(ptr %p, ptr %q)
+  call void @put(ptr %r, ptr %s)
+  %x = load i8, ptr %p ; check: load
+  ret i8 %x
+}
+
+define void @scopes_do_not_repeat(ptr %p, ptr %q, i1 %c) {
+entry:
+  br label %loop
+loop:
+  %a = phi ptr [ %p, %entry ], [ %b, %loop ]
+  %b = phi ptr [ %q, %entry ], [ %a, %loop ]
+  call void @put(ptr %a, ptr %b) ; check-not: !alias.scope
+  br i1 %c, label %loop, label %end
+end:
+  ret void
+}
+
+define i8 @scoped(ptr %p, ptr %q) {
+  store i8 1, ptr %p, !alias.scope !2
+  store i8 2, ptr %q, !noalias !2
+  %x = load i8, ptr %p, !alias.scope !2
+  ret i8 %x ; check: ret i8 1
+}
+
+define i8 @partly_scoped(ptr %p, ptr %q) {
+  store i8 1, ptr %p
+  store i8 2, ptr %q, !noalias !2
+  %x = load i8, ptr %p, !alias.scope !4 ; check: load
+  ret i8 %x
+}
+
+define i8 @scope_that_may_begin_again(ptr %p, ptr %q) {
+  br label %body
+body:
+  call void @llvm.experimental.noalias.scope.decl(metadata !2)
+  store i8 1, ptr %p, !alias.scope !2 ; check-not: !alias.scope
+  ret i8 0
+}
+
+!0 = distinct !{!0}
+!1 = distinct !{!1, !0}
+!2 = !{!1}
+!3 = distinct !{!3, !0}
+!4 = !{!1, !3}
