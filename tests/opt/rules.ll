@@ -628,6 +628,39 @@ define i32 @loads_around_a_store(i8 %a) {
   ret i32 %r ; check-not: load i16
 }
 
+define i4 @narrow_rotation(i4 %a, i4 %n) {
+  %x = zext i4 %a to i8
+  %w = zext i4 %n to i8
+  %l = and i8 %w, 3
+  %m = sub i8 0, %w
+  %r = and i8 %m, 3
+  %high = shl i8 %x, %l
+  %low = lshr i8 %x, %r
+  %both = or i8 %high, %low
+  %t = trunc i8 %both to i4
+  ret i4 %t ; check: fshl
+}
+
+define i4 @narrow_shifts_too_far(i4 %a, i4 %n) {
+  %x = zext i4 %a to i8
+  %w = zext i4 %n to i8
+  %l = and i8 %w, 7
+  %m = sub i8 0, %w
+  %r = and i8 %m, 3
+  %high = shl i8 %x, %l
+  %low = lshr i8 %x, %r
+  %both = or i8 %high, %low
+  %t = trunc i8 %both to i4
+  ret i4 %t ; check-not: fshl
+}
+
+define i8 @field_moved(i8 %a) {
+  %x = lshr i8 %a, 1
+  %y = and i8 %x, 7
+  %r = shl i8 %y, 4 ; check: shl i8 %0, 3
+  ret i8 %r ; check: and i8 %2, 112
+}
+
 ; Floating point.
 
 define i1 @quotient_of_magnitudes(double %x, double %y) {

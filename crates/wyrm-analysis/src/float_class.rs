@@ -122,7 +122,7 @@ impl FloatClasses {
             (_, Some(Intrinsic::FAbs)) => operand(0).magnitude(),
             (_, Some(Intrinsic::Sqrt)) => {
                 let operand = operand(0);
-                operand - Self::MINUS_INFINITY - Self::BELOW_ZERO
+                (operand - Self::MINUS_INFINITY - Self::BELOW_ZERO)
                     | Self::NAN.when(operand.is_below_zero_possible())
             }
             (_, Some(Intrinsic::Exp | Intrinsic::Exp2 | Intrinsic::Exp10)) => {

@@ -7,10 +7,12 @@ use wyrm_ir::{Program, Unsupported};
 use crate::options::OptLevel;
 use crate::unit::Unit;
 use crate::whole_module::call_graph::CallGraph;
-use crate::whole_module::{attributes, constants, dead_globals, output_calls, switch_tables};
+use crate::whole_module::{
+    attributes, constants, dead_arguments, dead_globals, output_calls, switch_tables,
+};
 use crate::{
-    cfg, contraction, dead_code, library, loops, memory, phi_webs, reassociate, simplify, sink,
-    square_roots, sroa, tail_calls, vectorize,
+    cfg, contraction, dead_code, idioms, library, loops, memory, phi_webs, reassociate, simplify,
+    sink, square_roots, sroa, tail_calls, vectorize,
 };
 
 /// One row of the table.
@@ -55,6 +57,8 @@ passes! {
     ROTATE = Action::Function(loops::rotate::run), "loop-rotate";
     HOIST = Action::Function(loops::hoist::run), "licm";
     UNROLL = Action::Function(loops::unroll::run), "loop-unroll" "loop-unroll-full";
+    UNSWITCH = Action::Function(loops::unswitch::run), "simple-loop-unswitch";
+    IDIOMS = Action::Function(idioms::run), "loop-idiom" "loop-deletion";
     WIDEN = Action::Function(loops::widen::run), "indvars";
     VECTORIZE = Action::Function(vectorize::loops::run), "loop-vectorize";
     SLP = Action::Function(vectorize::slp::run), "slp-vectorizer";
@@ -70,6 +74,7 @@ passes! {
     LIBRARY = Action::Module(library::annotate), "inferattrs";
     CONSTANT_VARIABLES = Action::Module(|p| constants::mark_unwritten_variables(p, &CallGraph::of(p))), "globalopt";
     CONSTANT_ARGUMENTS = Action::Module(|p| constants::propagate_arguments(p, &CallGraph::of(p))), "ipsccp";
+    DEAD_ARGUMENTS = Action::Module(|p| dead_arguments::run(p, &CallGraph::of(p))), "deadargelim";
     DEAD_GLOBALS = Action::Module(dead_globals::run), "globaldce" "strip-dead-prototypes";
     AVAILABLE_BODIES = Action::Module(dead_globals::drop_available_bodies), "elim-avail-extern";
     OUTPUT_CALLS = Action::Module(output_calls::run), "output-calls";
@@ -177,12 +182,17 @@ pub(crate) fn finish(unit: &mut Unit) {
         unit.run(SROA);
     }
     unit.run(HOIST);
+    unit.run(UNSWITCH);
     unit.run(WIDEN);
     unit.run(COPIES);
     unit.run(DEAD_STORES);
     unit.run(SIMPLIFY);
     if unit.run(SHARE) {
         unit.run(DEAD_CODE);
+    }
+    if unit.run(IDIOMS) {
+        unit.run(SIMPLIFY);
+        unit.run(CLEAN_UP);
     }
     if unit.run(VECTORIZE) | unit.run(SLP) {
         unit.run(SIMPLIFY);

@@ -26,7 +26,7 @@ use crate::options::{Observer, OptLevel};
 use crate::passes::{self, Action, Pass, Pipeline, Step};
 use crate::unit::Unit;
 use crate::whole_module::call_graph::{CallGraph, References};
-use crate::whole_module::constants;
+use crate::whole_module::{constants, dead_arguments};
 
 /// Less work than this, in values, is not worth handing to other threads.
 const MIN_PARALLEL_WORK: usize = 1000;
@@ -202,6 +202,7 @@ impl<'a> Schedule<'a> {
         self.observed(passes::CONSTANT_ARGUMENTS, program, |p| {
             constants::propagate_arguments(p, &graph)
         });
+        self.observed(passes::DEAD_ARGUMENTS, program, |p| dead_arguments::run(p, &graph));
         let postponed = self.inline(program, &graph, summaries, Extra::Simplify);
         self.run_on_module(passes::AVAILABLE_BODIES, program);
         self.run_on_module(passes::OUTPUT_CALLS, program);

@@ -26,6 +26,7 @@ pub(super) enum Known {
 /// The part of a callee that can run. Its tables are empty if no argument tells anything.
 #[derive(Default)]
 pub(super) struct Specialization {
+    pub cost: u32,
     values: IdVec<Value, Known>,
     blocks: IdVec<Block, Reach>,
 }
@@ -73,13 +74,15 @@ impl Specialization {
     ) -> Option<Self> {
         let arguments: SmallVec<[Known; 8]> =
             f.arguments(call).iter().map(|&argument| describe(f, f.resolve(argument))).collect();
-        let whole = || (summary.cost <= limit).then(Self::default);
+        let whole =
+            || (summary.cost <= limit).then(|| Self { cost: summary.cost, ..Self::default() });
         if arguments.iter().all(|&known| known == Known::Nothing)
             || summary.cost / MAX_SHRINKAGE > limit
         {
             return whole();
         }
         let mut plan = Self {
+            cost: 0,
             values: IdVec::filled(Known::Nothing, callee.value_count()),
             blocks: IdVec::filled(Reach::Never, callee.block_count()),
         };
@@ -89,17 +92,16 @@ impl Specialization {
             .zip(arguments)
             .for_each(|(&param, known)| plan.values[param] = known);
         plan.blocks[Block::ENTRY] = Reach::Open;
-        let mut cost = 0;
         for block in callee.blocks() {
             if plan.blocks[block] == Reach::Never {
                 continue;
             }
-            cost += callee
+            plan.cost += callee
                 .insts(block)
                 .iter()
                 .map(|&inst| plan.visit(callee, block, inst))
                 .sum::<u32>();
-            if cost > limit {
+            if plan.cost > limit {
                 return None;
             }
             for &to in callee.successors(block) {

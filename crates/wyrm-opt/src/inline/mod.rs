@@ -14,7 +14,7 @@ mod unwind;
 use wyrm_analysis::Frequencies;
 use wyrm_analysis::effects::call_flags;
 use wyrm_ir::{
-    Block, FnFlags, Function, GlobalId, IdVec, Module, Opcode, Signature, TailKind, Value,
+    Block, FnFlags, Function, GlobalId, IdSet, IdVec, Module, Opcode, Signature, TailKind, Value,
 };
 
 use self::cost::Specialization;
@@ -52,6 +52,8 @@ pub(crate) struct Callees<'a> {
 struct Site {
     call: Value,
     heat: Heat,
+    /// How often it runs for each run of its function, by the profile or by estimate.
+    frequency: f32,
     /// The call may run more than once in one run of its function.
     repeats: bool,
     generation: u32,
@@ -86,21 +88,20 @@ pub(crate) fn run(
     let mut sites = find_sites(unit, callees, is_open);
     let mut size = unit.f.inst_count();
     let size_limit = 4 * size + GROWTH_LIMIT;
+    ration(unit, callees, &mut sites, size_limit - size);
     let (mut levels, mut allocas) = (None, Vec::new());
     // Taking a block's calls from the last makes splitting it at each of them linear.
     while let Some(site) = sites.pop() {
         let Some((global, callee)) = candidate(unit, callees, site.call) else { continue };
         let summary = &callees.summaries[global];
-        let is_forced = call_flags(unit.module, unit.f, site.call).contains(FnFlags::ALWAYSINLINE);
+        let is_forced = is_forced(unit, site.call);
         let limit = match () {
             () if size > SIZE_LIMIT || !can_inline(unit, site.call, callee, summary, is_forced) => {
                 continue;
             }
             () if is_forced => u32::MAX,
-            () if size > size_limit => continue,
-            () => {
-                limit(unit, site, summary, callees.is_called_once[global] && site.generation == 0)
-            }
+            () if size > size_limit => cost::call_cost(unit.f, site.call),
+            () => limit(unit, callees, site, global),
         };
         let Some(plan) = Specialization::within(limit, unit.f, site.call, callee, summary) else {
             continue;
@@ -131,6 +132,42 @@ pub(crate) fn run(
     levels
 }
 
+/// If not all of the sites fit in `room` more instructions, keeps those that shrink the function,
+/// and then those that save the most for what they cost.
+fn ration(unit: &Unit, callees: &Callees, sites: &mut Vec<Site>, mut room: usize) {
+    let f = &*unit.f;
+    let summary = |site: &Site| f.direct_callee(site.call).map(|global| &callees.summaries[global]);
+    if sites.iter().filter_map(summary).map(|summary| summary.size).sum::<usize>() <= room {
+        return;
+    }
+    let appraise = |&site: &Site| {
+        let (global, callee) = candidate(unit, callees, site.call)?;
+        let (summary, saved) = (&callees.summaries[global], cost::call_cost(f, site.call));
+        let fits = |limit| Specialization::within(limit, f, site.call, callee, summary);
+        if is_forced(unit, site.call) || fits(saved).is_some() {
+            return Some((f32::INFINITY, 0, site.call));
+        }
+        let cost = fits(limit(unit, callees, site, global))?.cost;
+        let (benefit, growth) = (saved + (summary.cost - cost), cost.saturating_sub(saved).max(1));
+        let size = summary.size * cost as usize / summary.cost.max(1) as usize;
+        Some((site.frequency * benefit as f32 / growth as f32, size, site.call))
+    };
+    let mut ranked: Vec<_> = sites.iter().filter_map(appraise).collect();
+    ranked.sort_by(|a, b| b.0.total_cmp(&a.0));
+    let mut chosen = IdSet::default();
+    for (_, size, call) in ranked {
+        if let Some(rest) = room.checked_sub(size) {
+            room = rest;
+            chosen.insert(call);
+        }
+    }
+    sites.retain(|site| chosen.contains(site.call));
+}
+
+fn is_forced(unit: &Unit, call: Value) -> bool {
+    call_flags(unit.module, unit.f, call).contains(FnFlags::ALWAYSINLINE)
+}
+
 /// Whether the function is worth simplifying before its callers are looked at.
 pub(crate) fn may_be_copied_often(unit: &Unit) -> bool {
     unit.f.inst_count() <= SMALL_FUNCTION || unit.has_flag(FnFlags::ALWAYSINLINE)
@@ -153,16 +190,14 @@ fn find_sites(unit: &mut Unit, callees: &Callees, is_open: impl Fn(Value) -> boo
                 continue;
             };
             let matters = block != Block::ENTRY && callees.summaries[global].cost > COLD_LIMIT;
-            let heat = if matters && unit.level != OptLevel::O0 {
+            let frequency = if matters && unit.level != OptLevel::O0 {
                 let measure = || Frequencies::new(module, f, &flow.cfg, flow.loops());
-                Heat::of(
-                    frequencies.get_or_insert_with(measure).block(block),
-                    flow.loops().depth(block) > 0,
-                )
+                frequencies.get_or_insert_with(measure).block(block)
             } else {
-                Heat::Warm
+                1.0
             };
-            sites.push(Site { call, heat, repeats: flow.repeats(block), generation: 0 });
+            let heat = Heat::of(frequency, flow.loops().depth(block) > 0);
+            sites.push(Site { call, heat, frequency, repeats: flow.repeats(block), generation: 0 });
         }
     }
     sites
@@ -226,7 +261,9 @@ fn can_share_code(module: &Module, ours: &Signature, theirs: &Signature) -> bool
 }
 
 /// The most that the callee may cost at this site.
-fn limit(unit: &Unit, site: Site, summary: &Summary, is_last_call: bool) -> u32 {
+fn limit(unit: &Unit, callees: &Callees, site: Site, callee: GlobalId) -> u32 {
+    let summary = &callees.summaries[callee];
+    let is_last_call = callees.is_called_once[callee] && site.generation == 0;
     let (f, flags) = (&*unit.f, call_flags(unit.module, unit.f, site.call));
     let saved = cost::call_cost(f, site.call);
     let never_returns = f.opcode(f.terminator(f.block_of(site.call))) == Opcode::Unreachable;

@@ -10,6 +10,8 @@ pub(crate) struct Summary {
     pub(super) can_be_copied: bool,
     /// With nothing known about the arguments.
     pub(super) cost: u32,
+    /// In instructions of the IR.
+    pub(super) size: usize,
     /// The bytes of its stack objects, unless that varies.
     pub(super) frame: Option<u64>,
     /// How many levels of calls were inlined to make this body.
@@ -28,7 +30,7 @@ impl Summary {
             && signature.variadic_after.is_none()
             && !signature.attrs.flags.intersects(unique);
         let mut summary =
-            Self { can_be_copied, cost: 0, frame: Some(0), levels, ..Self::default() };
+            Self { can_be_copied, size: f.inst_count(), frame: Some(0), levels, ..Self::default() };
         for block in f.blocks() {
             summary.can_be_copied &= f.label(block).is_none();
             summary.has_cycle |= f.successors(block).iter().any(|&to| to <= block);

@@ -4,6 +4,7 @@ pub(crate) mod hoist;
 mod promote;
 pub(crate) mod rotate;
 pub(crate) mod unroll;
+pub(crate) mod unswitch;
 pub(crate) mod widen;
 
 use std::rc::Rc;

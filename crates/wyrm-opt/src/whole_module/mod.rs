@@ -3,6 +3,7 @@
 pub(crate) mod attributes;
 pub(crate) mod call_graph;
 pub(crate) mod constants;
+pub(crate) mod dead_arguments;
 pub(crate) mod dead_globals;
 pub(crate) mod output_calls;
 pub(crate) mod switch_tables;

@@ -315,10 +315,31 @@ impl Writer {
         ));
         self.line(&format!("br i1 %c{n}, label %body{n}, label %end{n}\nbody{n}:"));
         self.counters.push(slot);
-        self.statements(depth - 1);
+        if self.rng.u8(..4) == 0 {
+            self.sweep(n);
+        } else {
+            self.statements(depth - 1);
+        }
         self.counters.pop();
         self.line(&format!("%m{n} = add {wrap} i32 %n{n}, 1\n  store i32 %m{n}, ptr %i{slot}"));
         self.line(&format!("br label %test{n}\nend{n}:"));
+    }
+
+    /// The body of loop `n`, which fills or copies one element a round.
+    fn sweep(&mut self, n: u32) {
+        let index = self.convert(&format!("%n{n}"), 32, 64);
+        let [to, from] = [(); 2].map(|()| {
+            let (base, offset) =
+                (["%p", "%buffer", "@shared"][self.rng.usize(..3)], self.rng.u8(..4));
+            let element = self.value(&format!("getelementptr i16, ptr {base}, i64 {index}"));
+            self.value(&format!("getelementptr i8, ptr {element}, i64 {offset}"))
+        });
+        let value = if self.rng.bool() {
+            "0".into()
+        } else {
+            self.value(&format!("load i16, ptr {from}, align 1"))
+        };
+        self.line(&format!("store i16 {value}, ptr {to}, align 1"));
     }
 
     fn condition(&mut self, if_true: &str, if_false: &str, depth: u32) {

@@ -70,6 +70,8 @@ impl Simplifier<'_> {
             rule!(self, "trunc-demanded", self.cast(Trunc, simpler, ty));
         } else if width == 1 && self.f.opcode(a) == Phi && self.possible(a).is_one() {
             rule!(self, "trunc-bool", self.icmp(IntPredicate::Ne, a, 0));
+        } else if let Some(rotated) = self.narrow_rotation(a, ty) {
+            return Some(rotated);
         } else if self.narrowing_gain(a, width, NARROWING_DEPTH) >= 0 {
             rule!(self, "trunc-narrows", self.narrowed(a, ty, NARROWING_DEPTH));
         }

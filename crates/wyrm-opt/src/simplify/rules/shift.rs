@@ -1,7 +1,7 @@
 //! Shifts.
 
 use wyrm_ir::Opcode::*;
-use wyrm_ir::{Flags, Inst, Int, Value};
+use wyrm_ir::{Flags, Inst, Int, Type, Value};
 
 use crate::simplify::Simplifier;
 
@@ -68,13 +68,73 @@ impl Simplifier<'_> {
                     let opcode = if first > by { opcode } else { Shl };
                     rule!(self, "shl-shr-exact", self.shift(opcode, p, first.abs_diff(by)));
                 }
-                None
+                self.shift_and_mask(a, ones, by)
+            }
+            (And, field, mask) if self.is_single_use(a) => {
+                self.shift_and_mask(field, self.int(mask)?, by)
             }
             (Mul, p, c) if let Some(c) = self.int(c) => {
                 rule!(self, "shl-mul", self.binary(Mul, p, c.shift_left(by)))
             }
             _ => None,
         }
+    }
+
+    /// `((p >> m) & C) << n`  =>  one shift and one mask, unless an address could scale by `n`.
+    fn shift_and_mask(&mut self, field: Value, mask: Int, by: u32) -> Option<Value> {
+        let (p, first) = self.shifted(LShr, field)?;
+        let mask = mask.shift_left(by);
+        if by <= 3 || !self.is_single_use(field) || i32::try_from(mask.signed()).is_err() {
+            return None;
+        }
+        let moved = self.shift(if first > by { LShr } else { Shl }, p, first.abs_diff(by));
+        rule!(self, "shl-field", self.binary(And, moved, mask))
+    }
+
+    /// Recognizes in `value` a rotation of a narrower integer of type `ty`, done in C's `int`.
+    pub(super) fn narrow_rotation(&mut self, value: Value, ty: Type) -> Option<Value> {
+        let (Or, a, b) = self.def(value) else { return None };
+        let (((Shl, wide, left), (LShr, same, right)) | ((LShr, same, right), (Shl, wide, left))) =
+            (self.def(a), self.def(b))
+        else {
+            return None;
+        };
+        let (ZExt, p, _) = self.def(wide) else { return None };
+        let width = u128::from(ty.scalar_bits());
+        if wide != same || self.f.ty(p) != ty || !width.is_power_of_two() {
+            return None;
+        }
+        let is_small = |amount| self.possible(amount).unsigned() < width;
+        let completes = |amount, other| {
+            let (Sub, whole, part) = self.def(self.residue(other, width)) else { return false };
+            let whole = self.int(whole).map(Int::unsigned);
+            let is_rest = self.f.opcode(other) == Sub && whole == Some(width) && part == amount;
+            is_small(amount)
+                && (is_rest || is_small(other))
+                && whole.is_some_and(|whole| whole % width == 0)
+                && self.residue(part, width) == self.residue(amount, width)
+        };
+        let (which, amount) = match (completes(left, right), completes(right, left)) {
+            (true, _) => (wyrm_ir::Intrinsic::Fshl, left),
+            (_, true) => (wyrm_ir::Intrinsic::Fshr, right),
+            _ => return None,
+        };
+        let amount = self.resize(ZExt, self.residue(amount, width), ty);
+        rule!(self, "rotate-narrow", self.intrinsic(which, &[p, p, amount]))
+    }
+
+    /// A plainer value that leaves the same remainder as `value` for a power of two.
+    fn residue(&self, mut value: Value, modulus: u128) -> Value {
+        let keeps = |bits: Int| bits.unsigned() % modulus == modulus - 1;
+        let is_wide = |v| self.width(v) <= Int::MAX_WIDTH && keeps(Int::all_ones(self.width(v)));
+        for _ in 0..4 {
+            value = match self.def(value) {
+                (And, p, mask) if self.int(mask).is_some_and(keeps) => p,
+                (ZExt | SExt | Trunc, p, _) if is_wide(p) && is_wide(value) => p,
+                _ => break,
+            };
+        }
+        value
     }
 
     fn shift_right(&mut self, a: Value, by: u32, ones: Int) -> Option<Value> {

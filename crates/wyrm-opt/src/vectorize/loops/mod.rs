@@ -13,7 +13,7 @@
 
 mod checks;
 mod reduction;
-mod shape;
+pub(crate) mod shape;
 mod widen;
 
 use rustc_hash::FxHashMap;
@@ -64,7 +64,7 @@ pub(crate) fn run(unit: &mut Unit) -> bool {
 }
 
 /// Whether each value is used outside its own block.
-fn escaping_values(f: &Function) -> IdVec<Value, bool> {
+pub(crate) fn escaping_values(f: &Function) -> IdVec<Value, bool> {
     let mut escaping = IdVec::filled(false, f.value_count());
     for block in f.blocks() {
         for &operand in f.insts(block).iter().flat_map(|&inst| f.operands(inst)) {
