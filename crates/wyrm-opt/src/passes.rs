@@ -62,6 +62,7 @@ passes! {
     WIDEN = Action::Function(loops::widen::run), "indvars";
     VECTORIZE = Action::Function(vectorize::loops::run), "loop-vectorize";
     SLP = Action::Function(vectorize::slp::run), "slp-vectorizer";
+    MERGE_STORES = Action::Function(memory::merge_stores::run), "merge-stores";
     PHI_WEBS = Action::Function(phi_webs::run), "phi-webs";
     SQUARE_ROOTS = Action::Function(square_roots::run), "partially-inline-libcalls";
     REASSOCIATE = Action::Function(reassociate::run), "reassociate";
@@ -198,6 +199,7 @@ pub(crate) fn finish(unit: &mut Unit) {
         unit.run(SIMPLIFY);
         unit.run(CLEAN_UP);
     }
+    unit.run(MERGE_STORES);
     unit.run(REASSOCIATE);
     unit.run(CONTRACT);
     unit.run(SINK);

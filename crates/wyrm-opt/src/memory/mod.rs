@@ -2,6 +2,7 @@
 
 pub(crate) mod copies;
 pub(crate) mod dead_stores;
+pub(crate) mod merge_stores;
 mod objects;
 mod store_back;
 
