@@ -327,8 +327,8 @@ impl Function {
     }
 
     /// The lane that each result lane of a `Shuffle` comes from, or `None` if it is poison.
-    pub fn shuffle_mask(&self, shuffle: Value) -> SmallVec<[Option<u32>; 16]> {
-        let mask = self.values[shuffle].arg(2);
+    pub fn shuffle_mask(&self, shuffle: &Inst) -> SmallVec<[Option<u32>; 16]> {
+        let mask = shuffle.arg(2);
         match self.opcode(mask) {
             Opcode::Composite => {
                 self.operands(mask).iter().map(|&lane| Some(self.as_u64(lane)? as u32)).collect()

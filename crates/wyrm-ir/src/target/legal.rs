@@ -2,6 +2,8 @@
 //!
 //! Legalization rewrites everything else in terms of these.
 
+use smallvec::{SmallVec, smallvec};
+
 use super::Features;
 use crate::function::Function;
 use crate::id::Value;
@@ -78,12 +80,30 @@ impl Legality {
         self.has(Features::AVX2) && ty.scalar_bits() >= 32
     }
 
-    /// Whether the shuffle `inst` is legal.
     pub fn has_shuffle(self, f: &Function, inst: &Inst) -> bool {
-        let is_broadcast = || self.has(Features::AVX2) && f.is_zero(inst.arg(2));
+        let is_whole = || f.is_zero(inst.arg(2)) || Self::shuffle_of_each_half(f, inst).is_some();
         self.holds(inst.ty)
             && f.ty(inst.arg(0)) == inst.ty
-            && (!self.is_wide(inst.ty) || is_broadcast())
+            && (!self.is_wide(inst.ty) || self.has(Features::AVX2) && is_whole())
+    }
+
+    /// The mask for one half, if a shuffle of AVX registers does the same within both halves.
+    pub fn shuffle_of_each_half(
+        f: &Function,
+        shuffle: &Inst,
+    ) -> Option<SmallVec<[Option<u32>; 16]>> {
+        let mask = f.shuffle_mask(shuffle);
+        let count = mask.len() as u32 / 2;
+        let mut shared: SmallVec<[Option<u32>; 16]> = smallvec![None; count as usize];
+        for (to, from) in (0..).zip(mask) {
+            let Some(from) = from else { continue };
+            let within = from / (2 * count) * count + from % count;
+            let agreed = *shared[(to % count) as usize].get_or_insert(within);
+            if from / count % 2 != to / count || agreed != within {
+                return None;
+            }
+        }
+        Some(shared)
     }
 
     /// Whether one instruction extends the first lanes of a register to fill a `to`.
@@ -211,7 +231,7 @@ impl Function {
                 lanes.iter().all(|&lane| lane == lanes[0]).then_some(lanes[0])
             }
             Opcode::Shuffle
-                if self.shuffle_mask(vector).iter().all(|lane| lane.unwrap_or(0) == 0) =>
+                if self.shuffle_mask(&self[vector]).iter().all(|lane| lane.unwrap_or(0) == 0) =>
             {
                 let source = &self[self.resolve(inst.arg(0))];
                 (source.opcode == Opcode::InsertElement && self.is_zero(source.arg(2)))

@@ -72,6 +72,6 @@ impl Simplifier<'_> {
         let lanes = self.f.ty(shuffle).lanes();
         let stays = |(from, to): (Option<u32>, u32)| from.is_none_or(|from| from % lanes == to);
         self.f.ty(self.f[shuffle].arg(0)).lanes() == lanes
-            && self.f.shuffle_mask(shuffle).into_iter().zip(0..).all(stays)
+            && self.f.shuffle_mask(&self.f[shuffle]).into_iter().zip(0..).all(stays)
     }
 }

@@ -7,7 +7,7 @@ use wyrm_ir::{Inst, Opcode, Value};
 
 use super::{Selector, for_lanes, whole};
 use crate::encoding::Mnemonic::*;
-use crate::select::build::immediate;
+use crate::select::build::{Source, immediate};
 
 impl Selector<'_> {
     pub(super) fn join_halves(&mut self, [low, high]: [Value; 2]) -> VReg {
@@ -30,12 +30,21 @@ impl Selector<'_> {
         half
     }
 
-    /// The only shuffle of a whole AVX register that legalization leaves.
+    /// The only shuffle across the halves that legalization leaves.
     pub(super) fn broadcast(&mut self, shuffle: &Inst) -> Option<VReg> {
         let mnemonic =
             for_lanes(shuffle.ty, 8, &[Vpbroadcastb, Vpbroadcastw, Vpbroadcastd, Vpbroadcastq])?;
         let source = self.reg(shuffle.arg(0));
         Some(self.compute(mnemonic, &[(source.into(), 16)]))
+    }
+
+    /// A constant operand that is the same in each half.
+    pub(super) fn in_each_half(&mut self, bits: u128) -> Source {
+        let half = self.pooled(bits, 16).into();
+        match self.vector_size {
+            16 => half,
+            _ => self.compute(Vbroadcastf128, &[(half, 16)]).into(),
+        }
     }
 
     pub(super) fn shift_each_lane(&mut self, inst: &Inst) -> Option<VReg> {

@@ -40,7 +40,9 @@ impl Selector<'_> {
         let works_on = if inst.ty.is_vector() { inst.ty } else { self.f.ty(inst.arg(0)) };
         self.vector_size = if is_wide(works_on) { 32 } else { 16 };
         let computed = match inst.opcode {
-            Opcode::Shuffle if is_wide(inst.ty) => self.broadcast(inst),
+            Opcode::Shuffle if is_wide(inst.ty) && self.f.is_zero(inst.arg(2)) => {
+                self.broadcast(inst)
+            }
             Opcode::ExtractElement => Some(self.extract_lane(inst)),
             Opcode::InsertElement => Some(self.insert_lane(inst)),
             Opcode::Shuffle => Some(self.select_shuffle(value)),

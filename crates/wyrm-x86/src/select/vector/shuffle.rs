@@ -2,18 +2,19 @@
 //!
 //! Every shuffle is seen as one of bytes, whatever its type, and the patterns are tried from the
 //! cheapest on. The last resort works for all: it slides each source by every distance that some
-//! byte must travel, and merges the results under masks.
+//! byte must travel, and merges the results under masks. The same instructions serve an AVX
+//! register whose halves are shuffled alike.
 
 use std::array;
 
 use wyrm_codegen::mir::VReg;
 use wyrm_ir::Value;
-use wyrm_ir::target::Features;
+use wyrm_ir::target::{Features, Legality};
 
 use super::{picking, whole};
 use crate::encoding::Mnemonic::{self, *};
 use crate::select::build::immediate;
-use crate::select::{Selector, size_of_type};
+use crate::select::{Selector, is_wide, size_of_type};
 
 /// The instructions that interleave the low and the high halves, by the size of the lanes.
 const UNPACKS: [(u8, [Mnemonic; 2]); 4] = [
@@ -79,7 +80,9 @@ impl Selector<'_> {
     pub(super) fn select_shuffle(&mut self, value: Value) -> VReg {
         let inst = &self.f[value];
         let mut operands: [Value; 2] = inst.args();
-        let lanes = self.f.shuffle_mask(value).into_iter().map(|lane| lane.map(|lane| lane as u8));
+        let half = is_wide(inst.ty).then(|| Legality::shuffle_of_each_half(self.f, inst));
+        let lanes = half.flatten().unwrap_or_else(|| self.f.shuffle_mask(inst));
+        let lanes = lanes.into_iter().map(|lane| lane.map(|lane| lane as u8));
         let mut mask = Mask::of_lanes(size_of_type(inst.ty.scalar()), lanes);
         if self.f.is_zero(operands[0]) || !mask.uses(0) {
             (operands, mask) = ([operands[1], operands[0]], mask.swapped());
@@ -131,7 +134,7 @@ impl Selector<'_> {
     fn in_one_step(&mut self, [a, b]: [VReg; 2], mask: Mask) -> Option<VReg> {
         if let Some(unpacked) = self.unpack([a, b], mask, false) {
             return Some(unpacked);
-        } else if mask.is(4, |lane| if lane == 0 { 4 } else { lane }) {
+        } else if self.vector_size == 16 && mask.is(4, |lane| if lane == 0 { 4 } else { lane }) {
             return Some(self.combine(MovssMerge, a, b));
         } else if let Some(lanes) = mask.lanes::<4>()
             && (0..).zip(lanes).all(|(to, from)| from.is_none_or(|from| from / 4 == to / 2))
@@ -261,7 +264,7 @@ impl Selector<'_> {
             let own = mask.map(|from| (from / 16 == index).then_some(from % 16));
             let pieces: Vec<VReg> = if slides(own).count() > 1 && self.has(Features::SSSE3) {
                 let control =
-                    self.pooled(u128::from_le_bytes(own.0.map(|from| from.unwrap_or(0x80))), 16);
+                    self.in_each_half(u128::from_le_bytes(own.0.map(|from| from.unwrap_or(0x80))));
                 vec![self.combine(Pshufb, source, control)]
             } else if slides(own).count() > 2
                 && mask.uses(1)
@@ -297,7 +300,7 @@ impl Selector<'_> {
     }
 
     fn keep_bytes(&mut self, source: VReg, kept: u128) -> VReg {
-        let kept = self.pooled(kept, 16);
+        let kept = self.in_each_half(kept);
         self.combine(Pand, source, kept)
     }
 }
