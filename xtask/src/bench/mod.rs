@@ -1,21 +1,22 @@
 //! `cargo xtask bench`: wyrm beside another compiler, on real programs.
 //!
-//! Both compilers get the same C files, or the same unoptimized IR, and compile it unit by unit, in turn, so that they
-//! see the same machine load. Linking is not timed. The two programs then alternate too; each
-//! one's least CPU time counts, and every run must print what the reference printed.
+//! The compilers get the same files and take turns unit by unit, so that they see the same machine
+//! load. Linking is not timed. The programs then take turns too; each one's least CPU time counts,
+//! and every run must print what the reference printed.
 
+mod build;
+mod chart;
 mod stopwatch;
 mod workload;
 
 use std::collections::BTreeMap;
 use std::path::{Path, PathBuf};
-use std::process::Command;
 
 use anyhow::{Context, Result, ensure};
 use serde::Serialize;
 
-use crate::tools::{build_wyrm, command, machine_code, output};
-use stopwatch::{Sample, measure};
+use crate::tools::build_wyrm;
+use build::{Build, Costs};
 use workload::Workload;
 
 #[derive(clap::Args)]
@@ -23,15 +24,18 @@ pub struct Options {
     /// Measure only these workloads.
     #[arg(long, value_delimiter = ',')]
     only: Vec<String>,
-    /// What the compilers are given: C, or IR as bitcode or text.
+    /// The command to measure.
+    #[arg(long, value_enum, default_value_t = Tool::Cc)]
+    tool: Tool,
+    /// What it is given: C, or unoptimized IR as bitcode or text. `opt` and `llc` need IR.
     #[arg(long, default_value = "c", value_parser = ["c", "bc", "ll"])]
     via: String,
     /// Flags for both compilers, separated by spaces.
     #[arg(long, default_value = "-O2", allow_hyphen_values = true)]
     flags: String,
-    /// The reference compiler.
-    #[arg(long, default_value = "clang-22")]
-    vs: PathBuf,
+    /// The reference, in place of LLVM 22's namesake.
+    #[arg(long)]
+    vs: Option<PathBuf>,
     /// The binary to measure, in place of a fresh release build.
     #[arg(long)]
     wyrm: Option<PathBuf>,
@@ -41,16 +45,29 @@ pub struct Options {
     /// Also write the figures to this file.
     #[arg(long)]
     json: Option<PathBuf>,
+    /// Compare wyrm, Clang, GCC and tcc instead, and draw the result in this SVG file.
+    #[arg(long, conflicts_with_all = ["tool", "via", "flags", "vs", "json"])]
+    chart: Option<PathBuf>,
 }
 
-/// What one compiler's build of one workload cost.
-#[derive(Default, Serialize)]
-struct Costs {
-    compile_cpu_seconds: f64,
-    compile_wall_seconds: f64,
-    peak_mebibytes: f64,
-    run_seconds: Option<f64>,
-    code_kibibytes: f64,
+#[derive(Clone, Copy, clap::ValueEnum)]
+enum Tool {
+    Cc,
+    Preprocess,
+    Opt,
+    Llc,
+}
+
+impl Tool {
+    /// wyrm's command, LLVM's program, and the flags that both get.
+    fn commands(self) -> (&'static str, &'static str, &'static str) {
+        match self {
+            Self::Cc => ("cc", "clang-22", "-c"),
+            Self::Preprocess => ("cc", "clang-22", "-E"),
+            Self::Opt => ("opt", "opt-22", "-S"),
+            Self::Llc => ("llc", "llc-22", "-filetype=obj -relocation-model=pic"),
+        }
+    }
 }
 
 #[derive(Serialize)]
@@ -73,7 +90,7 @@ const COLUMNS: [Column; 5] = [
     Column { heading: "compile wall s", value: |c| Some(c.compile_wall_seconds), decimals: 2, is_speedup: true },
     Column { heading: "peak MiB", value: |c| Some(c.peak_mebibytes), decimals: 0, is_speedup: false },
     Column { heading: "run s", value: |c| c.run_seconds, decimals: 3, is_speedup: false },
-    Column { heading: "code KiB", value: |c| Some(c.code_kibibytes), decimals: 0, is_speedup: false },
+    Column { heading: "code KiB", value: |c| c.code_kibibytes, decimals: 0, is_speedup: false },
 ];
 
 impl Column {
@@ -86,11 +103,12 @@ impl Column {
         let (ours, theirs) = ((self.value)(&row.wyrm)?, (self.value)(&row.reference)?);
         Some(format!("{ours:.0$}/{theirs:.0$} {1:6.2}x", self.decimals, self.ratio(row)?))
     }
+}
 
-    fn geometric_mean(&self, rows: &BTreeMap<String, Comparison>) -> Option<String> {
-        let sum: Option<f64> = rows.values().map(|row| self.ratio(row).map(f64::ln)).sum();
-        Some(format!("{:.2}x", (sum? / rows.len() as f64).exp()))
-    }
+/// `None` if any ratio is missing.
+fn geometric_mean(ratios: impl ExactSizeIterator<Item = Option<f64>>) -> Option<f64> {
+    let count = ratios.len() as f64;
+    Some((ratios.map(|ratio| ratio.map(f64::ln)).sum::<Option<f64>>()? / count).exp())
 }
 
 fn print_row(label: &str, cell: impl Fn(&Column) -> Option<String>) {
@@ -103,10 +121,16 @@ pub fn run(options: &Options) -> Result<()> {
     for name in &options.only {
         ensure!(workloads.contains_key(name), "no workload {name} among {:?}", workloads.keys());
     }
-    workloads.retain(|name, _| options.only.is_empty() || options.only.contains(name));
+    workloads.retain(|name, workload| {
+        options.only.contains(name) || options.only.is_empty() && !workload.only_on_request
+    });
     let wyrm = options.wyrm.clone().map_or_else(|| build_wyrm("release"), Ok)?;
+    if let Some(path) = &options.chart {
+        let workloads: Vec<_> = workloads.into_iter().collect();
+        return Ok(std::fs::write(path, chart::draw(&workloads, &wyrm, options.runs)?)?);
+    }
 
-    let reference = options.vs.display();
+    let reference = options.reference().display();
     println!("Cells are wyrm/{reference}, then the speedup (compile) or the cost ratio (others).");
     print_row("workload", |column| Some(column.heading.to_owned()));
     let mut rows = BTreeMap::new();
@@ -115,66 +139,53 @@ pub fn run(options: &Options) -> Result<()> {
         print_row(&name, |column| column.cell(&row));
         rows.insert(name, row);
     }
-    print_row("geomean", |column| column.geometric_mean(&rows));
+    print_row("geomean", |column| {
+        Some(format!("{:.2}x", geometric_mean(rows.values().map(|row| column.ratio(row)))?))
+    });
     if let Some(path) = &options.json {
         std::fs::write(path, serde_json::to_string_pretty(&rows)? + "\n")?;
     }
     Ok(())
 }
 
-/// One compiler's build of one workload.
-struct Build<'a> {
-    compiler: &'a Path,
-    subcommand: Option<&'static str>,
-    folder: tempfile::TempDir,
-    objects: Vec<PathBuf>,
-    costs: Costs,
-}
-
-impl<'a> Build<'a> {
-    fn new(compiler: &'a Path, subcommand: Option<&'static str>) -> Result<Self> {
-        let folder = tempfile::tempdir()?;
-        Ok(Self { compiler, subcommand, folder, objects: Vec::new(), costs: Costs::default() })
-    }
-
-    fn compile(&mut self, unit: &Path, flags: &[String]) -> Result<()> {
-        let object = self.folder.path().join(format!("{}.o", self.objects.len()));
-        let mut command = Command::new(self.compiler);
-        command.args(self.subcommand).args(flags);
-        let sample = measure(command.arg("-c").arg(unit).arg("-o").arg(&object))?;
-        self.costs.compile_cpu_seconds += sample.cpu;
-        self.costs.compile_wall_seconds += sample.wall;
-        self.costs.peak_mebibytes = self.costs.peak_mebibytes.max(sample.peak_mebibytes);
-        self.costs.code_kibibytes += machine_code(&object)?.len() as f64 / 1024.0;
-        self.objects.push(object);
-        Ok(())
-    }
-
-    /// Runs the program, which is linked on first use, and returns what it printed.
-    fn run(&mut self, args: &[String]) -> Result<Vec<u8>> {
-        let program = self.folder.path().join("program");
-        if !program.exists() {
-            output(command!("cc", "-o", &program).args(&self.objects).arg("-lm"))?;
-        }
-        let Sample { cpu, stdout, .. } =
-            measure(Command::new(program).args(args).current_dir(workload::drivers()))?;
-        self.costs.run_seconds = Some(self.costs.run_seconds.map_or(cpu, |best| best.min(cpu)));
-        Ok(stdout)
+impl Options {
+    fn reference(&self) -> &Path {
+        self.vs.as_deref().unwrap_or(Path::new(self.tool.commands().1))
     }
 }
 
 fn compare(workload: &Workload, wyrm: &Path, options: &Options) -> Result<Comparison> {
-    let (mut ours, mut theirs) = (Build::new(wyrm, Some("cc"))?, Build::new(&options.vs, None)?);
-    let (units, mut flags) = workload.units(&options.via)?;
-    flags.extend(options.flags.split_whitespace().map(str::to_owned));
+    let (command, _, stop) = options.tool.commands();
+    let makes_objects = matches!(options.tool, Tool::Cc | Tool::Llc);
+    let flags = format!("{stop} {}", options.flags);
+    let mut builds = [
+        Build::new(options.reference(), &flags, makes_objects)?,
+        Build::new(wyrm, &format!("{command} {flags}"), makes_objects)?,
+    ];
+    build_and_run(
+        workload,
+        &options.via,
+        &mut builds,
+        if makes_objects { options.runs } else { 0 },
+    )?;
+    let [reference, wyrm] = builds.map(|build| build.costs);
+    Ok(Comparison { wyrm, reference })
+}
+
+/// The first build is the reference.
+fn build_and_run(workload: &Workload, via: &str, builds: &mut [Build], runs: u32) -> Result<()> {
+    let (units, flags) = workload.units(via)?;
     for unit in units {
-        ours.compile(&unit, &flags)?;
-        theirs.compile(&unit, &flags)?;
+        builds.iter_mut().try_for_each(|build| build.compile(&unit, &flags))?;
     }
-    for _ in 0..options.runs {
-        let expected = theirs.run(&workload.args)?;
-        ensure!(!expected.is_empty(), "the reference printed nothing");
-        ensure!(ours.run(&workload.args)? == expected, "wyrm's program printed something else");
+    for _ in 0..runs {
+        let run = |build: &mut Build| build.run(&workload.args);
+        let printed = builds.iter_mut().map(run).collect::<Result<Vec<_>>>()?;
+        ensure!(!printed[0].is_empty(), "the reference printed nothing");
+        ensure!(
+            printed.iter().all(|it| *it == printed[0]),
+            "the programs printed different things"
+        );
     }
-    Ok(Comparison { wyrm: ours.costs, reference: theirs.costs })
+    Ok(())
 }

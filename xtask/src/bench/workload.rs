@@ -26,6 +26,8 @@ pub struct Workload {
     driver: String,
     #[serde(default)]
     pub args: Vec<String>,
+    #[serde(default)]
+    pub only_on_request: bool,
 }
 
 /// C sources that a crate carries.

@@ -1,0 +1,72 @@
+//! One compiler's build of one workload, and what it costs to make and to run.
+
+use std::path::{Path, PathBuf};
+use std::process::Command;
+
+use anyhow::Result;
+use serde::Serialize;
+
+use super::stopwatch::{Sample, measure};
+use super::workload;
+use crate::tools::{command, machine_code, output};
+
+#[derive(Default, Serialize)]
+pub struct Costs {
+    pub compile_cpu_seconds: f64,
+    pub compile_wall_seconds: f64,
+    pub peak_mebibytes: f64,
+    pub run_seconds: Option<f64>,
+    pub code_kibibytes: Option<f64>,
+}
+
+pub struct Build {
+    program: PathBuf,
+    arguments: Vec<String>,
+    /// Otherwise its output is text, which has no code size and cannot be run.
+    makes_objects: bool,
+    folder: tempfile::TempDir,
+    outputs: Vec<PathBuf>,
+    pub costs: Costs,
+}
+
+impl Build {
+    /// `arguments` are separated by spaces.
+    pub fn new(program: &Path, arguments: &str, makes_objects: bool) -> Result<Self> {
+        Ok(Self {
+            program: program.to_owned(),
+            arguments: arguments.split_whitespace().map(str::to_owned).collect(),
+            makes_objects,
+            folder: tempfile::tempdir()?,
+            outputs: Vec::new(),
+            costs: Costs::default(),
+        })
+    }
+
+    pub fn compile(&mut self, unit: &Path, flags: &[String]) -> Result<()> {
+        let path = self.folder.path().join(format!("{}.o", self.outputs.len()));
+        let mut command = Command::new(&self.program);
+        let sample =
+            measure(command.args(&self.arguments).args(flags).arg(unit).arg("-o").arg(&path))?;
+        self.costs.compile_cpu_seconds += sample.cpu;
+        self.costs.compile_wall_seconds += sample.wall;
+        self.costs.peak_mebibytes = self.costs.peak_mebibytes.max(sample.peak_mebibytes);
+        if self.makes_objects {
+            *self.costs.code_kibibytes.get_or_insert(0.0) +=
+                machine_code(&path)?.len() as f64 / 1024.0;
+        }
+        self.outputs.push(path);
+        Ok(())
+    }
+
+    /// Runs the program, which is linked on first use, and returns what it printed.
+    pub fn run(&mut self, args: &[String]) -> Result<Vec<u8>> {
+        let program = self.folder.path().join("program");
+        if !program.exists() {
+            output(command!("cc", "-o", &program).args(&self.outputs).arg("-lm"))?;
+        }
+        let Sample { cpu, stdout, .. } =
+            measure(Command::new(program).args(args).current_dir(workload::drivers()))?;
+        self.costs.run_seconds = Some(self.costs.run_seconds.map_or(cpu, |best| best.min(cpu)));
+        Ok(stdout)
+    }
+}
