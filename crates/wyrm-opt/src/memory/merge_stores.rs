@@ -37,6 +37,8 @@ pub(crate) fn run(unit: &mut Unit) -> bool {
     let (module, f) = (unit.module, &mut *unit.f);
     let mut changed = false;
     for block in f.blocks() {
+        let is_barrier =
+            |inst| !memory_access(module, f, inst).is_empty() || !always_continues(module, f, inst);
         let (mut groups, mut run, mut base) = (Vec::new(), Run::new(), None);
         for (position, &inst) in f.insts(block).iter().enumerate() {
             if let Some((own_base, store)) = narrow_store(f, inst, position) {
@@ -49,9 +51,7 @@ pub(crate) fn run(unit: &mut Unit) -> bool {
                 }
                 base = Some(own_base);
                 run.push(store);
-            } else if !run.is_empty()
-                && !(memory_access(module, f, inst).is_empty() && always_continues(module, f, inst))
-            {
+            } else if !run.is_empty() && is_barrier(inst) {
                 take_groups(f, &mut run, &mut groups);
             }
         }
