@@ -4,6 +4,7 @@
 //! [`Value`]. There are no constant expressions: an address plus an offset is one constant, and
 //! readers turn any other expression into instructions.
 
+use std::borrow::Cow;
 use std::hash::BuildHasher;
 
 use rustc_hash::FxBuildHasher;
@@ -118,9 +119,10 @@ impl Function {
     }
 
     /// The address of the run-time library function `name`, which the module need not declare.
-    pub fn library_function(&mut self, name: &'static str) -> Value {
+    pub fn library_function(&mut self, name: impl Into<Cow<'static, str>>) -> Value {
+        let name = name.into();
         let index =
-            self.library_names.iter().position(|&known| known == name).unwrap_or_else(|| {
+            self.library_names.iter().position(|known| *known == name).unwrap_or_else(|| {
                 self.library_names.push(name);
                 self.library_names.len() - 1
             });
@@ -178,7 +180,7 @@ impl Function {
             Opcode::WideInt | Opcode::Float if word_count(inst.ty) > 1 => {
                 self.words(inst.ty, source.pooled_words(&inst))
             }
-            Opcode::Library => self.library_function(source.library_name(constant)),
+            Opcode::Library => self.library_function(source.library_name(constant).to_owned()),
             Opcode::InlineAsm => self.inline_asm(&source.inline_asms[inst.payload() as usize]),
             Opcode::Composite => {
                 let members: SmallVec<[Value; 16]> = (source.operands(constant).iter())
@@ -317,8 +319,8 @@ impl Function {
     }
 
     /// The name of a `Library` constant.
-    pub fn library_name(&self, value: Value) -> &'static str {
-        self.library_names[self.values[value].number() as usize]
+    pub fn library_name(&self, value: Value) -> &str {
+        &self.library_names[self.values[value].number() as usize]
     }
 
     pub fn as_inline_asm(&self, value: Value) -> Option<&InlineAsm> {

@@ -14,6 +14,7 @@ mod constants;
 mod operands;
 mod sweep;
 
+use std::borrow::Cow;
 use std::ops::{Index, IndexMut};
 
 use hashbrown::HashTable;
@@ -51,7 +52,7 @@ pub struct Function {
     constants: HashTable<Value>,
     /// The words of wide integer and float constants.
     word_pool: Vec<u64>,
-    library_names: Vec<&'static str>,
+    library_names: Vec<Cow<'static, str>>,
     inline_asms: Vec<InlineAsm>,
 }
 

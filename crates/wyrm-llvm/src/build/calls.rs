@@ -246,8 +246,7 @@ impl Body<'_> {
         });
         let callee = match declared.next() {
             Some((global, _)) => self.global(Type::PTR, global)?,
-            // The names of library functions live as long as the process.
-            None => self.function.library_function(name.to_owned().leak()),
+            None => self.function.library_function(name.to_owned()),
         };
         let mut signature = Signature::new(Type::VOID, &[]);
         signature.params.clone_from(&site.params);
