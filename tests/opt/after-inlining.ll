@@ -84,8 +84,34 @@ body:
   ret i8 0
 }
 
+declare void @emit(i8)
+
+define void @slow_path(i8 %x) {
+  call void @emit(i8 %x)
+  call void @emit(i8 %x)
+  call void @emit(i8 %x)
+  call void @emit(i8 %x)
+  ret void
+}
+
+define internal void @fast_path(i1 %full, i8 %x) {
+  br i1 %full, label %slow, label %done, !prof !5
+slow:
+  call void @slow_path(i8 %x)
+  br label %done
+done:
+  ret void
+}
+
+define void @cold_call_stays_cold(i1 %c, i1 %d) {
+  call void @fast_path(i1 %c, i8 1) ; check: @slow_path(i8 1)
+  call void @fast_path(i1 %d, i8 2)
+  ret void
+}
+
 !0 = distinct !{!0}
 !1 = distinct !{!1, !0}
 !2 = !{!1}
 !3 = distinct !{!3, !0}
 !4 = !{!1, !3}
+!5 = !{!"branch_weights", i32 1, i32 2000}

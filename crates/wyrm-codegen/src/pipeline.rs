@@ -92,7 +92,7 @@ pub fn compile_function<T: Target>(
     } else {
         Strategy::Local
     };
-    let mut code = regalloc::allocate(&mut mir, context.flow, strategy)
+    let mut code = regalloc::allocate(&mut mir, context.flow, strategy, context.prefers_size())
         .map_err(|_| Error::Assembly("it needs more registers than there are".into()))?;
     if options.verify {
         regalloc::check(&mir, context.flow, &code)

@@ -16,6 +16,9 @@ use crate::mir::{Exit, InstFlags, Mir};
 
 /// A chain that runs less often than this, for each call of the function, goes last.
 const COLD: f32 = 1.0 / 256.0;
+/// Each copy of a computed `goto` has an edge to every label. This many are enough for an
+/// interpreter with 500 cases, and the limit keeps larger ones linear.
+const COPIED_EDGES: usize = 1 << 18;
 /// Of two edges that run equally often, prefer the one that keeps the order of the source.
 const BACKWARD_DISCOUNT: f32 = 0.9;
 /// Falling through saves a whole jump here, and elsewhere only makes a branch untaken.
@@ -115,7 +118,7 @@ fn chain(code: &Code, blocks: &[Block]) -> Vec<Block> {
 
 /// Replaces jumps with copies of their small targets. Says whether it did.
 fn copy_tails(mir: &Mir, code: &mut Code, order: &[Block], prefers_size: bool) -> bool {
-    let mut changed = false;
+    let (mut changed, mut edges_left) = (false, COPIED_EDGES + 4 * order.len());
     for (index, &block) in order.iter().enumerate() {
         let following = order.get(index + 1).copied();
         // The copy may itself end with a jump to a small block.
@@ -148,6 +151,8 @@ fn copy_tails(mir: &Mir, code: &mut Code, order: &[Block], prefers_size: bool) -
             if !may_copy || limit == 0 || tail.steps.len() > limit || !code.can_copy(mir, target) {
                 break;
             }
+            let Some(rest) = edges_left.checked_sub(tail.successors.len()) else { break };
+            edges_left = rest;
             let (tail, start) = (tail.clone(), code.steps.len() as u32);
             for steps in [from.steps.clone(), tail.steps] {
                 code.steps.extend_from_within(steps.start as usize..steps.end as usize);

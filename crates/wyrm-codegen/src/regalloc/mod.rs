@@ -54,10 +54,15 @@ pub enum Strategy {
 pub struct OutOfRegisters;
 
 /// May exchange the operands of commutative instructions in `mir`.
-pub fn allocate(mir: &mut Mir, flow: &Flow, strategy: Strategy) -> Result<Code, OutOfRegisters> {
+pub fn allocate(
+    mir: &mut Mir,
+    flow: &Flow,
+    strategy: Strategy,
+    prefers_size: bool,
+) -> Result<Code, OutOfRegisters> {
     let mut liveness = Liveness::new(mir, flow, strategy == Strategy::Global);
     let webs = Webs::new(mir, flow, &liveness);
-    let planned = plan::run(mir, flow, &webs, &mut liveness);
+    let planned = plan::run(mir, flow, &webs, &mut liveness, prefers_size);
     let draft = walk::run(mir, flow, &liveness, &webs, planned)?;
     Ok(finish::run(mir, flow, &liveness, &webs, draft, strategy != Strategy::ReturnsTwice))
 }

@@ -26,6 +26,8 @@ const MOVE_COST: f32 = 0.5;
 const CALL_CROSSING_COST: f32 = 1.5;
 /// For the first use of a callee-saved register, each time the function runs.
 const SAVE_AND_RESTORE_COST: f32 = 1.4;
+/// For the bytes of a reload, however seldom it runs, in code made for speed and for size.
+const CODE_COSTS: [f32; 2] = [0.1, 1.0];
 
 /// How many registers one web may be granted in different places.
 const MAX_ROUNDS: u8 = 3;
@@ -35,11 +37,18 @@ const NEGLIGIBLE: f32 = 0.002;
 const FREQUENT_CALL: f32 = 0.5;
 
 /// Sets the segments' homes, and returns all registers that were granted.
-pub fn run(mir: &Mir, flow: &Flow, webs: &Webs, liveness: &mut Liveness) -> RegSet {
+pub fn run(
+    mir: &Mir,
+    flow: &Flow,
+    webs: &Webs,
+    liveness: &mut Liveness,
+    prefers_size: bool,
+) -> RegSet {
     if liveness.segments.is_empty() {
         return RegSet::EMPTY;
     }
-    let mut planner = Planner::new(mir, flow, webs, liveness);
+    let mut planner =
+        Planner::new(mir, flow, webs, liveness, CODE_COSTS[usize::from(prefers_size)]);
     let mut candidates = planner.candidates();
     planner.relieve_loops(&mut candidates);
     let mut queue: BinaryHeap<(u32, usize)> = (candidates.iter().enumerate())
@@ -102,6 +111,7 @@ struct Planner<'a> {
     flow: &'a Flow,
     webs: &'a Webs,
     liveness: &'a mut Liveness,
+    code_cost: f32,
     pool: Vec<SegmentId>,
     /// Segments in busy loops that never use the value.
     banished: IdVec<SegmentId, bool>,
@@ -115,7 +125,13 @@ struct Planner<'a> {
 }
 
 impl<'a> Planner<'a> {
-    fn new(mir: &'a Mir, flow: &'a Flow, webs: &'a Webs, liveness: &'a mut Liveness) -> Self {
+    fn new(
+        mir: &'a Mir,
+        flow: &'a Flow,
+        webs: &'a Webs,
+        liveness: &'a mut Liveness,
+        code_cost: f32,
+    ) -> Self {
         let occupancy = (liveness.demands.as_slice().iter())
             .map(|demand| Occupancy {
                 room: [Class::Int, Class::Vector].map(|class| {
@@ -129,6 +145,7 @@ impl<'a> Planner<'a> {
             mir,
             flow,
             webs,
+            code_cost,
             pool: Vec::with_capacity(liveness.segments.len()),
             banished: IdVec::filled(false, liveness.segments.len()),
             hints: hints(mir, flow, webs, liveness),
@@ -340,7 +357,7 @@ impl<'a> Planner<'a> {
             charge(demand.fixed - taken, frequency * MOVE_COST);
             if self.crosses_call(segment) {
                 let reloads = segment.uses.count.clamp(1, demand.calls.count);
-                call_cost += frequency * CALL_CROSSING_COST * reloads as f32;
+                call_cost += (frequency * CALL_CROSSING_COST + self.code_cost) * reloads as f32;
                 destroyed |= demand.clobbered;
             }
             obstructed |= if self.squeeze(segment, class).is_some() { registers } else { taken };

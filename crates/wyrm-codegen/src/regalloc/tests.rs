@@ -175,7 +175,8 @@ fn random_functions_are_allocated_correctly() {
     for seed in 0..3000 {
         for strategy in [Strategy::Global, Strategy::Local] {
             let (mut mir, flow) = random_function(seed);
-            let code = allocate(&mut mir, &flow, strategy).expect("there are enough registers");
+            let code =
+                allocate(&mut mir, &flow, strategy, false).expect("there are enough registers");
             assert_eq!(check(&mir, &flow, &code), Ok(()), "seed {seed}, {strategy:?}");
         }
     }
@@ -187,7 +188,7 @@ fn the_checker_notices_a_reload_into_the_wrong_register() {
     for seed in 0..200 {
         let (mut mir, flow) = random_function(seed);
         let mut code =
-            allocate(&mut mir, &flow, Strategy::Local).expect("there are enough registers");
+            allocate(&mut mir, &flow, Strategy::Local, false).expect("there are enough registers");
         let feeds_next = |pair: &[Step]| match *pair {
             [Step::Reload { to, .. }, Step::Inst(inst)] => {
                 code.places[mir.insts[inst].operands()].contains(&Place::Reg(to))

@@ -15,8 +15,15 @@ pub(super) struct Copied {
     pub size: usize,
     /// Stack objects of fixed size, which are in no block yet and belong in the entry.
     pub allocas: Vec<Value>,
-    /// The calls in the copy, and whether more is known about each than was in the callee.
-    pub calls: Vec<(Value, bool)>,
+    pub calls: Vec<CopiedCall>,
+}
+
+pub(super) struct CopiedCall {
+    pub call: Value,
+    /// The block of the callee that it comes from.
+    pub origin: Block,
+    /// More is known about it than was in the callee.
+    pub is_improved: bool,
 }
 
 struct Copier<'a> {
@@ -233,7 +240,7 @@ impl Copier<'_> {
         let mut pairs = callee.operands(old).iter().zip(self.b.operands(call));
         let is_improved =
             pairs.any(|(&old, &new)| !callee.is_constant(old) && self.b.is_constant(new));
-        self.copied.calls.push((call, is_improved));
+        self.copied.calls.push(CopiedCall { call, origin: callee.block_of(old), is_improved });
         call
     }
 

@@ -11,12 +11,16 @@ mod scopes;
 mod summary;
 mod unwind;
 
-use wyrm_analysis::Frequencies;
+use std::cell::LazyCell;
+
 use wyrm_analysis::effects::call_flags;
+use wyrm_analysis::{Frequencies, Loops};
 use wyrm_ir::{
-    Block, FnFlags, Function, GlobalId, IdSet, IdVec, Module, Opcode, Signature, TailKind, Value,
+    Block, Cfg, Dominators, FnFlags, Function, GlobalId, IdSet, IdVec, Module, Opcode, Signature,
+    TailKind, Value,
 };
 
+use self::copy::CopiedCall;
 use self::cost::Specialization;
 pub(crate) use self::summary::Summary;
 use crate::options::OptLevel;
@@ -51,9 +55,9 @@ pub(crate) struct Callees<'a> {
 #[derive(Clone, Copy)]
 struct Site {
     call: Value,
-    heat: Heat,
     /// How often it runs for each run of its function, by the profile or by estimate.
     frequency: f32,
+    is_in_loop: bool,
     /// The call may run more than once in one run of its function.
     repeats: bool,
     generation: u32,
@@ -110,18 +114,25 @@ pub(crate) fn run(
         size += copied.size;
         allocas.extend(copied.allocas);
         levels = levels.max(Some(summary.levels + 1));
-        if site.generation < MAX_GENERATIONS {
-            let generation = site.generation + 1;
-            let open = copied
-                .calls
-                .into_iter()
-                .filter(|&(_, is_improved)| is_improved || !summary.is_finished);
-            sites.extend(open.map(|(call, _)| Site {
-                call,
-                generation,
-                repeats: site.repeats || summary.has_cycle,
-                ..site
-            }));
+        let frequencies = LazyCell::new(|| frequencies_of(unit.module, callee));
+        for CopiedCall { call, origin, is_improved } in copied.calls {
+            if site.generation < MAX_GENERATIONS
+                && (is_improved || !summary.is_finished)
+                && let Some((inner, _)) = candidate(unit, callees, call)
+            {
+                let matters = origin != Block::ENTRY && callees.summaries[inner].cost > COLD_LIMIT;
+                let frequency =
+                    site.frequency * if matters { frequencies.block(origin) } else { 1.0 };
+                let (generation, repeats) =
+                    (site.generation + 1, site.repeats || summary.has_cycle);
+                sites.push(Site {
+                    call,
+                    frequency,
+                    repeats,
+                    generation,
+                    is_in_loop: site.is_in_loop || summary.has_cycle,
+                });
+            }
         }
     }
     if levels.is_some() {
@@ -130,6 +141,11 @@ pub(crate) fn run(
         unit.f.sweep();
     }
     levels
+}
+
+fn frequencies_of(module: &Module, f: &Function) -> Frequencies {
+    let cfg = Cfg::new(f);
+    Frequencies::new(module, f, &cfg, &Loops::new(&cfg, &Dominators::new(&cfg)))
 }
 
 /// If not all of the sites fit in `room` more instructions, keeps those that shrink the function,
@@ -196,8 +212,13 @@ fn find_sites(unit: &mut Unit, callees: &Callees, is_open: impl Fn(Value) -> boo
             } else {
                 1.0
             };
-            let heat = Heat::of(frequency, flow.loops().depth(block) > 0);
-            sites.push(Site { call, heat, frequency, repeats: flow.repeats(block), generation: 0 });
+            sites.push(Site {
+                call,
+                frequency,
+                is_in_loop: flow.loops().depth(block) > 0,
+                repeats: flow.repeats(block),
+                generation: 0,
+            });
         }
     }
     sites
@@ -265,17 +286,17 @@ fn limit(unit: &Unit, callees: &Callees, site: Site, callee: GlobalId) -> u32 {
     let summary = &callees.summaries[callee];
     let is_last_call = callees.is_called_once[callee] && site.generation == 0;
     let (f, flags) = (&*unit.f, call_flags(unit.module, unit.f, site.call));
-    let saved = cost::call_cost(f, site.call);
+    let (saved, heat) = (cost::call_cost(f, site.call), Heat::of(site.frequency, site.is_in_loop));
     let never_returns = f.opcode(f.terminator(f.block_of(site.call))) == Opcode::Unreachable;
     let allowance = match unit.level {
-        _ if is_last_call && site.heat != Heat::Cold && summary.levels < LAST_CALL_LEVELS => {
+        _ if is_last_call && heat != Heat::Cold && summary.levels < LAST_CALL_LEVELS => {
             LAST_CALL_LIMIT
         }
         _ if never_returns => 0,
         OptLevel::Oz => 1,
-        _ if flags.contains(FnFlags::COLD) || site.heat == Heat::Cold => COLD_LIMIT,
+        _ if flags.contains(FnFlags::COLD) || heat == Heat::Cold => COLD_LIMIT,
         OptLevel::Os => 8,
-        _ if site.heat == Heat::Mild => MILD_LIMIT,
+        _ if heat == Heat::Mild => MILD_LIMIT,
         _ if flags.contains(FnFlags::INLINEHINT) => 65,
         OptLevel::O1 => 20,
         OptLevel::O3 => 55,
