@@ -6,6 +6,7 @@
 
 mod abi;
 pub mod ast;
+mod check;
 mod environment;
 pub mod eval;
 mod list;

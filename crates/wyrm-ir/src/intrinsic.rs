@@ -59,6 +59,13 @@ macro_rules! intrinsics {
                 }
             }
 
+            /// The name of the variant itself, which C's builtins for the target go by.
+            pub const fn variant(self) -> &'static str {
+                match self {
+                    $(Self::$variant => stringify!($variant),)*
+                }
+            }
+
             /// The result and operand types, in the notation that this module describes.
             pub const fn signature(self) -> &'static str {
                 match self {

@@ -91,6 +91,11 @@ impl Session {
         self.diagnostics.push_mut(diagnostic)
     }
 
+    /// Ends the input after an error, from which only more of the same would follow.
+    pub fn stop(&mut self) {
+        self.has_stopped = true;
+    }
+
     fn discard(&mut self) -> &mut Diagnostic {
         self.discarded = Diagnostic::new(Severity::Note, Span::NONE, String::new());
         &mut self.discarded

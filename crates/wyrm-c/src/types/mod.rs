@@ -4,7 +4,9 @@
 //! entry of its own with the same [`TypeKind`], which keeps its name and attributes at no cost to
 //! those who match on kinds. So two ids can be one type: compare kinds, not ids.
 
+mod display;
 mod record;
+mod relations;
 mod representation;
 
 use bitflags::bitflags;

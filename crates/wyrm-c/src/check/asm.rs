@@ -1,0 +1,109 @@
+//! Extended `asm` statements.
+
+use wyrm_preprocess::{Name, Span};
+
+use super::Checker;
+use crate::ast::{Asm, AsmOperand, ExprId, StmtKind};
+
+pub struct WrittenOperand {
+    /// What is between the brackets, or empty.
+    pub name: Name,
+    pub constraint: Vec<u8>,
+    pub value: ExprId,
+    pub span: Span,
+}
+
+impl Checker<'_, '_> {
+    /// Completes `asm`, which has its clobbers, labels and qualifiers.
+    pub fn asm_statement(
+        &mut self,
+        mut asm: Asm,
+        template: Vec<u8>,
+        [outputs, inputs]: [Vec<WrittenOperand>; 2],
+        span: Span,
+    ) -> StmtKind {
+        let hidden = outputs.iter().filter(|it| it.constraint.contains(&b'+')).map(|_| Name::EMPTY);
+        let labels = asm.labels.iter().map(|&id| self.unit[id].name);
+        let names: Vec<_> =
+            outputs.iter().chain(&inputs).map(|it| it.name).chain(hidden).chain(labels).collect();
+        let template = if asm.is_extended {
+            self.number_operands(&template, &names, true, span)
+        } else {
+            template
+        };
+        asm.template = self.unit.bytes.add(template);
+        for (index, operand) in outputs.iter().chain(&inputs).enumerate() {
+            let is_output = index < outputs.len();
+            let constraint = self.number_operands(&operand.constraint, &names, false, operand.span);
+            if matches!(constraint.first(), Some(b'=' | b'+')) != is_output {
+                let direction = if is_output { "output" } else { "input" };
+                let message = format!(
+                    "invalid {direction} constraint '{}' in asm",
+                    constraint.escape_ascii()
+                );
+                self.error(operand.span, message);
+            }
+            let value = self.asm_operand(operand.value, &constraint, is_output);
+            let list = if is_output { &mut asm.outputs } else { &mut asm.inputs };
+            list.push(AsmOperand { constraint: self.unit.bytes.add(constraint), value });
+        }
+        asm.is_volatile |= outputs.is_empty() || !asm.labels.is_empty();
+        StmtKind::Asm(self.unit.asms.push(asm))
+    }
+
+    fn asm_operand(&mut self, expr: ExprId, constraint: &[u8], is_output: bool) -> ExprId {
+        let allows = |letters: &[u8]| constraint.iter().any(|it| letters.contains(it));
+        let is_memory = allows(b"moV") && constraint.iter().all(|it| b"moV<>=+&%,?!*".contains(it));
+        let (ty, span) = (self.type_of(expr), self.span_of(expr));
+        if !is_output && !is_memory {
+            if self.unit.types.is_void(ty) {
+                return self.fail(span, "invalid type 'void' in asm input");
+            }
+            return self.value(expr);
+        }
+        if !self.is_lvalue(expr) || is_output && ty.is_const() {
+            return self.fail_on(span, "invalid lvalue in asm operand", ty);
+        }
+        if is_memory && self.bit_field_of(expr).is_some() {
+            return self.fail(span, "reference to a bit-field in asm with a memory constraint");
+        }
+        if allows(b"moVgX") {
+            self.address(expr, ty);
+        }
+        expr
+    }
+
+    /// Replaces each `[name]` with its number. In a template it counts only after `%` and a modifier.
+    fn number_operands(
+        &mut self,
+        text: &[u8],
+        names: &[Name],
+        is_template: bool,
+        span: Span,
+    ) -> Vec<u8> {
+        let (mut out, mut rest) = (Vec::with_capacity(text.len()), text);
+        while !rest.is_empty() {
+            let (kept, is_name) = match rest {
+                [b'%', b'%', ..] => (2, false),
+                [b'%', b'[', ..] => (1, true),
+                [b'%', modifier, b'[', ..] if modifier.is_ascii_alphabetic() => (2, true),
+                [b'[', ..] if !is_template => (0, true),
+                _ => (1, false),
+            };
+            out.extend_from_slice(&rest[..kept]);
+            rest = &rest[kept..];
+            if is_name {
+                let end = rest.iter().position(|&byte| byte == b']').unwrap_or(rest.len());
+                match names
+                    .iter()
+                    .position(|&it| it != Name::EMPTY && self.spelling(it) == &rest[1..end])
+                {
+                    Some(number) => out.extend(number.to_string().bytes()),
+                    None => _ = self.error(span, "unknown symbolic operand name in asm"),
+                }
+                rest = rest.get(end + 1..).unwrap_or_default();
+            }
+        }
+        out
+    }
+}
