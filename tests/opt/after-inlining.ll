@@ -109,6 +109,21 @@ define void @cold_call_stays_cold(i1 %c, i1 %d) {
   ret void
 }
 
+define internal i8 @halve(i8 %x) {
+  %r = lshr i8 %x, 1
+  ret i8 %r
+}
+
+define internal i8 @apply(ptr %f, i8 %x) {
+  %r = call i8 %f(i8 %x)
+  ret i8 %r
+}
+
+define i8 @only_callback(i8 %x) {
+  %r = call i8 @apply(ptr @halve, i8 %x) ; check-not: call
+  ret i8 %r
+}
+
 !0 = distinct !{!0}
 !1 = distinct !{!1, !0}
 !2 = !{!1}

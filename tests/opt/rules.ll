@@ -899,3 +899,23 @@ define i32 @same_marked_call(ptr %p) {
   %r = sub i32 %a, %b ; check: sub
   ret i32 %r
 }
+
+declare void @stop() noreturn
+
+define i8 @nothing_follows_a_trap(i1 %c, i8 %a) {
+entry:
+  br i1 %c, label %fail, label %end
+fail:
+  call void @llvm.trap()
+  %b = add i8 %a, 1 ; check: unreachable
+  br label %end
+end:
+  %r = phi i8 [ %a, %entry ], [ %b, %fail ]
+  ret i8 %r ; check: ret i8 %1
+}
+
+define void @debug_trap_returns() {
+  call void @llvm.debugtrap()
+  call void @stop() ; check: @stop
+  ret void ; check: unreachable
+}

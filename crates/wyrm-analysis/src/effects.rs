@@ -3,8 +3,8 @@
 //! A call has the attributes of its site and those of the function that it names.
 
 use wyrm_ir::{
-    Access, Flags, FnFlags, Function, MemoryEffects, MemoryKind, Module, Opcode, ParamFlags,
-    Signature, TailKind, Value,
+    Access, Flags, FnFlags, Function, Intrinsic, MemoryEffects, MemoryKind, Module, Opcode,
+    ParamFlags, Signature, TailKind, Value,
 };
 
 /// The declaration of the function that `call` names, if it names one.
@@ -149,6 +149,18 @@ pub fn always_continues(module: &Module, f: &Function, inst: Value) -> bool {
             data.intrinsic().is_some_and(|i| !i.touches_memory() || i.touches_only_arguments())
         }
         _ => !data.flags.contains(Flags::VOLATILE),
+    }
+}
+
+/// Whether `inst` is a trap or a plain call that the next instruction never follows.
+#[inline]
+pub fn never_continues(module: &Module, f: &Function, inst: Value) -> bool {
+    match f.opcode(inst) {
+        Opcode::Call => {
+            call_flags(module, f, inst).contains(FnFlags::NORETURN)
+                && f[inst].tail_kind() != TailKind::MustTail
+        }
+        _ => matches!(f[inst].intrinsic(), Some(Intrinsic::Trap | Intrinsic::UbsanTrap)),
     }
 }
 

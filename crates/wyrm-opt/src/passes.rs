@@ -74,7 +74,7 @@ passes! {
     INFER = Action::Infer, "function-attrs";
     LIBRARY = Action::Module(library::annotate), "inferattrs";
     CONSTANT_VARIABLES = Action::Module(|p| constants::mark_unwritten_variables(p, &CallGraph::of(p))), "globalopt";
-    CONSTANT_ARGUMENTS = Action::Module(|p| constants::propagate_arguments(p, &CallGraph::of(p))), "ipsccp";
+    CONSTANT_ARGUMENTS = Action::Module(|p| constants::propagate_arguments(p, &mut CallGraph::of(p))), "ipsccp";
     DEAD_ARGUMENTS = Action::Module(|p| dead_arguments::run(p, &CallGraph::of(p))), "deadargelim";
     DEAD_GLOBALS = Action::Module(dead_globals::run), "globaldce" "strip-dead-prototypes";
     AVAILABLE_BODIES = Action::Module(dead_globals::drop_available_bodies), "elim-avail-extern";

@@ -195,12 +195,12 @@ impl<'a> Schedule<'a> {
             return Postponed::default();
         }
         self.run_on_module(passes::LIBRARY, program);
-        let (graph, summaries) = self.survey(program, passes::clean_up);
+        let (mut graph, summaries) = self.survey(program, passes::clean_up);
         self.observed(passes::CONSTANT_VARIABLES, program, |p| {
             constants::mark_unwritten_variables(p, &graph)
         });
         self.observed(passes::CONSTANT_ARGUMENTS, program, |p| {
-            constants::propagate_arguments(p, &graph)
+            constants::propagate_arguments(p, &mut graph)
         });
         self.observed(passes::DEAD_ARGUMENTS, program, |p| dead_arguments::run(p, &graph));
         let postponed = self.inline(program, &graph, summaries, Extra::Simplify);

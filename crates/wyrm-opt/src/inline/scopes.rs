@@ -16,7 +16,7 @@ pub(super) struct Scopes<'a> {
     callee: &'a Function,
     /// Where the callee's numbers start among the caller's, unless they are dropped.
     first: Option<u32>,
-    /// The `noalias` parameters. Their scopes are numbered after the callee's own.
+    /// The `noalias` parameters. Their domain and scopes are numbered after the callee's own.
     params: SmallVec<[Value; 4]>,
     aliases: Option<Aliases<'a>>,
 }
@@ -31,8 +31,8 @@ impl<'a> Scopes<'a> {
             .take(MAX_PARAMS)
             .collect();
         let first = (!repeats).then_some(f.scope_count);
-        if !repeats {
-            f.scope_count += callee.scope_count + params.len() as u32;
+        if !repeats && (callee.scope_count > 0 || !params.is_empty()) {
+            f.scope_count += callee.scope_count + params.len() as u32 + 1;
         }
         let aliases = (!params.is_empty()).then(|| Aliases::new(module, callee));
         Self { module, callee, first, params, aliases }
@@ -63,7 +63,7 @@ impl<'a> Scopes<'a> {
         {
             let (f, domain) = (self.callee, first + self.callee.scope_count);
             let region = Region::around(f, address);
-            for (&param, number) in self.params.iter().zip(domain..) {
+            for (&param, number) in self.params.iter().zip(domain + 1..) {
                 if region.address.base.origin(f) == Base::Value(param) {
                     notes.scopes.push(AliasScope { domain, number });
                 } else if !aliases.may_overlap(f, &region, &Region::around(f, param)) {

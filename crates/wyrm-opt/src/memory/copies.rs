@@ -9,9 +9,9 @@
 //! Before that, [`objects`] drops the copies whose two sides can be one object.
 
 use wyrm_analysis::{Aliases, Region};
-use wyrm_ir::{Flags, Function, Inst, Module, Opcode, Type, Value};
+use wyrm_ir::{Flags, Function, Inst, Module, Opcode, Value};
 
-use super::{is_plain_copy, objects};
+use super::{Offsets, is_plain_copy, objects};
 use crate::unit::Unit;
 
 /// How far before a copy the write of its source may be.
@@ -26,13 +26,14 @@ pub(crate) fn run(unit: &mut Unit) -> bool {
     let mut aliases = Aliases::new(module, f);
     let mut changed = objects::unite(module, f, &flow, &mut aliases);
     for &block in flow.cfg.order() {
-        let mut index = 0;
-        while let Some(&copy) = f.insts(block).get(index) {
+        let mut offsets = Offsets::default();
+        for index in 0..f.insts(block).len() {
+            let copy = f.insts(block)[index];
             if is_plain_copy(f, copy) {
-                changed |= forward(module, f, &aliases, copy, index).is_some();
+                changed |= forward(module, f, &aliases, &mut offsets, (copy, index)).is_some();
             }
-            index += 1;
         }
+        offsets.insert_into(f, block);
     }
     if changed {
         f.sweep();
@@ -45,8 +46,8 @@ fn forward(
     module: &Module,
     f: &mut Function,
     aliases: &Aliases,
-    copy: Value,
-    index: usize,
+    offsets: &mut Offsets,
+    (copy, index): (Value, usize),
 ) -> Option<()> {
     let (block, inst) = (f.block_of(copy), f[copy]);
     let source = Region::source_of(module, f, copy);
@@ -72,11 +73,8 @@ fn forward(
             return Some(());
         } else if aliases.may_overlap(f, &destination, &original) {
             return None;
-        } else if offset != 0 {
-            let distance = f.int(Type::I64, offset);
-            from = f.create(Inst::ptr_add(f.ty(from), from, distance, 1).at(inst.loc));
-            f.insert(block, index, &[from]);
         }
+        from = offsets.add(f, (copy, index), from, offset);
     }
     let align = first.source_align().at_offset(offset as u64);
     let forwarded = Inst::mem_op(first.opcode, [to, from, size], inst.align(), align);

@@ -12,7 +12,7 @@ use wyrm_analysis::effects::may_unwind;
 use wyrm_analysis::{Aliases, Base, Lifetime, Region};
 use wyrm_ir::{Access, Block, Cfg, Flags, Function, Inst, Intrinsic, Module, Opcode, Type, Value};
 
-use super::{store_back, written};
+use super::{Offsets, store_back, written};
 use crate::library::builtin_name;
 use crate::unit::Unit;
 
@@ -31,6 +31,7 @@ pub(crate) fn run(unit: &mut Unit) -> bool {
     let mut later = FxHashMap::<Base, u64>::default();
     let (mut changed, mut is_freeing) = (false, false);
     for &block in cfg.order().iter().rev() {
+        let mut offsets = Offsets::default();
         for index in (0..f.insts(block).len()).rev() {
             let inst = f.insts(block)[index];
             if let Some(object) = freed(module, f, inst) {
@@ -56,9 +57,10 @@ pub(crate) fn run(unit: &mut Unit) -> bool {
                 let search =
                     Search { module, f, cfg, aliases, region, object, lifetime, is_freeing };
                 let (needed, piece) = (search.needed(block, index + 1), search.piece_size());
-                changed |= keep_only(f, (inst, index), needed, piece);
+                changed |= keep_only(f, &mut offsets, (inst, index), needed, piece);
             }
         }
+        offsets.insert_into(f, block);
     }
     if changed {
         f.drop_dead();
@@ -88,7 +90,13 @@ fn freed(module: &Module, f: &Function, inst: Value) -> Option<Value> {
 }
 
 /// Removes a write of which nothing is `needed`, or shortens a copy or a fill at either end.
-fn keep_only(f: &mut Function, (write, index): (Value, usize), needed: Pieces, piece: u64) -> bool {
+fn keep_only(
+    f: &mut Function,
+    offsets: &mut Offsets,
+    (write, index): (Value, usize),
+    needed: Pieces,
+    piece: u64,
+) -> bool {
     let mut inst = f[write];
     if needed == 0 {
         f.remove(write);
@@ -104,11 +112,8 @@ fn keep_only(f: &mut Function, (write, index): (Value, usize), needed: Pieces, p
         return false;
     }
     let pointers = if inst.opcode == Opcode::MemSet { 1 } else { 2 };
-    for operand in (0..pointers).filter(|_| start > 0) {
-        let (pointer, offset) = (inst.arg(operand), f.int(Type::I64, start as i64));
-        let moved = f.create(Inst::ptr_add(f.ty(pointer), pointer, offset, 1).at(inst.loc));
-        f.insert(f.block_of(write), index, &[moved]);
-        inst.set_arg(operand, moved);
+    for operand in 0..pointers {
+        inst.set_arg(operand, offsets.add(f, (write, index), inst.arg(operand), start as i64));
     }
     let operands = [inst.arg(0), inst.arg(1), f.int(Type::I64, (end - start) as i64)];
     let [to, from] = [inst.align(), inst.source_align()].map(|align| align.at_offset(start));

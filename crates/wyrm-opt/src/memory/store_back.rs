@@ -4,7 +4,7 @@
 //! misses the place or covers it exactly, and the place holds the value either way.
 
 use wyrm_analysis::{Address, Aliases, Region};
-use wyrm_ir::{Cfg, Function, Opcode, Value};
+use wyrm_ir::{Cfg, Function, NotesId, Opcode, Value};
 
 /// How many instructions may lie between the load and the store.
 const WINDOW: usize = 48;
@@ -27,6 +27,8 @@ pub(super) fn is_unchanged(
     load: Value,
     region: &Region,
 ) -> bool {
+    // A store of another type may reuse the place, and then this one changes it back.
+    let region = &Region { notes: NotesId::NONE, ..*region };
     let is_aligned = |inst: Value| region.size.is_some_and(|size| f[inst].align().bytes() >= size);
     let is_harmless = |inst: Value| {
         let is_twin = f.opcode(inst) == Opcode::Store

@@ -203,6 +203,17 @@ impl Simplifier<'_> {
         self.prune(Edges::to(&[self.f.successors(self.block)[index]]));
     }
 
+    /// Ends the block with `unreachable`, in place of the `rest` of its instructions.
+    pub(super) fn cut_off(&mut self, rest: &[Value]) {
+        rest.iter().for_each(|&inst| self.f.push(self.block, inst));
+        if self.f.opcode(rest[0]) != Opcode::Unreachable {
+            rest.iter().for_each(|&inst| self.f.remove(inst));
+            let end = Inst::new(Opcode::Unreachable, Type::VOID, &[]).at(self.original.loc);
+            self.f.append(self.block, end);
+            self.prune(Edges::default());
+        }
+    }
+
     fn prune(&mut self, edges: Edges) {
         *self.f.edges_mut(self.block) = edges;
         self.liveness[self.block] = Liveness::Pruned;

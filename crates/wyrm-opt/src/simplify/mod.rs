@@ -27,6 +27,7 @@ use std::hash::BuildHasher;
 
 use hashbrown::HashTable;
 use rustc_hash::{FxBuildHasher, FxHashMap};
+use wyrm_analysis::effects::never_continues;
 use wyrm_analysis::{KnownBits, MemoryState};
 use wyrm_ir::{Block, Cfg, Dominators, Flags, Function, IdVec, Inst, Module, Opcode, Value};
 
@@ -123,10 +124,13 @@ impl Simplifier<'_> {
         }
         self.memory.enter(block);
         self.f.take_insts(block, insts);
-        for &value in insts.iter() {
+        for (index, &value) in insts.iter().enumerate() {
             self.visit(value);
             self.memory.step(value);
             self.f.push(block, value);
+            if never_continues(self.module, self.f, value) {
+                return self.cut_off(&insts[index + 1..]);
+            }
         }
     }
 

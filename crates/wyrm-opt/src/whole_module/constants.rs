@@ -4,7 +4,7 @@ use wyrm_ir::{
     FnFlags, GlobalId, GlobalKind, IdVec, MemoryKind, Opcode, ParamFlags, Program, Value,
 };
 
-use super::call_graph::CallGraph;
+use super::call_graph::{CallGraph, References};
 
 pub(crate) fn mark_unwritten_variables(program: &mut Program, graph: &CallGraph) {
     for (id, global) in program.module.globals.iter_mut() {
@@ -23,7 +23,8 @@ pub(crate) fn mark_unwritten_variables(program: &mut Program, graph: &CallGraph)
 /// A constant argument of some caller.
 type Argument = (GlobalId, Value);
 
-pub(crate) fn propagate_arguments(program: &mut Program, graph: &CallGraph) {
+/// A call that this makes direct is added to `graph`.
+pub(crate) fn propagate_arguments(program: &mut Program, graph: &mut CallGraph) {
     for (callee, arguments) in common_arguments(program, graph).iter() {
         let Some(arguments) = arguments.as_ref().filter(|list| list.iter().any(Option::is_some))
         else {
@@ -46,6 +47,9 @@ pub(crate) fn propagate_arguments(program: &mut Program, graph: &CallGraph) {
             for operand in f.operands_mut(value) {
                 *operand = constants[*operand].unwrap_or(*operand);
             }
+        }
+        if constants.as_slice().iter().flatten().any(|&constant| f[constant].global().is_some()) {
+            graph.references[callee] = References::of(&program.module, &f);
         }
         program.bodies[callee] = Some(f);
     }

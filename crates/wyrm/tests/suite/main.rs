@@ -5,6 +5,7 @@
 
 mod equivalence;
 mod file;
+mod growth;
 mod native;
 mod optimizer;
 mod programs;
@@ -20,8 +21,11 @@ fn main() {
     let (bless, arguments): (Vec<_>, Vec<_>) = std::env::args().partition(|arg| arg == "--bless");
     let bless = !bless.is_empty();
     let root = repository().join("tests");
-    let mut trials =
-        vec![Trial::test("rules", rules::check_all), Trial::test("programs", programs::check_all)];
+    let mut trials = vec![
+        Trial::test("rules", rules::check_all),
+        Trial::test("programs", programs::check_all),
+        Trial::test("growth", growth::check),
+    ];
     for path in files_under(&root, "ll") {
         let name = path.strip_prefix(&root).unwrap_or(&path).display().to_string();
         trials.push(Trial::test(name, move || file::run(&path, bless)));

@@ -245,7 +245,7 @@ impl Writer {
                 let fails = self.value(&format!("icmp eq i32 {key}, 5"));
                 let trap = self.located(&format!("void @llvm.trap() {mark}"));
                 format!(
-                    "br i1 {fails}, label %trap{n}, label %end{n}\ntrap{n}: {trap} unreachable\nend{n}:"
+                    "br i1 {fails}, label %trap{n}, label %end{n}\ntrap{n}: {trap} br label %end{n}\nend{n}:"
                 )
             }
             3 => {
