@@ -4,7 +4,7 @@ use wyrm_preprocess::{Span, Warning};
 
 use super::conversions::Purpose;
 use super::{Checker, ERROR};
-use crate::ast::{ExprFlags, ExprId, ExprKind, LocalFlags, SymbolFlags};
+use crate::ast::{ExprFlags, ExprId, ExprKind, LocalFlags, SymbolFlags, SymbolId};
 use crate::types::{FunctionType, Type, TypeKind};
 
 impl Checker<'_, '_> {
@@ -110,7 +110,7 @@ impl Checker<'_, '_> {
         self.convert(value, ty)
     }
 
-    fn lint_call(&mut self, callee: crate::ast::SymbolId, arguments: &[ExprId]) {
+    fn lint_call(&mut self, callee: SymbolId, arguments: &[ExprId]) {
         let attributes = &self.unit[callee].attributes;
         let (format, nonnull) = (attributes.format, attributes.nonnull);
         if let Some(format) = format {

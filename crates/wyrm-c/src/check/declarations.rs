@@ -1,5 +1,6 @@
 //! Declarations of typedef names and of objects, and their initialization.
 
+use wyrm_ir::Int;
 use wyrm_preprocess::{Name, Span, Warning};
 
 use super::attributes::{deprecation, has, requested_align};
@@ -380,6 +381,25 @@ impl Checker<'_, '_> {
                 let message = "initializer element is not a compile-time constant";
                 self.fail_on(self.span_of(culprit), message, self.type_of(culprit));
             }
+        }
+    }
+
+    /// The initializer of a `constexpr` number must keep its value.
+    pub fn check_exact(&mut self, expr: ExprId, to: Type) {
+        let (unit, from) = (&self.unit, self.type_of(expr));
+        if !unit.types.is_arithmetic(from) || !unit.types.is_arithmetic(to) {
+            return;
+        }
+        let Some(before) = eval::constant(unit, expr) else { return };
+        let after = eval::convert(unit, before, from, to);
+        let is_negative = |value: Option<Int>, ty| value.map(|it| self.exact(it, ty) < 0);
+        let signs =
+            is_negative(before.int(), from).zip(is_negative(after.and_then(|it| it.int()), to));
+        if after.and_then(|it| eval::convert(unit, it, to, from)) != Some(before)
+            || signs.is_some_and(|(a, b)| a != b)
+        {
+            let message = "constexpr initializer is not exactly representable in type {}";
+            self.fail_on(self.span_of(expr), message, to);
         }
     }
 

@@ -7,7 +7,7 @@ use wyrm_preprocess::{Name, Span, Token, Warning};
 use super::Checker;
 use crate::ast::{Builtin, ExprFlags, ExprId, ExprKind, Reference, StringLiteral};
 use crate::eval::float;
-use crate::types::{IntType, Length, Rank, Type, TypeKind};
+use crate::types::{IntType, Length, Qualifiers, Rank, Type, TypeKind};
 
 impl Checker<'_, '_> {
     pub fn number(&mut self, token: Token) -> ExprId {
@@ -175,7 +175,7 @@ impl Checker<'_, '_> {
                 .unit
                 .bytes
                 .add(self.preprocessor.session.names[name].iter().copied().chain([0]));
-            let element = Type::CHAR.with(crate::types::Qualifiers::CONST);
+            let element = Type::CHAR.with(Qualifiers::CONST);
             let ty =
                 self.unit.types.add(TypeKind::Array(element, Length::Fixed(bytes.len() as u64)));
             self.unit.strings.push(StringLiteral { bytes, ty })

@@ -7,7 +7,7 @@ use super::{Binding, Checker, ERROR, Identifier, Namespace};
 use crate::ast::{
     BinaryOp, CastKind, ExprFlags, ExprId, ExprKind, LocalFlags, Reference, SymbolId,
 };
-use crate::types::{FieldId, RecordId, Type, TypeKind};
+use crate::types::{FieldId, Qualifiers, RecordId, Type, TypeKind};
 
 /// How much had been collected when an operand or a type name began.
 #[derive(Clone, Copy)]
@@ -166,7 +166,7 @@ impl Checker<'_, '_> {
         span: Span,
     ) -> ExprId {
         let whole = self.unit[whole];
-        let qualifiers = whole.ty.qualifiers() - crate::types::Qualifiers::ATOMIC;
+        let qualifiers = whole.ty.qualifiers() - Qualifiers::ATOMIC;
         let is_lvalue = whole.flags.contains(ExprFlags::LVALUE);
         let ty = if is_lvalue { self.unit.types.qualify(ty, qualifiers) } else { ty.unqualified() };
         self.node(kind, ty, flags | whole.flags & (ExprFlags::INHERITED | ExprFlags::LVALUE), span)
@@ -455,9 +455,7 @@ impl Checker<'_, '_> {
             self.warn(Warning::DeprecatedDeclarations, used.span, message);
         }
     }
-}
 
-impl Checker<'_, '_> {
     pub fn is_undeclared(&self, name: Name) -> bool {
         self.scopes.get(Namespace::Ordinary, name) == Binding::None
     }

@@ -1,12 +1,12 @@
 //! Unary, binary, conditional and assignment operators.
 
-use wyrm_preprocess::{Span, Warning};
+use wyrm_preprocess::{Name, Span, Warning};
 
 use super::conversions::Purpose;
 use super::{Checker, ERROR};
 use crate::ast::{BinaryOp, CastKind, ExprFlags, ExprId, ExprKind, UnaryOp};
 use crate::eval;
-use crate::types::{Type, TypeKind};
+use crate::types::{Qualifiers, Type, TypeKind};
 
 impl Checker<'_, '_> {
     /// `-`, `~` and `!`, or `+` if there is no `op`.
@@ -116,6 +116,11 @@ impl Checker<'_, '_> {
         let common = self.operation_type(op, left, right)?;
         self.lint_operands(op, left, right, common, span);
         let (left, right) = (self.operand(op, left, common), self.right_operand(op, right, common));
+        if self.has_excess_precision(common) && !op.is_comparison() {
+            let (left, right) = (self.widened(left), self.widened(right));
+            let exact = self.binary_node(op, left, right, Type::FLOAT, span);
+            return Some(self.convert(exact, common));
+        }
         let ty = match self.kind(common) {
             _ if !op.is_comparison() => common,
             TypeKind::Vector(lane, count) => {
@@ -128,6 +133,29 @@ impl Checker<'_, '_> {
             _ => Type::INT,
         };
         Some(self.binary_node(op, left, right, ty, span))
+    }
+
+    /// As in clang, arithmetic on 16-bit floats is done in `float` and rounded once at its end.
+    fn has_excess_precision(&self, ty: Type) -> bool {
+        matches!(self.kind(ty), TypeKind::Float(kind) if kind.bits() == 16)
+    }
+
+    /// A 16-bit float as a `float`, without the rounding that an operator has just added.
+    fn widened(&mut self, value: ExprId) -> ExprId {
+        let node = self.unit[value];
+        match node.kind {
+            ExprKind::Cast(CastKind::Convert, exact)
+                if self.type_of(exact) == Type::FLOAT
+                    && !node.flags.contains(ExprFlags::EXPLICIT) =>
+            {
+                exact
+            }
+            ExprKind::Unary(op, operand) => {
+                let operand = self.widened(operand);
+                self.unary(Some(op), operand, node.span)
+            }
+            _ => self.convert(value, Type::FLOAT),
+        }
     }
 
     /// The type in which an operator works on numbers or vectors, if it can.
@@ -373,7 +401,7 @@ impl Checker<'_, '_> {
         let qualifiers =
             types.innermost_element(a).qualifiers() | types.innermost_element(b).qualifiers();
         if types.is_void(a) || types.is_void(b) {
-            return Some(Type::VOID.with(qualifiers - crate::types::Qualifiers::ATOMIC));
+            return Some(Type::VOID.with(qualifiers - Qualifiers::ATOMIC));
         }
         let pointee = types.are_alike(a, b).then(|| types.composite(a, b))?;
         Some(types.qualify(pointee, qualifiers))
@@ -402,7 +430,7 @@ impl Checker<'_, '_> {
         None
     }
 
-    fn read_only_message(&self, name: wyrm_preprocess::Name) -> String {
+    fn read_only_message(&self, name: Name) -> String {
         format!("cannot assign to variable {} with const-qualified type {{}}", self.quote(name))
     }
 
@@ -439,7 +467,12 @@ impl Checker<'_, '_> {
             (_, kind, TypeKind::Vector(..)) if !matches!(kind, TypeKind::Vector(..)) => None,
             _ => self.operation_type(op, target, value).map(|common| {
                 self.lint_operands(op, target, value, common, span);
-                (op, self.right_operand(op, value, common), common)
+                let value = self.right_operand(op, value, common);
+                if self.has_excess_precision(common) {
+                    (op, self.widened(value), Type::FLOAT)
+                } else {
+                    (op, value, common)
+                }
             }),
         };
         let Some((op, value, computation)) = operation else {

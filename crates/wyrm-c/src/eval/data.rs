@@ -6,6 +6,8 @@ use super::{Constant, Evaluator, arithmetic};
 use crate::ast::{Base, CastKind, Data, Definition, ExprId, ExprKind, Initializer, Relocation};
 use crate::types::{BitField, Type, TypeKind};
 
+const MAX_VECTOR_DEPTH: u32 = 64;
+
 /// The bytes and relocations of a readable object, and a place in it.
 struct Source<'a> {
     bytes: &'a [u8],
@@ -238,5 +240,3 @@ impl<'a> Evaluator<'a> {
         }
     }
 }
-
-const MAX_VECTOR_DEPTH: u32 = 64;

@@ -101,7 +101,7 @@ pub(super) fn intrinsic(kind: FloatKind, which: Intrinsic, a: u128, b: u128) -> 
     with_format!(kind, F => {
         let (x, y) = (F::from_bits(a), F::from_bits(b));
         let result = match which {
-            Intrinsic::IsFpClass => return Some((b >> class_bit(x) & 1) as u128),
+            Intrinsic::IsFpClass => return Some(b >> class_bit(x) & 1),
             Intrinsic::FAbs => x.abs(),
             Intrinsic::CopySign => x.copy_sign(y),
             Intrinsic::MinNum => x.min(y),

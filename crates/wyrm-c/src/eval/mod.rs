@@ -17,7 +17,7 @@ use wyrm_preprocess::Name;
 pub(crate) use self::arithmetic::{convert, integer_binary};
 use crate::ast::{
     Address, Base, BinaryOp, Builtin, CastKind, Data, ExprFlags, ExprId, ExprKind, Initializer,
-    SymbolFlags, UnaryOp, Unit,
+    SymbolFlags, SymbolId, UnaryOp, Unit,
 };
 use crate::types::{Type, TypeKind};
 
@@ -229,7 +229,7 @@ impl Evaluator<'_> {
     }
 
     /// Whether a symbol's object holds what its initializer says, now and for ever.
-    fn is_readable(self, symbol: crate::ast::SymbolId) -> bool {
+    fn is_readable(self, symbol: SymbolId) -> bool {
         let symbol = &self.unit[symbol];
         let is_literal = symbol.name == Name::EMPTY && self.is_required;
         (is_literal || self.unit.types.innermost_element(symbol.ty).is_const())

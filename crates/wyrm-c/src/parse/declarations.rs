@@ -3,9 +3,8 @@
 use wyrm_preprocess::Kind;
 
 use super::{Keyword, Parsed, Parser, Reported};
-use crate::ast::StmtId;
+use crate::ast::{ExprId, StmtId};
 use crate::check::{Attribute, Declarator, Mark, Position, Specifiers};
-use crate::types::Type;
 
 impl Parser<'_, '_> {
     pub(super) fn translation_unit(&mut self) {
@@ -77,33 +76,48 @@ impl Parser<'_, '_> {
     ) -> Parsed<()> {
         let has_initializer = self.eat(Kind::Equal);
         let start = self.check.mark();
-        let mut inferred_from = None;
-        if specifiers.is_inferred {
-            if !has_initializer || declarator.ty != specifiers.ty {
-                self.check.error(
-                    declarator.identifier.span,
-                    "an inferred type needs a plain name and an initializer",
-                );
-                return Err(Reported);
-            }
-            let is_braced = self.eat(Kind::LeftBrace);
-            let expr = self.assignment()?;
-            if is_braced {
-                self.expect(Kind::RightBrace)?;
-            }
-            let value = self.check.value(expr);
-            declarator.ty = self.check.type_of(value).with(specifiers.ty.qualifiers());
-            inferred_from = Some(value);
-        }
+        let inferred_from = specifiers
+            .is_inferred
+            .then(|| self.infer_type(specifiers, &mut declarator, has_initializer))
+            .transpose()?;
         let declared = self.check.declare(specifiers, &mut declarator, mark, has_initializer);
-        let ty: Type = self.check.declared_type(declared);
+        let ty = self.check.declared_type(declared);
         let initializer = match inferred_from {
             Some(value) => Some(self.check.initialize_with(ty, value)),
-            None if has_initializer => Some(self.initializer(ty)?),
-            None => None,
+            None if !has_initializer => None,
+            None if self.at(Kind::LeftBrace) => Some(self.braced_initializer(ty)?),
+            None => {
+                let expr = self.assignment()?;
+                if specifiers.is_constexpr {
+                    self.check.check_exact(expr, ty);
+                }
+                Some(self.check.initialize_with(ty, expr))
+            }
         };
         self.check.define(declared, initializer, start);
         Ok(())
+    }
+
+    /// Reads the initializer that gives the declarator its type.
+    fn infer_type(
+        &mut self,
+        specifiers: &Specifiers,
+        declarator: &mut Declarator,
+        has_initializer: bool,
+    ) -> Parsed<ExprId> {
+        if !has_initializer || declarator.ty != specifiers.ty {
+            let message = "an inferred type needs a plain name and an initializer";
+            self.check.error(declarator.identifier.span, message);
+            return Err(Reported);
+        }
+        let is_braced = self.eat(Kind::LeftBrace);
+        let expr = self.assignment()?;
+        if is_braced {
+            self.expect(Kind::RightBrace)?;
+        }
+        let value = self.check.value(expr);
+        declarator.ty = self.check.type_of(value).with(specifiers.ty.qualifiers());
+        Ok(value)
     }
 
     fn function_definition(

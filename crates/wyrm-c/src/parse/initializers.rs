@@ -9,13 +9,6 @@ use crate::types::Type;
 
 impl Parser<'_, '_> {
     /// Returns the initializer, and the type as it completes it.
-    pub(super) fn initializer(&mut self, ty: Type) -> Parsed<(Initializer, Type)> {
-        if self.at(Kind::LeftBrace) {
-            return self.braced_initializer(ty);
-        }
-        self.assignment().map(|expr| self.check.initialize_with(ty, expr))
-    }
-
     pub(super) fn braced_initializer(&mut self, ty: Type) -> Parsed<(Initializer, Type)> {
         let (mut state, span) = (Initialization::new(ty), self.token.span);
         self.initializer_list(&mut state)?;

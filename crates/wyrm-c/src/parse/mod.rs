@@ -17,7 +17,7 @@ mod tags;
 
 use smallvec::SmallVec;
 use wyrm_preprocess::literal::Encoding;
-use wyrm_preprocess::{Kind, Preprocessor, Span, Token};
+use wyrm_preprocess::{Kind, Preprocessor, Span, Token, TokenFlags};
 
 use self::keywords::Keyword;
 pub use self::keywords::keywords;
@@ -158,7 +158,7 @@ impl Parser<'_, '_> {
             return Err(self.missing(Kind::Semicolon));
         }
         self.check.error(self.previous, format!("expected ';' after {after}")).after_token();
-        let starts_line = self.token.flags.contains(wyrm_preprocess::TokenFlags::STARTS_LINE);
+        let starts_line = self.token.flags.contains(TokenFlags::STARTS_LINE);
         if starts_line || self.at(Kind::RightBrace) { Ok(()) } else { Err(Reported) }
     }
 

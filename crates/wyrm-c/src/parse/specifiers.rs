@@ -192,7 +192,9 @@ impl Parser<'_, '_> {
             }
             Attribute => return self.attributes(&mut specifiers.attributes).map(|()| true),
             AlignAs => {
-                return self.nested(|this| this.align_as(&mut specifiers.attributes)).map(|()| true);
+                return self
+                    .nested(|this| this.align_as(&mut specifiers.attributes))
+                    .map(|()| true);
             }
             Typedef | Extern | Static | Auto | Register => self.storage_class(specifiers),
             ThreadLocal => specifiers.is_thread_local = true,

@@ -3,7 +3,7 @@
 use wyrm_preprocess::{Kind, Span};
 
 use super::{Keyword, Parsed, Parser, Reported};
-use crate::ast::{ExprId, StmtAttributes, StmtId, StmtKind, SymbolFlags};
+use crate::ast::{ExprId, StmtId, StmtKind, SymbolFlags};
 use crate::check::{Attribute, Effect};
 
 impl Parser<'_, '_> {
@@ -145,8 +145,7 @@ impl Parser<'_, '_> {
             return self.statement();
         }
         let span = self.token.span;
-        let effects: StmtAttributes =
-            self.check.statement_attributes(attributes, self.at(Kind::Semicolon));
+        let effects = self.check.statement_attributes(attributes, self.at(Kind::Semicolon));
         self.statement().map(|statement| self.check.attributed(effects, statement, span))
     }
 

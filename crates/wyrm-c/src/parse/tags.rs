@@ -50,7 +50,10 @@ impl Parser<'_, '_> {
     fn member_declarations(&mut self, members: &mut Vec<Member>) -> Parsed<()> {
         match (self.token.kind, self.keyword) {
             (Kind::Semicolon, _) => return self.semicolon("member"),
-            (Kind::Pragma, _) => return Ok(self.pragma()),
+            (Kind::Pragma, _) => {
+                self.pragma();
+                return Ok(());
+            }
             (_, Keyword::StaticAssert) => return self.static_assertion(),
             (_, Keyword::Extension) => {
                 self.advance();
