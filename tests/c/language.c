@@ -79,4 +79,6 @@ int main(void) {
   variable_lengths(3);
   conversions();
   assert(local_labels(0) == 10 && local_labels(-4) == 11);
+  assert(*(void **)__builtin_thread_pointer() == __builtin_thread_pointer());
+  assert(__builtin_LINE() == __LINE__ && !strcmp(__builtin_FILE(), __FILE__));
 }

@@ -8,6 +8,9 @@ use std::path::Path;
 use wyrm_c::{CodeOptions, MAX_NESTING, Options};
 use wyrm_preprocess::{Names, Preprocessor, SearchPath, Session, Severity, WarningPolicy};
 
+/// Only a parser that is stuck gets this far.
+const ERROR_LIMIT: usize = 1000;
+
 /// The line of each diagnostic, and its severity and text.
 fn diagnose(source: &str) -> Vec<(usize, String)> {
     let (mut options, mut policy) = (Options::default(), WarningPolicy::default());
@@ -26,7 +29,7 @@ fn diagnose(source: &str) -> Vec<(usize, String)> {
         predefined: wyrm_c::predefined_macros(&options, &code),
         ..Default::default()
     };
-    let session = Session::new(Names::starting_with(wyrm_c::keywords()), policy, 0);
+    let session = Session::new(Names::starting_with(wyrm_c::keywords()), policy, ERROR_LIMIT);
     let mut preprocessor =
         Preprocessor::new(session, &preprocessing, &options, b"test.c", source.into());
     let unit = wyrm_c::parse(&mut preprocessor, &options);
@@ -36,6 +39,7 @@ fn diagnose(source: &str) -> Vec<(usize, String)> {
     {
         session.error(fault.span, fault.message);
     }
+    assert!(session.diagnostics().len() < ERROR_LIMIT);
     let diagnostics = session.diagnostics().iter().map(|diagnostic| {
         let line = session.sources.place(diagnostic.span).map_or(0, |place| place.line as usize);
         let severity = if diagnostic.severity == Severity::Warning { "warning" } else { "error" };
@@ -105,7 +109,7 @@ fn chains_have_no_limit_and_nesting_has_one() {
             assert_eq!(diagnose(&body(accepted)), []);
         }
         for opener in
-            ["(", "{", "!", "x = ", "x ? x : ", "f(", "({", "int (", "struct {", "typeof("]
+            ["(", "{", "!", "x = ", "x ? x : ", "f(", "({", "int g(", "struct {", "typeof("]
         {
             let diagnostics = diagnose(&body(opener.repeat(long)));
             assert!(diagnostics.last().unwrap().1.contains("nesting"), "{opener}");

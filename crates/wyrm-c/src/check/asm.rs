@@ -2,8 +2,9 @@
 
 use wyrm_preprocess::{Name, Span};
 
-use super::Checker;
-use crate::ast::{Asm, AsmOperand, ExprId, StmtKind};
+use super::{Checker, Identifier};
+use crate::ast::{Asm, AsmOperand, ExprFlags, ExprId, ExprKind, Local, StmtKind};
+use crate::types::Type;
 
 pub struct WrittenOperand {
     /// What is between the brackets, or empty.
@@ -49,6 +50,25 @@ impl Checker<'_, '_> {
         }
         asm.is_volatile |= outputs.is_empty() || !asm.labels.is_empty();
         StmtKind::Asm(self.unit.asms.push(asm))
+    }
+
+    /// The first word of the thread's control block holds its own address.
+    pub(super) fn thread_pointer(&mut self, span: Span) -> ExprId {
+        if !self.is_in_body() {
+            return self.fail(span, "the thread pointer is not a compile-time constant");
+        }
+        let (block, ty) = (self.begin_block(), Type::VOID_POINTER);
+        let local = self.unit.locals.push(Local::new(Identifier { name: Name::EMPTY, span }, ty));
+        let variable = self.node(ExprKind::Local(local), ty, ExprFlags::LVALUE, span);
+        let output =
+            WrittenOperand { name: Name::EMPTY, constraint: b"=r".into(), value: variable, span };
+        let asm = Asm { is_extended: true, ..Asm::default() };
+        let read =
+            self.asm_statement(asm, b"movq %%fs:0, %0".into(), [vec![output], Vec::new()], span);
+        for kind in [StmtKind::Declare(local), read, StmtKind::Expr(self.value(variable))] {
+            self.append(kind, span);
+        }
+        self.end_statement_expression(block, span)
     }
 
     fn asm_operand(&mut self, expr: ExprId, constraint: &[u8], is_output: bool) -> ExprId {

@@ -122,6 +122,7 @@ impl Checker<'_, '_> {
             let span = self.span_of(argument);
             let is_null = self.literal(self.without_casts(argument)).is_some_and(|it| it.is_zero());
             if nonnull >> index & 1 != 0
+                && self.unevaluated + self.dead_branches == 0
                 && is_null
                 && self.unit.types.pointee(self.type_of(argument)).is_some()
             {

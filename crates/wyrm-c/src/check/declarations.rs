@@ -41,6 +41,7 @@ pub struct Specifiers {
     pub is_thread_local: bool,
     pub is_constexpr: bool,
     pub is_inline: bool,
+    pub is_noreturn: bool,
     pub attributes: Vec<Attribute>,
     pub span: Span,
 }
@@ -71,6 +72,8 @@ impl Checker<'_, '_> {
     pub(super) fn check_not_function(&mut self, specifiers: &Specifiers) {
         if specifiers.is_inline {
             self.error(specifiers.span, "'inline' can only appear on functions");
+        } else if specifiers.is_noreturn {
+            self.error(specifiers.span, "'_Noreturn' can only appear on functions");
         }
     }
 
@@ -135,7 +138,14 @@ impl Checker<'_, '_> {
             return Declared::Nothing;
         }
         self.check_not_function(specifiers);
-        self.check_align_as(declarator);
+        self.check_align_as(
+            declarator,
+            match specifiers.storage {
+                Storage::Typedef => Some("a typedef"),
+                Storage::Register => Some("a register variable"),
+                _ => None,
+            },
+        );
         let is_static = matches!(specifiers.storage, Storage::Static | Storage::Extern);
         if specifiers.storage == Storage::Typedef {
             self.declare_typedef(declarator);
@@ -184,10 +194,16 @@ impl Checker<'_, '_> {
         declarator.ty = Type::ERROR;
     }
 
-    pub(super) fn check_align_as(&mut self, declarator: &Declarator) {
+    /// `unfit` describes the declaration, if it is one that cannot have `_Alignas`.
+    pub(super) fn check_align_as(&mut self, declarator: &Declarator, unfit: Option<&str>) {
         let mut attributes = declarator.attributes.iter();
-        if let Some(attribute) = attributes.find(|it| matches!(it.effect, Effect::AlignAs(_)))
-            && requested_align(&declarator.attributes) < Some(self.unit.types.align(declarator.ty))
+        let Some(attribute) = attributes.find(|it| matches!(it.effect, Effect::AlignAs(_))) else {
+            return;
+        };
+        if let Some(place) = unfit {
+            self.refuse_attribute(attribute, place);
+        } else if requested_align(&declarator.attributes)
+            < Some(self.unit.types.align(declarator.ty))
         {
             let message = "requested alignment is less than the minimum alignment of type {}";
             self.fail_on(attribute.written.span, message, declarator.ty);

@@ -44,6 +44,7 @@ pub struct Parameters {
     pub locals: Vec<Local>,
     pub is_variadic: bool,
     pub has_prototype: bool,
+    pub has_unspecified_length: bool,
     pub span: Span,
     pub measures: Vec<ExprId>,
     /// The tags and enumerators that the list declares.
@@ -62,6 +63,8 @@ pub struct Declarator {
     pub parameters: Option<Box<Parameters>>,
     /// For the pointer that an array parameter becomes.
     pub array_qualifiers: Qualifiers,
+    /// `[*]`
+    pub has_unspecified_length: bool,
 }
 
 impl Checker<'_, '_> {
@@ -97,6 +100,7 @@ impl Checker<'_, '_> {
                     {
                         self.error(span, "this array declarator is only allowed in a parameter");
                     }
+                    declarator.has_unspecified_length |= is_unspecified;
                     declarator.array_qualifiers = qualifiers.unwrap_or_default();
                     self.array_type(ty, length, is_unspecified, position, span)
                 }
@@ -349,6 +353,7 @@ impl Checker<'_, '_> {
             self.error(specifiers.span, "invalid storage class specifier in function declarator");
         }
         self.check_not_function(specifiers);
+        self.check_align_as(declarator, Some("a parameter"));
         let ty = match self.kind(declarator.ty) {
             TypeKind::Array(element, _) => {
                 self.unit.types.pointer_to(element).with(declarator.array_qualifiers)

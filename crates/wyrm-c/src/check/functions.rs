@@ -13,6 +13,8 @@ use crate::ast::{
 use crate::list::List;
 use crate::types::{FunctionType, Type, TypeKind};
 
+const UNBOUND_LENGTH: &str = "variable length array must be bound in function definition";
+
 /// The state of the function being read.
 #[derive(Default)]
 pub struct Function {
@@ -61,6 +63,9 @@ impl Checker<'_, '_> {
         self.scopes.enter();
         self.function.first_local = self.unit.locals.len() as u32;
         let Some(parameters) = &declarator.parameters else { return };
+        if parameters.has_unspecified_length {
+            self.error(parameters.span, UNBOUND_LENGTH);
+        }
         for &(namespace, name, binding) in &parameters.others {
             self.scopes.bind(namespace, name, binding);
         }
@@ -85,6 +90,9 @@ impl Checker<'_, '_> {
         declarator: &Declarator,
     ) {
         let local = self.parameter(specifiers, declarator);
+        if declarator.has_unspecified_length {
+            self.error(local.span, UNBOUND_LENGTH);
+        }
         let Some(id) = self.own_locals().find(|&id| self.unit[id].name == local.name) else {
             self.error(
                 local.span,

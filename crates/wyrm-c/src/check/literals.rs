@@ -185,6 +185,18 @@ impl Checker<'_, '_> {
         self.node(ExprKind::String(id), self.unit[id].ty, ExprFlags::LVALUE, span)
     }
 
+    pub(super) fn file_name(&mut self, span: Span) -> ExprId {
+        let name =
+            self.session().sources.place(span).map_or(Vec::new(), |place| place.file.to_vec());
+        let string = self.string(&name, Encoding::Plain, span);
+        self.value(string)
+    }
+
+    pub(super) fn line_number(&mut self, span: Span) -> ExprId {
+        let line = self.session().sources.place(span).map_or(0, |place| place.line);
+        self.integer(line.into(), Type::UINT, span)
+    }
+
     /// The text of the narrow string literal that an expression is or points to.
     pub(super) fn string_text(&self, expr: ExprId) -> Option<&[u8]> {
         let ExprKind::String(id) = self.unit[self.without_casts(expr)].kind else { return None };

@@ -89,6 +89,8 @@ pub struct Checker<'a, 'p> {
     pub extensions: u32,
     /// How many operands of `sizeof` and its like are open.
     pub unevaluated: u32,
+    /// How many branches are open that a constant condition rules out.
+    pub dead_branches: u32,
     /// How far the latest initializer reached into a flexible array member.
     initialized_extent: u64,
     typedefs: IdVec<TypedefId, Typedef>,
@@ -117,6 +119,7 @@ impl<'a, 'p> Checker<'a, 'p> {
             pragmas: Pragmas::default(),
             extensions: 0,
             unevaluated: 0,
+            dead_branches: 0,
             initialized_extent: 0,
             typedefs: IdVec::default(),
             enumerators: IdVec::default(),
@@ -288,6 +291,12 @@ impl Checker<'_, '_> {
     #[inline]
     fn literal(&self, expr: ExprId) -> Option<Int> {
         eval::literal(&self.unit, expr)?.int()
+    }
+
+    /// Whether a condition is a literal, and true.
+    #[inline]
+    pub fn literal_truth(&self, condition: ExprId) -> Option<bool> {
+        self.literal(condition).map(|value| !value.is_zero())
     }
 
     /// Turns an expression into a number, if its value is known.

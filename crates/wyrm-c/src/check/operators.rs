@@ -95,7 +95,7 @@ impl Checker<'_, '_> {
         if ![left, right].iter().all(|&it| self.unit.types.is_scalar(self.type_of(it))) {
             return None;
         }
-        let truth = |expr| self.literal(expr).map(|it| !it.is_zero());
+        let truth = |expr| self.literal_truth(expr);
         let known = match truth(left) {
             Some(first) if first != (op == BinaryOp::LogicalOr) => truth(right),
             first => first.filter(|_| !self.unit[right].flags.contains(ExprFlags::HAS_LABEL)),
@@ -173,8 +173,12 @@ impl Checker<'_, '_> {
             (TypeKind::Vector(..), TypeKind::Vector(..)) => {
                 Some(a).filter(|_| self.unit.types.size(a) == self.unit.types.size(b))?
             }
-            (TypeKind::Vector(lane, _), _) => Some(a).filter(|_| self.fits_lane(b, lane))?,
-            (_, TypeKind::Vector(lane, _)) => Some(b).filter(|_| self.fits_lane(a, lane))?,
+            (TypeKind::Vector(lane, _), _) => {
+                Some(a).filter(|_| self.fits_lane(right, lane, is_shift))?
+            }
+            (_, TypeKind::Vector(lane, _)) => {
+                Some(b).filter(|_| self.fits_lane(left, lane, false))?
+            }
             _ => self.common_arithmetic_type(left, right)?,
         };
         let types = &self.unit.types;
@@ -188,9 +192,12 @@ impl Checker<'_, '_> {
         is_valid.then_some(common)
     }
 
-    fn fits_lane(&self, scalar: Type, lane: Type) -> bool {
-        let types = &self.unit.types;
-        types.is_integer(scalar) || types.is_float(scalar) && types.is_float(lane)
+    /// Whether a scalar can be spread over the lanes of a vector without losing its value.
+    fn fits_lane(&self, scalar: ExprId, lane: Type, is_shift_count: bool) -> bool {
+        let (types, ty) = (&self.unit.types, self.type_of(scalar));
+        let is_small = is_shift_count || types.size(ty) <= types.size(lane);
+        (types.is_integer(ty) || types.is_float(ty) && types.is_float(lane))
+            && (is_small || eval::constant(&self.unit, scalar).is_some())
     }
 
     /// The usual arithmetic conversions.
@@ -334,7 +341,7 @@ impl Checker<'_, '_> {
     ) -> ExprId {
         let mut condition = self
             .scalar_value(condition, "used type {} where arithmetic or pointer type is required");
-        let known = self.literal(condition).map(|it| !it.is_zero());
+        let known = self.literal_truth(condition);
         if then.is_none() && known.is_none() {
             condition = self.share(condition);
         }

@@ -359,7 +359,7 @@ impl Checker<'_, '_> {
         for id in (self.function.first_label..self.unit.labels.len() as u32).map(LabelId) {
             let Label { name, span, guard, is_defined, is_used, is_address_taken, .. } =
                 self.unit[id];
-            if is_used && !is_defined {
+            if !is_defined {
                 self.error(span, format!("use of undeclared label {}", self.quote(name)));
             } else if !is_used && name != Name::EMPTY && self.may_warn(Warning::UnusedLabel) {
                 self.warn(Warning::UnusedLabel, span, format!("unused label {}", self.quote(name)));

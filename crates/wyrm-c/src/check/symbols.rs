@@ -156,7 +156,12 @@ impl Checker<'_, '_> {
                 (Effect::Alias(target) | Effect::Indirect(target), _) => Some((target, effect)),
                 _ => earlier,
             };
-            if matches!(effect, Effect::Cleanup(_) | Effect::Packed | Effect::Statement(_)) {
+            if effect == Effect::Flag(SymbolFlags::WEAK)
+                && self.unit[id].linkage != Linkage::External
+                && earlier.is_none()
+            {
+                self.refuse_attribute(attribute, "a static declaration");
+            } else if matches!(effect, Effect::Cleanup(_) | Effect::Packed | Effect::Statement(_)) {
                 self.ignore_attribute(attribute);
             }
         }
@@ -184,7 +189,9 @@ impl Checker<'_, '_> {
         if specifiers.is_inline {
             attributes.flags |= SymbolFlags::INLINE;
         }
-        if self.unit.types.function(declarator.ty).is_some_and(|it| it.is_noreturn) {
+        if specifiers.is_noreturn
+            || self.unit.types.function(declarator.ty).is_some_and(|it| it.is_noreturn)
+        {
             attributes.flags |= SymbolFlags::NO_RETURN;
         }
         if is_definition {

@@ -170,7 +170,7 @@ impl Checker<'_, '_> {
 
     pub fn member_declaration(&mut self, declarator: &Declarator, width: Option<ExprId>) -> Member {
         let (Identifier { name, span }, mut ty) = (declarator.identifier, declarator.ty);
-        self.check_align_as(declarator);
+        self.check_align_as(declarator, width.map(|_| "a bit-field"));
         let problem = match self.kind(ty) {
             TypeKind::Function(_) => Some("field declared as a function of type {}"),
             _ if self.unit.types.is_variably_modified(ty) => {

@@ -138,7 +138,7 @@ impl Parser<'_, '_> {
 
     fn function_body(&mut self, declarator: &Declarator, mark: Mark) -> Parsed<StmtId> {
         while !self.at(Kind::LeftBrace) {
-            if !self.at_declaration() {
+            if !self.at_declaration() || self.keyword == Keyword::StaticAssert {
                 return Err(self.expected("function body after function declarator"));
             }
             let specifiers = self.specifiers(Vec::new())?;

@@ -92,14 +92,16 @@ impl Parser<'_, '_> {
 
     fn array_suffix(&mut self, span: Span, attributes: &mut Vec<Attribute>) -> Parsed<Derivation> {
         let mut qualifiers = self.qualifiers(attributes)?;
-        if self.eat_keyword(Keyword::Static) {
+        let is_static = self.eat_keyword(Keyword::Static);
+        if is_static {
             qualifiers = Some(
                 qualifiers.unwrap_or_default() | self.qualifiers(attributes)?.unwrap_or_default(),
             );
         }
         let is_unspecified =
             self.at(Kind::Star) && self.peek().kind == Kind::RightBracket && self.eat(Kind::Star);
-        let length = if self.at(Kind::RightBracket) { None } else { Some(self.assignment()?) };
+        let length =
+            if self.at(Kind::RightBracket) && !is_static { None } else { Some(self.assignment()?) };
         self.expect(Kind::RightBracket)?;
         Ok(Derivation::Array { length, is_unspecified, qualifiers, span })
     }
@@ -129,9 +131,9 @@ impl Parser<'_, '_> {
         } else if !self.at(Kind::RightParen) {
             parameters.has_prototype = true;
             let start = self.check.begin_parameters();
-            let result = self.parameter_declarations();
+            let result = self.parameter_declarations(&mut parameters);
             self.check.end_parameters(start, &mut parameters);
-            parameters.is_variadic = result?;
+            result?;
         }
         self.expect(Kind::RightParen)?;
         Ok(Derivation::Function(parameters))
@@ -145,14 +147,14 @@ impl Parser<'_, '_> {
         Ok(())
     }
 
-    /// Says whether the list ends in `...`.
-    fn parameter_declarations(&mut self) -> Parsed<bool> {
+    fn parameter_declarations(&mut self, parameters: &mut Parameters) -> Parsed<()> {
         if self.at(Kind::Ellipsis) && !self.check.is_at_least(2023) {
             self.check.error(self.token.span, "ISO C requires a named parameter before '...'");
         }
         loop {
             if self.eat(Kind::Ellipsis) {
-                return Ok(true);
+                parameters.is_variadic = true;
+                return Ok(());
             }
             if !self.at(Kind::Identifier) && !self.at_standard_attribute() {
                 return Err(self.expected("parameter declarator"));
@@ -162,9 +164,10 @@ impl Parser<'_, '_> {
                 self.check.error(specifiers.span, "the type of a parameter cannot be inferred");
             }
             let declarator = self.declarator(&specifiers, Position::Parameter)?;
+            parameters.has_unspecified_length |= declarator.has_unspecified_length;
             self.check.declare_parameter(&specifiers, &declarator);
             if !self.eat(Kind::Comma) {
-                return Ok(false);
+                return Ok(());
             }
         }
     }

@@ -70,15 +70,15 @@ impl Parser<'_, '_> {
     }
 
     fn branches(&mut self, condition: ExprId) -> Parsed<ExprId> {
-        let span = self.advance().span;
+        let (span, known) = (self.advance().span, self.check.literal_truth(condition));
         let then = if self.at(Kind::Colon) {
             self.check.extension(span, "'?:' without a middle operand");
             None
         } else {
-            Some(self.expression()?)
+            Some(self.branch(known == Some(false), Self::expression)?)
         };
         self.expect(Kind::Colon)?;
-        let otherwise = self.conditional()?;
+        let otherwise = self.branch(known == Some(true), Self::conditional)?;
         Ok(self.check.conditional(condition, then, otherwise, span))
     }
 
@@ -88,10 +88,17 @@ impl Parser<'_, '_> {
             && level >= lowest
             && let Some(op) = binary_op(self.token.kind)
         {
-            let (span, mut right) = (self.advance().span, self.unary()?);
-            if self.token.kind.precedence() > level {
-                right = self.nested(|this| this.binary(right, level + 1))?;
-            }
+            let span = self.advance().span;
+            let is_dead = matches!(op, BinaryOp::LogicalAnd | BinaryOp::LogicalOr)
+                && self.check.literal_truth(left) == Some(op == BinaryOp::LogicalOr);
+            let right = self.branch(is_dead, |this| {
+                let first = this.unary()?;
+                if this.token.kind.precedence() > level {
+                    this.nested(|this| this.binary(first, level + 1))
+                } else {
+                    Ok(first)
+                }
+            })?;
             left = self.check.binary(op, left, right, span);
         }
         Ok(left)
@@ -273,6 +280,15 @@ impl Parser<'_, '_> {
         }
     }
 
+    /// Reads code that may never run, in which case its faults at run time deserve no warning.
+    #[inline]
+    pub(super) fn branch<T>(&mut self, is_dead: bool, inside: impl FnOnce(&mut Self) -> T) -> T {
+        self.check.dead_branches += u32::from(is_dead);
+        let result = inside(self);
+        self.check.dead_branches -= u32::from(is_dead);
+        result
+    }
+
     pub(super) fn unevaluated<T>(&mut self, inside: impl FnOnce(&mut Self) -> T) -> T {
         self.check.unevaluated += 1;
         let result = inside(self);
@@ -315,8 +331,9 @@ impl Parser<'_, '_> {
                 if self.eat_keyword(Keyword::Default) { None } else { Some(self.type_name()?) };
             self.expect(Kind::Colon)?;
             let mark = self.check.mark();
-            results.push(self.assignment()?);
-            if own.is_some_and(|own| !self.check.unit.types.are_compatible(own, ty)) {
+            let is_dead = own.is_some_and(|own| !self.check.unit.types.are_compatible(own, ty));
+            results.push(self.branch(is_dead, Self::assignment)?);
+            if is_dead {
                 self.check.forget_since(mark);
             }
             types.push((own, span));

@@ -3,7 +3,7 @@
 use wyrm_preprocess::{Kind, Span, Token};
 
 use super::{Keyword, Parsed, Parser};
-use crate::ast::{ExprId, SymbolFlags};
+use crate::ast::ExprId;
 use crate::check::{Attribute, Effect, Identifier, Position, Specifiers, Storage, TagKind};
 use crate::types::{Qualifiers, Type, TypeKind};
 
@@ -200,13 +200,7 @@ impl Parser<'_, '_> {
             ThreadLocal => specifiers.is_thread_local = true,
             Constexpr => specifiers.is_constexpr = true,
             Inline => specifiers.is_inline = true,
-            Noreturn => {
-                let written = Identifier { name: self.token.name, span };
-                specifiers.attributes.push(crate::check::Attribute {
-                    effect: Effect::Flag(SymbolFlags::NO_RETURN),
-                    written,
-                });
-            }
+            Noreturn => specifiers.is_noreturn = true,
             Extension => {}
             _ => return Ok(false),
         }

@@ -200,15 +200,21 @@ impl Parser<'_, '_> {
     }
 
     fn if_chain(&mut self) -> Parsed<StmtId> {
-        let mut arms = Vec::new();
+        let (mut arms, mut is_decided) = (Vec::new(), false);
         let (mut last, mut otherwise) = loop {
-            let arm =
-                (self.advance().span, self.parenthesized(Self::condition)?, self.substatement()?);
+            let (span, condition) = (self.advance().span, self.parenthesized(Self::condition)?);
+            let known = self.check.literal_truth(condition);
+            let arm = (
+                span,
+                condition,
+                self.branch(is_decided || known == Some(false), Self::substatement)?,
+            );
+            is_decided |= known == Some(true);
             if !self.eat_keyword(Keyword::Else) {
                 break (arm, None);
             }
             if self.keyword != Keyword::If {
-                break (arm, Some(self.substatement()?));
+                break (arm, Some(self.branch(is_decided, Self::substatement)?));
             }
             arms.push(arm);
         };

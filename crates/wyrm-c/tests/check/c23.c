@@ -33,7 +33,7 @@ void body(int) {
     kept(1);                             // warning: ignoring return value
     unknown();                           // error: use of undeclared identifier 'unknown'
     int number = nullptr;                // error: incompatible type 'nullptr_t'
-    constexpr char narrow = 300;         // error: not exactly representable
+    constexpr char narrow = 200;         // error: not exactly representable
 label:
     int after_label;
 last:

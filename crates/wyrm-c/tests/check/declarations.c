@@ -17,6 +17,10 @@ int varies[visible];          // error: not allowed at file scope
 struct opaque never;          // error: never completed
 int restrict plain;           // error: restrict requires a pointer
 _Alignas(1) int loose;        // error: less than the minimum alignment
+typedef _Alignas(8) int wide; // error: cannot be applied to a typedef
+_Noreturn int still;          // error: '_Noreturn' can only appear on functions
+void unbound(int a[2][*]) {}  // error: must be bound in function definition
+static int own __attribute__((weak));        // error: cannot be applied to a static declaration
 void foreign(void) __attribute__((ms_abi));  // error: the 'ms_abi' attribute is not supported
 void strange(void) __attribute__((strange)); // warning: unknown attribute 'strange' ignored
 void other(void) __attribute__((alias("absent"))); // error: alias must point to a defined

@@ -29,9 +29,11 @@ void faults(int n, unsigned u, long l, const char *text, enum colour c) {
     printf("%d %d", n);                    // warning: more '%' conversions than data arguments
     printf(text);                          // warning: format string is not a string literal
     printf("%ld %.*s %zu%%", l, n, text, sizeof n);
-    n = pair[2];                           // warning: past the end of the array
+    n = pair[3];                           // warning: past the end of the array
     n /= 0;                                // warning: division by zero
     n <<= 32;                              // warning: shift count >= width of type
+    if (sizeof n > 4) n >>= 32;
+    n = sizeof n == 4 ? n : n >> 32;
     switch (c) { case RED: break; }        // warning: 'GREEN' not handled in switch
 #pragma GCC diagnostic push
 #pragma GCC diagnostic ignored "-Wsign-compare"

@@ -34,12 +34,6 @@ pub enum Knowledge {
     Builtin(Rule, Type),
 }
 
-impl Knowledge {
-    pub fn is_builtin(self) -> bool {
-        matches!(self, Self::Builtin(..))
-    }
-}
-
 /// The answer of `__has_builtin`, for the builtins that are functions.
 pub fn is_builtin(options: &Options, name: &[u8]) -> bool {
     str::from_utf8(name).is_ok_and(|text| {
@@ -330,6 +324,9 @@ impl Checker<'_, '_> {
                 let first = self.convert(arguments[0], result);
                 self.keeping_effects(first, &arguments[1..], span)
             }
+            Action::File => self.file_name(span),
+            Action::Line => self.line_number(span),
+            Action::ThreadPointer => self.thread_pointer(span),
             Action::Function => {
                 let name = self.function_name(span);
                 self.value(name)

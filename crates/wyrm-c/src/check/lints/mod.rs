@@ -30,7 +30,7 @@ impl Checker<'_, '_> {
     #[inline]
     fn written_number(&self, expr: ExprId) -> Option<i128> {
         let value = self.literal(expr)?;
-        (self.unevaluated == 0 && !self.is_from_macro(self.span_of(expr)))
+        (self.unevaluated + self.dead_branches == 0 && !self.is_from_macro(self.span_of(expr)))
             .then(|| self.exact(value, self.type_of(expr)))
     }
 
