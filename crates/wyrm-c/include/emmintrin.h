@@ -181,8 +181,8 @@ __WYRM_INLINE __m128d _mm_loadh_pd(__m128d __a, const double *__b) {
 }
 __WYRM_INLINE void _mm_storeh_pd(double *__a, __m128d __b) { __WYRM_AT(double, __a) = __b[1]; }
 #define _MM_SHUFFLE2(b, a) ((b) << 1 | (a))
-#define _mm_shuffle_pd(a, b, m) \
-  ((__m128d)__builtin_shufflevector((__m128d)(a), (__m128d)(b), (m) & 1, 2 + ((m) >> 1 & 1)))
+#define _mm_shuffle_pd(a, b, imm2) \
+  ((__m128d)__builtin_shufflevector((__m128d)(a), (__m128d)(b), (imm2) & 1, 2 + ((imm2) >> 1 & 1)))
 
 /* Conversions between vectors */
 __WYRM_INLINE __m128d _mm_castps_pd(__m128 __a) { return (__m128d)__a; }
@@ -391,11 +391,11 @@ __WYRM_INLINE __m128i _mm_unpackhi_epi64(__m128i __a, __m128i __b) {
 #define __WYRM_AT_MOST_16(n) (((n) & 255) < 16 ? (n) & 255 : 16)
 #define __WYRM_SHUFFLE(lanes, a, b, ...) \
   ((__m128i)__builtin_shufflevector((lanes)(__m128i)(a), (lanes)(__m128i)(b), __VA_ARGS__))
-#define _mm_shuffle_epi32(a, m) __WYRM_SHUFFLE(__v4si, a, (__m128i){0}, __WYRM_PICK4(0, m))
-#define _mm_shufflelo_epi16(a, m) __WYRM_SHUFFLE(__v8hi, a, (__m128i){0}, __WYRM_PICK4(0, m), 4, 5, 6, 7)
-#define _mm_shufflehi_epi16(a, m) __WYRM_SHUFFLE(__v8hi, a, (__m128i){0}, 0, 1, 2, 3, __WYRM_PICK4(4, m))
-#define _mm_slli_si128(a, n) __WYRM_SHUFFLE(__v16qi, (__m128i){0}, a, __WYRM_RUN16(16 - __WYRM_AT_MOST_16(n)))
-#define _mm_srli_si128(a, n) __WYRM_SHUFFLE(__v16qi, a, (__m128i){0}, __WYRM_RUN16(__WYRM_AT_MOST_16(n)))
+#define _mm_shuffle_epi32(a, imm8) __WYRM_SHUFFLE(__v4si, (__m128i)(a), (__m128i){0}, __WYRM_PICK4(0, imm8))
+#define _mm_shufflelo_epi16(a, imm8) __WYRM_SHUFFLE(__v8hi, (__m128i)(a), (__m128i){0}, __WYRM_PICK4(0, imm8), 4, 5, 6, 7)
+#define _mm_shufflehi_epi16(a, imm8) __WYRM_SHUFFLE(__v8hi, (__m128i)(a), (__m128i){0}, 0, 1, 2, 3, __WYRM_PICK4(4, imm8))
+#define _mm_slli_si128(a, imm8) __WYRM_SHUFFLE(__v16qi, (__m128i){0}, (__m128i)(a), __WYRM_RUN16(16 - __WYRM_AT_MOST_16(imm8)))
+#define _mm_srli_si128(a, imm8) __WYRM_SHUFFLE(__v16qi, (__m128i)(a), (__m128i){0}, __WYRM_RUN16(__WYRM_AT_MOST_16(imm8)))
 #define _mm_bslli_si128 _mm_slli_si128
 #define _mm_bsrli_si128 _mm_srli_si128
 __WYRM_INLINE int _mm_extract_epi16(__m128i __a, int __b) { return ((__v8hu)__a)[__b & 7]; }

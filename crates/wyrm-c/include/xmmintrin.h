@@ -185,9 +185,9 @@ __WYRM_INLINE void _mm_storeh_pi(__m64 *__a, __m128 __b) {
   __WYRM_AT(long long, __a) = ((__v2du)__b)[1];
 }
 #define _MM_SHUFFLE(d, c, b, a) ((d) << 6 | (c) << 4 | (b) << 2 | (a))
-#define _mm_shuffle_ps(a, b, m) \
-  ((__m128)__builtin_shufflevector((__m128)(a), (__m128)(b), (m) & 3, (m) >> 2 & 3, \
-                                   4 + ((m) >> 4 & 3), 4 + ((m) >> 6 & 3)))
+#define _mm_shuffle_ps(a, b, imm8) \
+  ((__m128)__builtin_shufflevector((__m128)(a), (__m128)(b), (imm8) & 3, (imm8) >> 2 & 3, \
+                                   4 + ((imm8) >> 4 & 3), 4 + ((imm8) >> 6 & 3)))
 #define _MM_TRANSPOSE4_PS(a, b, c, d) \
   do { \
     __m128 __low_ab = _mm_unpacklo_ps(a, b), __high_ab = _mm_unpackhi_ps(a, b); \

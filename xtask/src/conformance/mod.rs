@@ -4,6 +4,7 @@
 //! tool is a failure, never a skip; `.ci/run` installs them all.
 
 mod formats;
+mod intrinsics;
 mod lowering;
 mod programs;
 mod unwinding;
@@ -93,6 +94,7 @@ pub fn run(options: &Options) -> Result<()> {
     output(command!(&wyrm, "--version"))?;
     let mut checks = formats::checks();
     checks.extend(lowering::checks());
+    checks.extend(intrinsics::checks());
     checks.extend(unwinding::checks());
     checks.extend(programs::checks(options.seeds));
     checks.retain(|check| check.name.contains(options.filter.as_deref().unwrap_or("")));

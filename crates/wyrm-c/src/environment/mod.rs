@@ -16,9 +16,11 @@ macro_rules! headers {
 }
 
 const HEADERS: &[(&str, &[u8])] = headers! {
-    "cpuid.h" "emmintrin.h" "float.h" "immintrin.h" "iso646.h" "limits.h" "mm_malloc.h"
-    "stdalign.h" "stdarg.h" "stdatomic.h" "stdbool.h" "stdckdint.h" "stddef.h" "stdint.h"
-    "stdnoreturn.h" "tgmath.h" "unwind.h" "wmmintrin.h" "x86intrin.h" "xmmintrin.h"
+    "avx2intrin.h" "avxintrin.h" "bmiintrin.h" "cpuid.h" "emmintrin.h" "f16cintrin.h" "float.h"
+    "fmaintrin.h" "immintrin.h" "iso646.h" "limits.h" "mm_malloc.h" "nmmintrin.h" "pmmintrin.h"
+    "smmintrin.h" "stdalign.h" "stdarg.h" "stdatomic.h" "stdbool.h" "stdckdint.h" "stddef.h"
+    "stdint.h" "stdnoreturn.h" "tgmath.h" "tmmintrin.h" "unwind.h" "wmmintrin.h" "x86intrin.h"
+    "xmmintrin.h"
 };
 
 impl Environment for Options {
