@@ -124,6 +124,25 @@ define i8 @only_callback(i8 %x) {
   ret i8 %r
 }
 
+define internal i8 @apply_once(ptr %f, i8 %x) {
+  %r = call i8 %f(i8 %x, i1 false)
+  ret i8 %r
+}
+
+define internal i8 @step(i8 %x, i1 %again) {
+  br i1 %again, label %recurse, label %done
+recurse:
+  %r = call i8 @cycle_falls_apart(i8 %x)
+  ret i8 %r
+done:
+  ret i8 %x
+}
+
+define i8 @cycle_falls_apart(i8 %x) {
+  %r = call i8 @apply_once(ptr @step, i8 %x) ; check-not: call
+  ret i8 %r
+}
+
 !0 = distinct !{!0}
 !1 = distinct !{!1, !0}
 !2 = !{!1}

@@ -104,6 +104,7 @@ pub(crate) fn run(
                 continue;
             }
             () if is_forced => u32::MAX,
+            () if closes_cycle(unit, callees, callee, summary) => continue,
             () if size > size_limit => cost::call_cost(unit.f, site.call),
             () => limit(unit, callees, site, global),
         };
@@ -178,6 +179,14 @@ fn ration(unit: &Unit, callees: &Callees, sites: &mut Vec<Site>, mut room: usize
         }
     }
     sites.retain(|site| chosen.contains(site.call));
+}
+
+/// Whether the copy would make a small function call itself, and so keep it from being inlined in
+/// turn. Only a callee that a cycle kept from going first can do that.
+fn closes_cycle(unit: &Unit, callees: &Callees, callee: &Function, summary: &Summary) -> bool {
+    !summary.is_finished
+        && callees.summaries[unit.global].is_promising()
+        && callee.referenced_globals().any(|global| global == unit.global)
 }
 
 fn is_forced(unit: &Unit, call: Value) -> bool {
