@@ -233,6 +233,7 @@ fn bad_command_lines_are_refused() {
             "`aarch64-apple-darwin` is not supported",
         ),
         ("wyrm llc twice.ll -mattr=+avx512f", "`+avx512f` is not supported"),
+        ("wyrm cc -c twice.ll -march=x86-64-v4", "does not support AVX-512"),
         ("wyrm cc -c twice.ll -mpopcnt -mfrobnicate", "`+frobnicate` is not supported"),
         ("wyrm opt -S twice.ll -passes=frobnicate", "the pass `frobnicate` is not supported"),
         ("wyrm opt twice.ll -o twice.bc", "cannot write bitcode"),

@@ -258,7 +258,7 @@ const LINKING: &[Row] = &[
 #[rustfmt::skip]
 const REFUSED: &[Row] = &[
     Row::refuse("-m32 -mx32 -m16", Switch, "wyrm has no 32-bit or 16-bit targets"),
-    Row::refuse("-mavx512 -mavx10 -mevex512", Joined, "wyrm does not support AVX-512"),
+    Row::refuse("-mavx512 -mavx10 -mevex512 -march=x86-64-v4", Joined, "wyrm does not support AVX-512"),
     Row::refuse("-fsanitize-address -fsanitize-coverage -fsanitize-memory -fsanitize=address -fsanitize=thread
         -fsanitize=memory -fsanitize=leak -fsanitize=fuzzer", Joined, "wyrm has no such sanitizer"),
     Row::refuse("--coverage -coverage -ftest-coverage -fcoverage-mapping", Switch, "wyrm does not measure coverage"),
