@@ -261,3 +261,55 @@ fn bad_input_is_refused_with_its_place() {
     folder.refuses("wyrm llc < bad.ll", "<stdin>:2:11: error:");
     folder.refuses("wyrm run bad.bc", "bad.bc: error: at bit 32: the bitcode ends too early");
 }
+
+#[test]
+fn c_is_compiled_with_its_flags_and_dependencies() {
+    let folder = Folder::new();
+    folder.write("a $#.h", "#define FROM_HEADER 1\n");
+    folder.write("main.c", "#include \"a $#.h\"\n#include <stdio.h>\nint main(void) { printf(\"%d %s\", FROM_HEADER + N, __DATE__); }\n");
+    folder.write("build.cfg", "# -DN=9\n-DN=1 \\\n -UN\n");
+    let build = "SOURCE_DATE_EPOCH=86400 wyrm cc -DN=2 --config=build.cfg -MMD -MP main.c -o main";
+    assert_eq!(folder.ok(&format!("{build} && ./main")), "3 Jan  2 1970");
+    assert_eq!(folder.read("main.d"), b"main: main.c a\\ $$\\#.h\na\\ $$\\#.h:\n");
+    assert_eq!(folder.ok("echo '__wyrm__ __clang_major__' | wyrm cc -E -P -").trim(), "1 22");
+    assert!(folder.ok("wyrm cc --version").starts_with("wyrm clang version 22.1.0 (wyrm 0."));
+}
+
+#[test]
+fn c_faults_are_reported_with_their_place() {
+    let folder = Folder::new();
+    folder.write("bad.c", "int f(void) {\n  return missing;\n}\n");
+    folder.write("good.c", "int x;\n");
+    folder.refuses("wyrm cc -c -MD bad.c", "bad.c:2:10: error:");
+    folder.refuses("wyrm cc -c good.c -Werror -Wnonsense", "unknown warning option '-Wnonsense'");
+    folder.refuses("wyrm cc -c good.c -fsanitize=null", "-fsanitize-trap");
+    folder.ok("wyrm cc -fsyntax-only good.c -Werror -Wall -Wno-cast-align -Wframe-larger-than=99");
+}
+
+#[test]
+fn c_compiles_to_the_same_bytes_on_any_number_of_threads() {
+    let folder = Folder::new();
+    let function = |n| {
+        format!(
+            "struct s{n} {{ int a; }}; int f{n}(struct s{n} *p) {{ return p->a + \"{n}\"[p->a]; }}\n"
+        )
+    };
+    folder.write("many.c", (0..200).map(function).collect::<String>());
+    for output in ["-c", "-S -emit-llvm"] {
+        folder.ok(&format!(
+            "for n in 1 4; do wyrm cc -O2 {output} -fthreads=$n many.c -o $n.out; done"
+        ));
+        assert!(folder.read("1.out") == folder.read("4.out"));
+    }
+}
+
+#[test]
+fn assembly_files_are_preprocessed_and_linked() {
+    let folder = Folder::new();
+    let source = "# It's a comment.\n#ifdef __ASSEMBLER__\n.globl main\nmain: mov $STATUS, %eax\nret\n#endif\n";
+    folder.write("main.S", source);
+    assert_eq!(folder.ok("wyrm cc -DSTATUS=7 -Wa,--noexecstack main.S; ./a.out || echo $?"), "7\n");
+    folder.ok(
+        r#"test -f "$(wyrm cc -print-libgcc-file-name)" -a -x "$(wyrm cc -print-prog-name=ld)""#,
+    );
+}

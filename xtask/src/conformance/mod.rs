@@ -3,6 +3,7 @@
 //! These checks need more than Rust and a C toolchain, so they are not among the tests. A missing
 //! tool is a failure, never a skip; `.ci/run` installs them all.
 
+mod abi;
 mod formats;
 mod intrinsics;
 mod lowering;
@@ -93,6 +94,7 @@ pub fn run(options: &Options) -> Result<()> {
         options.wyrm.as_ref().map_or_else(|| build_wyrm("dev"), |p| Ok(p.canonicalize()?))?;
     output(command!(&wyrm, "--version"))?;
     let mut checks = formats::checks();
+    checks.extend(abi::checks());
     checks.extend(lowering::checks());
     checks.extend(intrinsics::checks());
     checks.extend(unwinding::checks());

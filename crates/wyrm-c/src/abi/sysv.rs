@@ -1,14 +1,15 @@
 //! The System V calling convention for x86-64 (psABI 3.2.3, "Parameter Passing").
 //!
 //! Where the text leaves room and compilers differ, this follows GCC, which built the system's
-//! libraries: an unnamed bit-field is an integer, and a flexible array member is ignored.
+//! libraries. That concerns unnamed bit-fields, bit-fields in unions, flexible array members and
+//! arrays of packed structures.
 
 use smallvec::SmallVec;
 use wyrm_ir::target::Features;
 use wyrm_ir::{Align, FloatKind, ParamFlags, Type as IrType};
 
 use super::{Convention, Part, Passing};
-use crate::types::{Length, Rank, Type, TypeKind, Types};
+use crate::types::{Field, Length, Rank, Type, TypeKind, Types};
 
 /// A count of registers of each kind.
 #[derive(Clone, Copy, Debug, Default)]
@@ -119,6 +120,7 @@ fn classify_result(types: &Types, ty: Type) -> Passing {
     }
     match types.kind(ty) {
         TypeKind::Void => Passing::Parts(SmallVec::new()),
+        _ if stack_size(types, ty) == 0 => Passing::Parts(SmallVec::new()),
         TypeKind::Complex(part) if types.kind(part) == TypeKind::Float(FloatKind::X87) => {
             Passing::Parts([0, 16].map(|offset| Part { ty: IrType::F80, offset }).into())
         }
@@ -135,7 +137,18 @@ pub fn stack_align(types: &Types, ty: Type) -> Align {
 }
 
 fn on_stack(types: &Types, ty: Type) -> Passing {
-    Passing::Memory { size: types.size(ty), align: stack_align(types, ty) }
+    match stack_size(types, ty) {
+        0 => Passing::Parts(SmallVec::new()),
+        size => Passing::Memory { size, align: stack_align(types, ty) },
+    }
+}
+
+/// The bytes that an argument takes on the stack: none, if it is all padding.
+pub fn stack_size(types: &Types, ty: Type) -> u64 {
+    let is_padding = |field: &Field| field.is_padding() || stack_size(types, field.ty) == 0;
+    let is_empty = (types.record(types.innermost_element(ty)))
+        .is_some_and(|record| record.fields().all(|field| is_padding(&types[field])));
+    if is_empty { 0 } else { types.size(ty) }
 }
 
 /// The types that the back end places correctly by itself.
@@ -206,7 +219,7 @@ fn parts(types: &Types, ty: Type) -> Option<SmallVec<[Part; 2]>> {
     if size > 2 * EIGHTBYTE {
         return None;
     }
-    let [low, high] = classify(types, ty.unqualified(), 0)?;
+    let [low, high] = classify(types, ty.unqualified(), 0, true)?;
     let whole = |ty| Some(SmallVec::from_elem(Part { ty, offset: 0 }, 1));
     match (low.class, high.class) {
         (Class::X87, Class::X87Upper) => return whole(IrType::F80),
@@ -233,8 +246,9 @@ fn parts(types: &Types, ty: Type) -> Option<SmallVec<[Part; 2]>> {
     Some([(low, 0), (high, EIGHTBYTE)].into_iter().filter_map(part).collect())
 }
 
-/// Classifies an object that lies `offset` bytes into one of at most two eightbytes.
-fn classify(types: &Types, ty: Type, offset: u64) -> Option<Classes> {
+/// Classifies an object that lies `offset` bytes into one of at most two eightbytes. A misaligned
+/// scalar forces memory if `minds_alignment`, which in an array holds for the first element only.
+fn classify(types: &Types, ty: Type, offset: u64, minds_alignment: bool) -> Option<Classes> {
     let mut classes = Classes::default();
     let mut add = |inner: Classes| classes.iter_mut().zip(inner).for_each(|(to, it)| to.merge(it));
     let size = types.size(ty);
@@ -242,13 +256,25 @@ fn classify(types: &Types, ty: Type, offset: u64) -> Option<Classes> {
         _ if size == 0 => {}
         TypeKind::Array(element, Length::Fixed(_)) | TypeKind::Complex(element) => {
             for start in (offset..offset + size).step_by(types.size(element) as usize) {
-                add(classify(types, element, start)?);
+                add(classify(types, element, start, minds_alignment && start == offset)?);
             }
         }
         TypeKind::Record(id) => {
             for field in types[id].fields().map(|field| &types[field]) {
                 add(match field.bit_field {
-                    None => classify(types, field.ty, offset + field.offset)?,
+                    None => classify(types, field.ty, offset + field.offset, minds_alignment)?,
+                    // In a union it counts as the narrowest integer that holds it.
+                    Some(bits) if types[id].is_union => {
+                        let bytes = u64::from(bits.width.div_ceil(8).next_power_of_two());
+                        if minds_alignment && !offset.is_multiple_of(bytes) {
+                            return None;
+                        }
+                        occupying(
+                            offset..offset + bytes.min(size),
+                            [Class::Integer; 2],
+                            IrType::VOID,
+                        )
+                    }
                     Some(bits) if bits.width == 0 => continue,
                     Some(bits) => {
                         let first = 8 * offset + field.bit_offset();
@@ -258,7 +284,9 @@ fn classify(types: &Types, ty: Type, offset: u64) -> Option<Classes> {
                 });
             }
         }
-        _ if !offset.is_multiple_of(types.natural_align(ty).bytes()) => return None,
+        _ if minds_alignment && !offset.is_multiple_of(types.natural_align(ty).bytes()) => {
+            return None;
+        }
         _ => add(occupying(offset..offset + size, scalar_classes(types, ty), types.value_type(ty))),
     }
     let [low, high] = classes.map(|it| it.class);

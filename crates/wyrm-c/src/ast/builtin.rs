@@ -21,6 +21,10 @@ pub enum Builtin {
     VerboseTrap,
     /// `(unsigned code)`: `int 0x29` with the code in `ecx`. It does not return.
     FastFail,
+    /// `(void *buffer) -> int`: GCC's own `setjmp`, whose buffer has five words.
+    SetJump,
+    /// `(void *buffer, 1)`
+    LongJump,
     /// `(size_t size, size_t constant_alignment) -> void *`
     Alloca,
     /// `(pointer to the va_list's state) -> any type`

@@ -245,6 +245,13 @@ impl Checker<'_, '_> {
             self.fail_on(list.span, "function cannot return array or function type {}", result);
             return Type::ERROR;
         }
+        let mut passed = list.locals.iter().map(|it| it.ty).chain([result]);
+        if passed.any(|ty| self.unit.types.decoration(ty).is_storage_only) {
+            self.error(
+                list.span,
+                "a parameter or a result cannot have type '__fp16'; use '_Float16'",
+            );
+        }
         let typed = if list.has_prototype { &list.locals[..] } else { &[] };
         let parameters =
             self.unit.types.parameters.add(typed.iter().map(|it| parameter_type(it.ty)));

@@ -167,6 +167,8 @@ pub struct Decoration {
     /// Replaces the natural alignment, and may be lower.
     pub align: Option<Align>,
     pub may_alias: bool,
+    /// `__fp16`: it is promoted to `float`, and is never a parameter or a result.
+    pub is_storage_only: bool,
 }
 
 #[derive(Clone, Copy, Debug)]

@@ -97,13 +97,15 @@ impl Types {
         match self.kind(ty) {
             TypeKind::Int(int) if int.rank < Rank::Int && int.rank != Rank::BitPrecise => Type::INT,
             TypeKind::Enum(id) => self[id].underlying.map_or(ty, |it| self.promote(it)),
+            TypeKind::Float(_) if self.decoration(ty).is_storage_only => Type::FLOAT,
             _ => ty,
         }
     }
 
     /// The promotions of an argument that has no parameter.
     pub fn promote_argument(&self, ty: Type) -> Type {
-        if self.kind(ty) == self.kind(Type::FLOAT) { Type::DOUBLE } else { self.promote(ty) }
+        let ty = self.promote(ty);
+        if self.kind(ty) == self.kind(Type::FLOAT) { Type::DOUBLE } else { ty }
     }
 
     /// The usual arithmetic conversions, for two promoted real types.

@@ -147,7 +147,7 @@ fn number(text: &str) -> Option<i128> {
     }
 }
 
-fn matches(line: &str, pattern: &str) -> bool {
+pub fn matches(line: &str, pattern: &str) -> bool {
     pattern.split("..").try_fold(line, |rest, part| Some(rest.split_once(part)?.1)).is_some()
 }
 

@@ -1,8 +1,9 @@
 //! The file tests under `tests/`, and the seeded checks of the optimizer against the interpreter.
 //!
 //! `cargo test --test suite -- --bless` rewrites each `check:` that fails to the nearest line of
-//! the output. [`file`] describes the format.
+//! the output. [`file`] and [`c`] describe the formats.
 
+mod c;
 mod equivalence;
 mod file;
 mod growth;
@@ -29,6 +30,10 @@ fn main() {
     for path in files_under(&root, "ll") {
         let name = path.strip_prefix(&root).unwrap_or(&path).display().to_string();
         trials.push(Trial::test(name, move || file::run(&path, bless)));
+    }
+    for path in files_under(&root.join("c"), "c") {
+        let name = path.strip_prefix(&root).unwrap_or(&path).display().to_string();
+        trials.push(Trial::test(name, move || c::run(&path)));
     }
     libtest_mimic::run(&Arguments::from_iter(arguments), trials).exit();
 }

@@ -57,8 +57,9 @@ impl Checker<'_, '_> {
             let Identifier { name, span } = named(name);
             Member { name, span, ty, width: None, is_packed: false, requested_align: None }
         });
-        let [tag, list, signed, unsigned] =
-            ["__va_list_tag", "__builtin_va_list", "__int128_t", "__uint128_t"].map(named);
+        let [tag, list, signed, unsigned, half] =
+            ["__va_list_tag", "__builtin_va_list", "__int128_t", "__uint128_t", "__fp16"]
+                .map(named);
         let state = self.new_tag(TagKind::Struct, tag);
         if let TypeKind::Record(id) = self.kind(state) {
             self.unit.types.lay_out(id, &members, Packing::default());
@@ -67,9 +68,13 @@ impl Checker<'_, '_> {
             );
         }
         self.va_list = self.unit.types.add(TypeKind::Array(state, Length::Fixed(1)));
-        for (identifier, ty) in
-            [(list, self.va_list), (signed, Type::INT128), (unsigned, Type::UINT128)]
-        {
+        let stored_half = self.unit.types.decorate(Type::FLOAT16, |it| it.is_storage_only = true);
+        for (identifier, ty) in [
+            (list, self.va_list),
+            (signed, Type::INT128),
+            (unsigned, Type::UINT128),
+            (half, stored_half),
+        ] {
             self.declare_typedef(&Declarator { identifier, ty, ..Declarator::default() });
         }
     }

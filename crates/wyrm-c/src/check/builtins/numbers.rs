@@ -171,7 +171,7 @@ impl Checker<'_, '_> {
         let payload =
             self.string_text(arguments[0]).and_then(|text| match str::from_utf8(text).ok()? {
                 "" => Some(0),
-                text if let Some(digits) = text.strip_prefix("0x") => {
+                text if let Some(digits) = text.strip_prefix("0x").or(text.strip_prefix("0X")) => {
                     u128::from_str_radix(digits, 16).ok()
                 }
                 text => u128::from_str_radix(text, if text.starts_with('0') { 8 } else { 10 }).ok(),

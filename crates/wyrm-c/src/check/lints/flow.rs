@@ -159,6 +159,7 @@ impl Flow<'_, '_, '_> {
                     Builtin::Unreachable
                     | Builtin::VerboseTrap
                     | Builtin::FastFail
+                    | Builtin::LongJump
                     | Builtin::Intrinsic(Intrinsic::Trap),
                     _,
                 ) => return false,

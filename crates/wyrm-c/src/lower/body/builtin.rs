@@ -10,6 +10,32 @@ use super::{Lowerer, Operand};
 use crate::ast::{BinaryOp, Builtin, CastKind, Expr, ExprId, ExprKind};
 use crate::types::{IntType, Type};
 
+/// A builtin that is a fixed piece of assembly with one operand.
+struct Sequence {
+    template: &'static str,
+    constraints: &'static str,
+    flags: FnFlags,
+}
+
+const FAST_FAIL: Sequence =
+    Sequence { template: "int $$0x29", constraints: "{cx}", flags: FnFlags::NORETURN };
+
+/// The buffer holds the frame pointer, the address to go on at and the stack pointer, as in GCC.
+/// Every other register is lost by the jump back, except that both sides have the buffer in `rdi`.
+const SET_JUMP: Sequence = Sequence {
+    template: "mov %rbp, (%rdi); lea 1f(%rip), %rax; mov %rax, 8(%rdi); mov %rsp, 16(%rdi); xor %eax, %eax; 1:",
+    constraints: "={ax},{di},~{bx},~{cx},~{dx},~{si},~{r8},~{r9},~{r10},~{r11},~{r12},~{r13},~{r14},~{r15},\
+        ~{xmm0},~{xmm1},~{xmm2},~{xmm3},~{xmm4},~{xmm5},~{xmm6},~{xmm7},~{xmm8},~{xmm9},~{xmm10},\
+        ~{xmm11},~{xmm12},~{xmm13},~{xmm14},~{xmm15},~{memory},~{flags}",
+    flags: FnFlags::RETURNS_TWICE,
+};
+
+const LONG_JUMP: Sequence = Sequence {
+    template: "mov $$1, %eax; mov (%rdi), %rbp; mov 16(%rdi), %rsp; jmp *8(%rdi)",
+    constraints: "{di},~{memory}",
+    flags: FnFlags::NORETURN,
+};
+
 impl Lowerer<'_> {
     pub(super) fn builtin(
         &mut self,
@@ -29,10 +55,9 @@ impl Lowerer<'_> {
                 self.trap(Intrinsic::Trap, &[], Flags::NOMERGE);
                 return Operand::Void;
             }
-            (Builtin::FastFail, &[code]) => {
-                self.fast_fail(code);
-                return Operand::Void;
-            }
+            (Builtin::FastFail, &[code]) => self.sequence(&FAST_FAIL, code, ty),
+            (Builtin::SetJump, &[buffer]) => self.sequence(&SET_JUMP, buffer, ty),
+            (Builtin::LongJump, &[buffer, _]) => self.sequence(&LONG_JUMP, buffer, ty),
             (Builtin::Alloca, &[size, align]) => self.allocate(size, align),
             (Builtin::VaArg, &[list]) => {
                 let list = self.scalar(list);
@@ -80,20 +105,23 @@ impl Lowerer<'_> {
         }
     }
 
-    fn fast_fail(&mut self, code: ExprId) {
-        let code = self.scalar(code);
+    fn sequence(&mut self, sequence: &Sequence, operand: ExprId, ty: IrType) -> Value {
+        let operand = self.scalar(operand);
         let callee = self.f.inline_asm(&InlineAsm {
-            template: (*b"int $$0x29").into(),
-            constraints: "{cx}".into(),
+            template: sequence.template.as_bytes().into(),
+            constraints: sequence.constraints.into(),
             has_side_effects: true,
             ..InlineAsm::default()
         });
-        let mut signature = Signature::new(IrType::VOID, &[self.f.ty(code)]);
-        signature.attrs.flags = FnFlags::NORETURN | FnFlags::NOUNWIND;
+        let mut signature = Signature::new(ty, &[self.f.ty(operand)]);
+        signature.attrs.flags = sequence.flags | FnFlags::NOUNWIND;
         let signature = self.shared.module.signatures.intern(signature);
-        let call = self.f.make_call(Opcode::Call, IrType::VOID, signature, callee, &[code]);
-        self.emit(call);
-        self.unreachable();
+        let call = self.f.make_call(Opcode::Call, ty, signature, callee, &[operand]);
+        let result = self.emit(call);
+        if sequence.flags.contains(FnFlags::NORETURN) {
+            self.unreachable();
+        }
+        result
     }
 
     fn allocate(&mut self, size: ExprId, align: ExprId) -> Value {

@@ -105,12 +105,13 @@ impl Lowerer<'_> {
         let cursor = member(list, va_list::STACK_AREA);
         let mut address = self.load_as(cursor, IrType::PTR);
         let align = sysv::stack_align(self.types, ty).bytes();
-        if align > EIGHTBYTE {
+        if align > EIGHTBYTE && sysv::stack_size(self.types, ty) > 0 {
             let past = self.offset(address, align as i64 - 1);
             let mask = self.size_constant(align.wrapping_neg());
             address = self.intrinsic(wyrm_ir::Intrinsic::PtrMask, IrType::PTR, &[past, mask]);
         }
-        let after = self.offset(address, self.types.size(ty).next_multiple_of(EIGHTBYTE) as i64);
+        let after = self
+            .offset(address, sysv::stack_size(self.types, ty).next_multiple_of(EIGHTBYTE) as i64);
         self.store_as(cursor, after);
         address
     }

@@ -1,0 +1,62 @@
+//! A C file test is a program that must exit with status 0, at `-O0` and at `-O2`.
+//!
+//! | Comment | Meaning |
+//! |---|---|
+//! | `// with: NAME` | Turns on `exceptions`, `checks`, `wrapv` or `c23`. |
+//! | `// ir: TEXT` | The unoptimized IR for `-O2` holds this. In the text, `..` matches anything. |
+//! | `// ir-not: TEXT` | It does not. |
+
+use std::path::Path;
+use std::process::Command;
+
+use wyrm::c::Checks;
+use wyrm::{Emit, OptLevel, Options};
+
+use crate::Outcome;
+use crate::file::matches;
+
+pub fn run(path: &Path) -> Outcome {
+    let source = std::fs::read_to_string(path)?;
+    let directives = |name: &'static str| {
+        source.lines().filter_map(move |line| Some(line.split_once(name)?.1.trim()))
+    };
+    let mut options = Options::default();
+    options.verify = true;
+    for name in directives("// with:") {
+        match name {
+            "exceptions" => options.c.code.has_exceptions = true,
+            "checks" => options.c.code.checks = Checks::all(),
+            "wrapv" => options.c.code.integers_wrap = true,
+            "c23" => options.c.language.dialect.year = 2023,
+            _ => return Err(format!("unknown setting `{name}`").into()),
+        }
+    }
+    let compile =
+        |options: &Options| wyrm::compile(&path.to_string_lossy(), source.as_bytes(), options);
+
+    let folder = tempfile::tempdir()?;
+    for level in [OptLevel::O0, OptLevel::O2] {
+        options.level = level;
+        std::fs::write(folder.path().join("test.o"), compile(&options)?)?;
+        let linked =
+            Command::new("cc").current_dir(&folder).args(["test.o", "-lm", "-latomic"]).output()?;
+        if !linked.status.success() {
+            return Err(String::from_utf8_lossy(&linked.stderr).into());
+        }
+        let done = Command::new(folder.path().join("a.out")).output()?;
+        if !done.status.success() {
+            let complaint = String::from_utf8_lossy(&done.stderr);
+            return Err(format!("{level:?}: {}\n{complaint}", done.status).into());
+        }
+    }
+
+    (options.emit, options.passes) = (Emit::Ir, Some(String::new()));
+    let ir = String::from_utf8(compile(&options)?)?;
+    for (name, is_wanted) in [("// ir:", true), ("// ir-not:", false)] {
+        let is_wrong = |pattern: &&str| ir.lines().any(|line| matches(line, pattern)) != is_wanted;
+        if let Some(pattern) = directives(name).find(is_wrong) {
+            return Err(format!("`{name} {pattern}` fails in\n{ir}").into());
+        }
+    }
+    Ok(())
+}

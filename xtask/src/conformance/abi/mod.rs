@@ -1,0 +1,42 @@
+//! Checks layouts and the calling convention: random signatures, called both ways with GCC.
+
+mod program;
+
+use super::{Check, Scratch};
+
+const FILES: u64 = 20;
+const CASES_PER_FILE: usize = 250;
+
+pub fn checks() -> Vec<Check> {
+    (0..FILES).map(|seed| Check::new(format!("abi/{seed}"), move |s| both_ways(s, seed))).collect()
+}
+
+fn both_ways(scratch: &Scratch, seed: u64) -> anyhow::Result<()> {
+    std::fs::write(scratch.folder.join("calls.c"), program::generate(seed, CASES_PER_FILE))?;
+    let level = if seed.is_multiple_of(2) { "-O2" } else { "-O0" };
+    scratch.run(&format!("wyrm cc {level} -w -fverify -DIS_WYRM -c calls.c -o ours.o"))?;
+    scratch.run("gcc -w calls.c ours.o -o program")?;
+    scratch.expect_output("./program", b"")
+}
+
+#[cfg(test)]
+mod tests {
+    use std::process::Command;
+
+    use crate::tools::output;
+
+    #[test]
+    fn calls_agree_with_gcc() {
+        let folder = tempfile::tempdir().unwrap();
+        let source = super::program::generate(super::FILES, 60);
+        let mut options = wyrm::Options::default();
+        (options.level, options.verify) = (wyrm::OptLevel::O2, true);
+        options.c.directives = b"#define IS_WYRM\n".into();
+        let object = wyrm::compile("calls.c", source.as_bytes(), &options).unwrap();
+        std::fs::write(folder.path().join("ours.o"), object).unwrap();
+        std::fs::write(folder.path().join("calls.c"), source).unwrap();
+        output(Command::new("gcc").current_dir(&folder).args(["-w", "calls.c", "ours.o"])).unwrap();
+        let mismatches = output(&mut Command::new(folder.path().join("a.out"))).unwrap();
+        assert_eq!(String::from_utf8_lossy(&mismatches), "");
+    }
+}
