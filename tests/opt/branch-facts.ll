@@ -38,3 +38,21 @@ define i8 @weaker_flags_win(i4 %a, i4 %b) {
   %r = zext i4 %y to i8
   ret i8 %r
 }
+
+define i32 @less_is_not_greater(float %a, float %b) {
+  %less = fcmp olt float %a, %b
+  br i1 %less, label %then, label %else
+then:
+  %greater = fcmp olt float %b, %a
+  %never = zext i1 %greater to i32
+  ret i32 %never          ; check-not: fcmp olt float %1, %0
+else:
+  %ordered = fcmp oge float %a, %b    ; check: fcmp oge
+  %unless_nan = zext i1 %ordered to i32
+  ret i32 %unless_nan
+}
+
+define i8 @shifted_sign(i8 %n) {
+  %r = ashr i8 -1, %n
+  ret i8 %r               ; check: ret i8 -1
+}

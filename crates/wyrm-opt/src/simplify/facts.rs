@@ -6,7 +6,9 @@
 use std::cmp::Ordering;
 
 use wyrm_analysis::{Interval, KnownBits, is_never_null};
-use wyrm_ir::{Block, IdVec, Int, IntPredicate, Opcode, Type, Value, define_id};
+use wyrm_ir::{
+    Block, FloatPredicate, IdVec, Inst, Int, IntPredicate, Opcode, Type, Value, define_id,
+};
 
 use super::Simplifier;
 
@@ -25,6 +27,13 @@ pub(super) struct Fact {
     other: Value,
     block: Block,
     previous: FactId,
+}
+
+/// The same for a comparison of floats. These are few, and share one stack.
+pub(super) struct FloatFact {
+    predicate: FloatPredicate,
+    operands: [Value; 2],
+    block: Block,
 }
 
 impl Fact {
@@ -48,6 +57,11 @@ impl Simplifier<'_> {
             let predicate = if truth { predicate } else { predicate.negated() };
             self.add_fact(a, predicate, b);
             self.add_fact(b, predicate.swapped(), a);
+        } else if let (Opcode::FCmp, a, b) = self.def(condition) {
+            let predicate = self.f[condition].float_predicate();
+            let predicate = if truth { predicate } else { predicate.negated() };
+            self.forget_float_facts();
+            self.float_facts.push(FloatFact { predicate, operands: [a, b], block: self.block });
         } else if let Some((is_and, a, b)) = self.as_logic(condition)
             && is_and == truth
             && depth > 0
@@ -125,6 +139,30 @@ impl Simplifier<'_> {
             id = fact.previous;
         }
         None
+    }
+
+    /// The outcome of a comparison of floats, if those above it leave only one.
+    pub(super) fn decide_float(&mut self, compare: &Inst) -> Option<bool> {
+        self.forget_float_facts();
+        let [a, b] = compare.args();
+        let allows = |fact: &FloatFact, order| {
+            (fact.operands != [a, b] || fact.predicate.accepts(order))
+                && (fact.operands != [b, a] || fact.predicate.swapped().accepts(order))
+        };
+        let facts = self.float_facts.iter().rev().take(MAX_FACTS);
+        let mut outcomes =
+            [Some(Ordering::Less), Some(Ordering::Equal), Some(Ordering::Greater), None]
+                .into_iter()
+                .filter(|&order| facts.clone().all(|fact| allows(fact, order)))
+                .map(|order| compare.float_predicate().accepts(order));
+        let first = outcomes.next()?;
+        outcomes.all(|outcome| outcome == first).then_some(first)
+    }
+
+    /// Leaves the facts whose blocks dominate the current one.
+    fn forget_float_facts(&mut self) {
+        let is_stale = |fact: &mut FloatFact| !self.dominators.dominates(fact.block, self.block);
+        while self.float_facts.pop_if(is_stale).is_some() {}
     }
 
     pub(super) fn decide_constant(

@@ -33,7 +33,7 @@ use wyrm_ir::{Block, Cfg, Dominators, Flags, Function, IdVec, Inst, Module, Opco
 
 use self::control::Liveness;
 pub(crate) use self::facts::implication;
-use self::facts::{Fact, FactId};
+use self::facts::{Fact, FactId, FloatFact};
 use self::memory::Memory;
 use crate::options::Observer;
 use crate::unit::Unit;
@@ -59,6 +59,7 @@ struct Simplifier<'a> {
     /// By a hash of its operands, the latest call that only reads, and the memory that it saw.
     calls: FxHashMap<u64, (Value, MemoryState)>,
     facts: IdVec<FactId, Fact>,
+    float_facts: Vec<FloatFact>,
     memory: Memory<'a>,
     liveness: IdVec<Block, Liveness>,
     changed: bool,
@@ -96,6 +97,7 @@ pub(crate) fn run(unit: &mut Unit) -> bool {
         expressions: HashTable::with_capacity(f.inst_count() / 2),
         calls: FxHashMap::default(),
         facts: Fact::empty_table(2 * f.block_count()),
+        float_facts: Vec::new(),
         memory: Memory::new(unit.module, f, &flow.cfg),
         liveness: IdVec::filled(Liveness::Whole, f.block_count()),
         changed: false,

@@ -107,7 +107,7 @@ impl Simplifier<'_> {
             *inst = swapped.with_flags(inst.flags).at(inst.loc);
         }
         let [a, b] = inst.args().map(|side| FloatClasses::of(self.f, side).allowed_by(inst.flags));
-        let outcome = a.compare(inst.float_predicate(), b)?;
+        let outcome = a.compare(inst.float_predicate(), b).or_else(|| self.decide_float(inst))?;
         rule!(self, "fcmp-classes", self.constant(inst.ty, i64::from(outcome)))
     }
 

@@ -9,7 +9,8 @@ impl Simplifier<'_> {
     pub(super) fn any_shift(&mut self, inst: &Inst) -> Option<Value> {
         let [a, b] = inst.args();
         let width = inst.ty.scalar_bits();
-        if self.f.is_zero(a) || self.f.is_zero(b) {
+        let is_all_sign = inst.opcode == AShr && self.int(a).is_some_and(Int::is_all_ones);
+        if self.f.is_zero(a) || self.f.is_zero(b) || is_all_sign {
             rule!(self, "shift-zero", a);
         } else if inst.opcode == AShr && self.is_non_negative(a) {
             rule!(self, "ashr-non-negative", self.binary_with(inst.flags, LShr, a, b));
