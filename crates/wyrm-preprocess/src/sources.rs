@@ -155,6 +155,11 @@ impl Sources {
         Some(self.inclusions.len() - 1)
     }
 
+    /// The bytes of all inclusions so far.
+    pub(crate) fn size(&self) -> usize {
+        self.inclusions.last().map_or(0, |last| last.start as usize + last.text.bytes.len())
+    }
+
     pub(crate) fn inclusion(&self, index: usize) -> &Inclusion {
         &self.inclusions[index]
     }

@@ -17,6 +17,8 @@ use crate::token::{Kind, Token, TokenFlags};
 const MAX_DEPTH: usize = 1000;
 /// How many tokens one invocation in a file may lead to, counting intermediate ones.
 const MAX_WORK: usize = 1 << 24;
+/// How many more it may lead to for each byte of source, since a long table needs long expansions.
+const WORK_PER_BYTE: usize = 16;
 
 /// Tokens to be read before any more of the file.
 pub struct Context {
@@ -173,10 +175,14 @@ impl Preprocessor<'_> {
         true
     }
 
+    fn exceeds_limit(&self, work: usize) -> bool {
+        work > MAX_WORK && work - MAX_WORK > WORK_PER_BYTE * self.session.sources.size()
+    }
+
     /// Counts tokens against the limit, and says whether expansion may go on.
     fn spend(&mut self, span: Span, tokens: usize) -> bool {
         self.work += tokens;
-        if self.work > MAX_WORK {
+        if self.exceeds_limit(self.work) {
             let span = self.session.sources.outermost(span);
             self.session.fatal(span, format!("this macro expands to more than {MAX_WORK} tokens"));
         }
@@ -277,7 +283,7 @@ impl Preprocessor<'_> {
         let (mut pastes, mut spacing) = (false, TokenFlags::empty());
         while let Some(&item) = items.split_off_first() {
             let start = out.len();
-            if self.work + start > MAX_WORK {
+            if self.exceeds_limit(self.work + start) {
                 return;
             }
             let is_operand =
