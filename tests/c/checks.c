@@ -1,6 +1,7 @@
 // Each kind of check traps on the first bad value and not on the last good one.
 // with: checks
-// ir: llvm.ubsantrap..nomerge
+// ir: call void @llvm.ubsantrap
+// ir: attributes ..nomerge
 #include <assert.h>
 #include <limits.h>
 #include <setjmp.h>

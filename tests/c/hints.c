@@ -4,7 +4,7 @@
 struct pair { int first; float second; };
 struct big { long words[4]; };
 
-// ir: define ..@scaled(ptr noalias noundef
+// ir: define ..@scaled(ptr noundef noalias
 // ir: mul nsw i32
 // ir: load float..!tbaa
 // ir: !"pair"

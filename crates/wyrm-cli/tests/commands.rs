@@ -225,7 +225,7 @@ fn bad_command_lines_are_refused() {
         ("wyrm cc -c twice.ll -o", "'-o' needs a value"),
         ("wyrm cc -c twice.ll -fverfy", "did you mean '-fverify'?"),
         ("wyrm llc twice.ll -filetyp=obj", "did you mean '-filetype=obj'?"),
-        ("wyrm cc -c twice.ll -O7", "unsupported value '7' for '-O'"),
+        ("wyrm cc -c twice.ll -Oq", "unsupported value 'q' for '-O'"),
         ("wyrm cc -c twice.ll -fthreads=0", "unsupported value '0' for '-fthreads='"),
         ("wyrm cc -c twice.ll -fsanitize=address", "unsupported option '-fsanitize=address'"),
         (

@@ -99,6 +99,13 @@ impl Generator {
             };
         }
 
+        // GCC's `va_start` counts stack space for named padding that its own callers do not pass.
+        for argument in
+            arguments[..fixed].iter_mut().filter(|it| is_variadic && it.leaves.is_empty())
+        {
+            argument.ty = "int".into();
+        }
+
         let names: Vec<_> = (0..arguments.len()).map(|index| format!("a{index}")).collect();
         let named = || arguments.iter().zip(&names);
         let mut parameters: Vec<_> =
