@@ -263,23 +263,8 @@ fn classify(types: &Types, ty: Type, offset: u64, minds_alignment: bool) -> Opti
             for field in types[id].fields().map(|field| &types[field]) {
                 add(match field.bit_field {
                     None => classify(types, field.ty, offset + field.offset, minds_alignment)?,
-                    // In a union it counts as the narrowest integer that holds it.
-                    Some(bits) if types[id].is_union => {
-                        let bytes = u64::from(bits.width.div_ceil(8).next_power_of_two());
-                        if minds_alignment && !offset.is_multiple_of(bytes) {
-                            return None;
-                        }
-                        occupying(
-                            offset..offset + bytes.min(size),
-                            [Class::Integer; 2],
-                            IrType::VOID,
-                        )
-                    }
-                    Some(bits) if bits.width == 0 => continue,
                     Some(bits) => {
-                        let first = 8 * offset + field.bit_offset();
-                        let bytes = first / 8..(first + u64::from(bits.width)).div_ceil(8);
-                        occupying(bytes, [Class::Integer; 2], IrType::VOID)
+                        classify_bits(types, field, bits.width.into(), offset, minds_alignment)?
                     }
                 });
             }
@@ -292,6 +277,30 @@ fn classify(types: &Types, ty: Type, offset: u64, minds_alignment: bool) -> Opti
     let [low, high] = classes.map(|it| it.class);
     let is_split = (low == Class::X87) != (high == Class::X87Upper);
     (low != Class::Memory && high != Class::Memory && !is_split).then_some(classes)
+}
+
+/// Classifies a bit-field of a record that lies at `offset`. One in a union, or one that is just
+/// an integer in its own structure, must be aligned as that integer.
+fn classify_bits(
+    types: &Types,
+    field: &Field,
+    width: u64,
+    offset: u64,
+    minds_alignment: bool,
+) -> Option<Classes> {
+    let (record, first) = (&types[field.record], 8 * offset + field.bit_offset());
+    let width = if record.is_union { width.max(8).next_power_of_two() } else { width };
+    if width == 0 {
+        return Some(Classes::default());
+    }
+    let is_whole = width.is_power_of_two()
+        && field.bit_offset().is_multiple_of(width)
+        && field.align > Align::BYTE;
+    if (record.is_union || is_whole) && minds_alignment && !first.is_multiple_of(width) {
+        return None;
+    }
+    let end = (first + width).div_ceil(8).min(offset + record.size).max(first / 8);
+    Some(occupying(first / 8..end, [Class::Integer; 2], IrType::VOID))
 }
 
 /// The classes of the first and second eightbyte of a scalar or a vector.
