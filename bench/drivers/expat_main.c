@@ -22,7 +22,8 @@ int main(void) {
     char *document = allocate(1 << 21), *at = document;
     at += sprintf(at, "<!DOCTYPE shop [<!ENTITY maker 'Smith and Sons'>]><shop xmlns:p='urn:price'>\n");
     for (int i = 0; i < 6000; i++) {
-        at += sprintf(at, "  <item id=\"%d\" p:cents='%u' kind='%s'>", i, random32() % 9999, word());
+        unsigned cents = random32() % 9999;
+        at += sprintf(at, "  <item id=\"%d\" p:cents='%u' kind='%s'>", i, cents, word());
         for (int j = random32() % 24; j > 0; j--) at += sprintf(at, j % 7 ? "%s " : "<b>%s</b>", word());
         at += sprintf(at, i % 9 ? "</item>\n" : "<!-- sold out --><![CDATA[a < b]]></item>\n");
     }
