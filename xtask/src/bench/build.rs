@@ -62,7 +62,9 @@ impl Build {
     pub fn run(&mut self, args: &[String]) -> Result<Vec<u8>> {
         let program = self.folder.path().join("program");
         if !program.exists() {
-            output(command!("cc", "-o", &program).args(&self.outputs).arg("-lm"))?;
+            // tcc's code calls a run-time library of its own.
+            let linker = if self.program.ends_with("tcc") { "tcc" } else { "cc" };
+            output(command!(linker, "-o", &program).args(&self.outputs).arg("-lm"))?;
         }
         let Sample { cpu, stdout, .. } =
             measure(Command::new(program).args(args).current_dir(workload::drivers()))?;
