@@ -30,6 +30,7 @@ pub(crate) fn write(contents: &Contents<'_>) -> Result<Vec<u8>, Error> {
     writer.put("\t.file\t");
     listing::write_string(&mut writer.out, contents.source_name);
     writer.put("\n");
+    contents.line_files.iter().for_each(|files| files.write_directives(&mut writer.out));
     for chunk in 0..contents.chunks.len() {
         writer.chunk(chunk)?;
     }

@@ -7,6 +7,7 @@ use crate::error::Error;
 use crate::finished::{FinishedChunk, Format, Part, Piece, SymbolFact};
 use crate::fixup::{Fixup, FixupKind, Label, SymbolId, Target};
 use crate::frame::{self, Cfi, Frame};
+use crate::lines::{self, Row};
 use crate::listing::Listing;
 use crate::stream::{Branch, Gap, Position, Stream};
 use crate::symbol::Attribute;
@@ -37,6 +38,7 @@ pub struct Chunk {
     symbols: Vec<(SymbolId, SymbolFact)>,
     frame: Option<Frame>,
     frame_changes: Vec<(Position, Cfi)>,
+    rows: Vec<(Position, Row)>,
 }
 
 impl Chunk {
@@ -50,6 +52,7 @@ impl Chunk {
             symbols: Vec::new(),
             frame: None,
             frame_changes: Vec::new(),
+            rows: Vec::new(),
         };
         chunk.switch_to(Part::Main);
         chunk
@@ -234,6 +237,16 @@ impl Chunk {
         }
     }
 
+    /// Says where the main part's code comes from, from here on.
+    #[inline]
+    pub fn line(&mut self, row: Row) {
+        if self.is_text() {
+            writeln!(self, "\t{row}");
+        } else {
+            self.rows.push((self.parts[Part::Main as usize].stream.position(), row));
+        }
+    }
+
     /// For bytes only: marks a field that starts `offset` bytes into what is appended next.
     pub fn fixup_ahead(&mut self, offset: usize, kind: FixupKind, target: Target, addend: i64) {
         debug_assert!(!self.is_text());
@@ -277,8 +290,8 @@ impl Chunk {
 
     /// Lays the chunk out and resolves the references within each part.
     pub fn finish(mut self) -> Result<FinishedChunk, Error> {
-        let frame_start =
-            self.frame.is_some().then(|| self.hidden_label(Part::Main, Position::START));
+        let needs_start = self.frame.is_some() || !self.rows.is_empty();
+        let frame_start = needs_start.then(|| self.hidden_label(Part::Main, Position::START));
         for part in Part::ALL {
             let in_part = |label: Label| {
                 self.labels[label.0 as usize].filter(|place| place.0 == part).map(|place| place.1)
@@ -294,6 +307,7 @@ impl Chunk {
             frame: self.frame,
             frame_start,
             frame_instructions: self.encode_frame_changes(),
+            line_program: self.encode_rows(),
             symbols: self.symbols,
         };
         for (part, mut open) in
@@ -312,6 +326,15 @@ impl Chunk {
             finished.pieces.push((part, piece));
         }
         Ok(finished)
+    }
+
+    fn encode_rows(&self) -> Vec<u8> {
+        if self.rows.is_empty() {
+            return Vec::new();
+        }
+        let stream = &self.parts[Part::Main as usize].stream;
+        let rows = self.rows.iter().map(|&(position, row)| (stream.offset(position), row));
+        lines::encode_sequence(rows, stream.offset(stream.position()))
     }
 
     fn encode_frame_changes(&self) -> Vec<u8> {

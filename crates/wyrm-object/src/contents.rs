@@ -6,6 +6,7 @@ use crate::architecture::Architecture;
 use crate::error::{Error, lossy};
 use crate::finished::FinishedChunk;
 use crate::fixup::{Label, SymbolId, Target};
+use crate::lines::LineFiles;
 use crate::section::Section;
 use crate::symbol::Symbol;
 
@@ -63,6 +64,7 @@ pub(crate) struct Contents<'a> {
     pub chunks: Vec<PlacedChunk>,
     /// Each personality routine, and the word that points to it.
     pub personality_pointers: Vec<(SymbolId, SymbolId)>,
+    pub line_files: Option<LineFiles>,
 }
 
 impl<'a> Contents<'a> {

@@ -55,9 +55,10 @@ pub struct FinishedChunk {
     pub(crate) labels: Vec<Option<(Part, u64)>>,
     pub(crate) symbols: Vec<(SymbolId, SymbolFact)>,
     pub(crate) frame: Option<Frame>,
-    /// A label at the start of the main part, if there is a frame.
+    /// A label at the start of the main part, if there is a frame or a line program.
     pub(crate) frame_start: Option<Label>,
     pub(crate) frame_instructions: Vec<u8>,
+    pub(crate) line_program: Vec<u8>,
 }
 
 impl FinishedChunk {

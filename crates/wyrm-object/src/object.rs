@@ -10,6 +10,7 @@ use crate::contents::{Contents, Definition, Location, PlacedChunk, PlacedSection
 use crate::error::{Error, lossy};
 use crate::finished::{FinishedChunk, Format, Part, SymbolFact};
 use crate::fixup::{FixupKind, SymbolId};
+use crate::lines::LineFiles;
 use crate::section::{Section, SectionKind};
 use crate::symbol::{Binding, Symbol, SymbolKind, Visibility};
 use crate::{assembly, elf};
@@ -36,6 +37,7 @@ impl<'a> Object<'a> {
             sections: Vec::new(),
             chunks: Vec::new(),
             personality_pointers: Vec::new(),
+            line_files: None,
         };
         Self { format, contents, section_indices: FxHashMap::default(), error: None }
     }
@@ -69,13 +71,39 @@ impl<'a> Object<'a> {
         self.set_definition(symbol, Definition::Common { size, alignment });
     }
 
+    /// Asks for a line table, which goes after whatever else `.debug_line` is given.
+    pub fn set_line_files(&mut self, files: LineFiles) {
+        self.contents.line_files = Some(files);
+    }
+
     /// The contents of the file.
-    pub fn finish(self) -> Result<Vec<u8>, Error> {
+    pub fn finish(mut self) -> Result<Vec<u8>, Error> {
+        if self.format == Format::Elf {
+            self.add_line_table()?;
+        }
         match (self.error, self.format) {
             (Some(error), _) => Err(error),
             (None, Format::Elf) => elf::write(&self.contents),
             (None, Format::Assembly) => assembly::write(&self.contents),
         }
+    }
+
+    fn add_line_table(&mut self) -> Result<(), Error> {
+        let Some(files) = self.contents.line_files.take() else { return Ok(()) };
+        let mut sequences = Vec::new();
+        for index in 0..self.contents.chunks.len() {
+            let chunk = &mut self.contents.chunks[index].chunk;
+            let program = std::mem::take(&mut chunk.line_program);
+            if let Some(label) = chunk.frame_start.filter(|_| !program.is_empty()) {
+                let start = self.declare(Symbol::new(&[], Binding::Private, SymbolKind::Unknown));
+                self.set_definition(start, Definition::Label { chunk: index, label, size: 0 });
+                sequences.push((start, program));
+            }
+        }
+        let mut table = Chunk::new(self.contents.architecture, self.format);
+        files.write_table(&mut table, &sequences);
+        self.append(Section::new(&b".debug_line"[..], SectionKind::Metadata), table.finish()?);
+        Ok(())
     }
 
     fn set_definition(&mut self, symbol: SymbolId, definition: Definition) {

@@ -26,10 +26,12 @@ pub enum SectionKind {
     Note,
     /// Information that is not loaded with the program.
     Metadata,
+    /// Terminated strings that are not loaded, and that the linker may merge.
+    MetadataStrings,
 }
 
 /// The usual section of each kind. A name that extends one of these implies its kind.
-const STANDARD_NAMES: [(SectionKind, &[u8]); 12] = [
+const STANDARD_NAMES: [(SectionKind, &[u8]); 13] = [
     (SectionKind::Text, b".text"),
     (SectionKind::ReadOnlyAfterRelocation, b".data.rel.ro"),
     (SectionKind::Data, b".data"),
@@ -42,6 +44,7 @@ const STANDARD_NAMES: [(SectionKind, &[u8]); 12] = [
     (SectionKind::PreinitArray, b".preinit_array"),
     (SectionKind::Note, b".note"),
     (SectionKind::Metadata, b".comment"),
+    (SectionKind::MetadataStrings, b".debug_str"),
 ];
 
 impl SectionKind {
@@ -50,12 +53,13 @@ impl SectionKind {
     }
 
     pub(crate) fn is_mergeable(self) -> bool {
-        matches!(self, Self::Strings(_) | Self::Constants(_))
+        matches!(self, Self::Strings(_) | Self::Constants(_) | Self::MetadataStrings)
     }
 
     pub(crate) fn entry_size(self) -> u64 {
         match self {
             Self::Strings(size) | Self::Constants(size) => size.into(),
+            Self::MetadataStrings => 1,
             _ => 0,
         }
     }
@@ -75,6 +79,7 @@ impl SectionKind {
     fn elf_flags(self) -> elf::SectionFlags {
         match self {
             Self::Metadata => elf::SectionFlags(0),
+            Self::MetadataStrings => elf::SHF_MERGE | elf::SHF_STRINGS,
             Self::Text => elf::SHF_ALLOC | elf::SHF_EXECINSTR,
             Self::ReadOnly | Self::Note => elf::SHF_ALLOC,
             Self::Strings(_) => elf::SHF_ALLOC | elf::SHF_MERGE | elf::SHF_STRINGS,
