@@ -3,6 +3,7 @@
 mod commands;
 mod files;
 mod flags;
+mod heap;
 mod jobs;
 mod link;
 
@@ -13,9 +14,8 @@ use std::process::ExitCode;
 
 use anyhow::{Result, bail};
 
-/// Compiling makes many small allocations, on several threads.
 #[global_allocator]
-static ALLOCATOR: mimalloc::MiMalloc = mimalloc::MiMalloc;
+static HEAP: heap::Heap = heap::Heap;
 
 type Command = fn(&[OsString]) -> Result<()>;
 

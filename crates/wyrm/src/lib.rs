@@ -64,10 +64,8 @@ pub fn compile_with(
     let stages = stages::Stages { options, monitor: &monitor };
     let product = match options.language.or_else(|| Language::of_file(path)) {
         Some(language @ (Language::C | Language::PreprocessedC | Language::AssemblyWithMacros)) => {
-            let work = || c::compile(stages, path, input, language, grant);
-            threads::with_stack(wyrm_c::STACK_BYTES, work).unwrap_or_else(|error| {
-                Err(Error::new(format_args!("cannot start a thread: {error}")))
-            })
+            // Only the pages of the new stack that are touched cost anything.
+            stacker::grow(wyrm_c::STACK_BYTES, || c::compile(stages, path, input, language, grant))
         }
         Some(Language::Assembly) => stages.assemble(path, input).map(Product::from),
         Some(Language::Ir) | None => {

@@ -54,11 +54,3 @@ pub fn with_threads<T: Send>(
         Err(_) => work(false),
     }
 }
-
-/// Runs `work` on a thread with a larger stack. Only the pages that it touches cost anything.
-pub fn with_stack<T: Send>(bytes: usize, work: impl FnOnce() -> T + Send) -> std::io::Result<T> {
-    std::thread::scope(|scope| {
-        let thread = std::thread::Builder::new().stack_size(bytes).spawn_scoped(scope, work)?;
-        Ok(thread.join().unwrap_or_else(|panic| std::panic::resume_unwind(panic)))
-    })
-}
