@@ -84,6 +84,12 @@ kinds! {
 }
 
 impl Kind {
+    /// Whether a token from the source has its spelling in its name.
+    #[inline]
+    pub(crate) const fn is_named(self) -> bool {
+        self as u8 <= Self::Other as u8
+    }
+
     /// How tightly a binary operator binds, from 1 for `||` to 10 for `*`; 0 for other tokens.
     #[inline]
     pub const fn precedence(self) -> u8 {
@@ -105,7 +111,11 @@ impl Kind {
 }
 
 impl Token {
+    #[inline]
     pub fn spelling<'a>(&self, names: &'a Names) -> &'a [u8] {
+        if self.kind.is_named() {
+            return &names[self.name];
+        }
         let digraph = match self.kind {
             _ if !self.flags.contains(TokenFlags::DIGRAPH) => None,
             Kind::LeftBracket => Some("<:"),

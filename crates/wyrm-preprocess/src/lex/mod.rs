@@ -1,11 +1,12 @@
 //! Cuts one file into tokens, and skips lines quickly where no tokens are needed.
 
+mod runs;
 mod scan;
 
 use std::rc::Rc;
 
-use self::scan::{IS_WORD, number_length, quoted, splice_length};
 pub use self::scan::{Scanned, Syntax, extended_character, scan};
+use self::scan::{is_word_byte, number_length, quoted, splice_length};
 use crate::names::{Name, Names};
 use crate::sources::{Span, Text};
 use crate::token::{Kind, Token, TokenFlags};
@@ -71,70 +72,84 @@ impl Lexer {
         self.is_in_directive = true;
     }
 
-    #[inline]
+    #[inline(never)]
     pub fn next(&mut self, names: &mut Names) -> Token {
-        let (bytes, mut offset) = (&*self.text.bytes, self.offset);
-        let mut flags = std::mem::take(&mut self.spacing);
         loop {
-            let span = Span::at(self.start + offset as u32);
-            match bytes.get(offset) {
-                Some(b' ' | b'\t' | b'\r' | 0x0b | 0x0c) => {
-                    flags |= TokenFlags::AFTER_SPACE;
-                    offset += 1;
-                    while bytes.get(offset) == Some(&b' ') {
-                        offset += 1;
-                    }
+            let bytes = &*self.text.bytes;
+            let blanks = runs::blanks(&bytes[self.offset..]);
+            self.offset += blanks;
+            self.spacing |= if blanks > 0 { TokenFlags::AFTER_SPACE } else { TokenFlags::empty() };
+            let rest = &bytes[self.offset..];
+            match *rest {
+                [b'\n', ..] if !self.is_in_directive => {
+                    (self.spacing, self.offset) = (TokenFlags::STARTS_LINE, self.offset + 1);
                     continue;
                 }
-                Some(b'\n') if !self.is_in_directive => {
-                    (flags, offset) = (TokenFlags::STARTS_LINE, offset + 1);
-                    continue;
-                }
-                None | Some(b'\n') => {
-                    self.offset = offset;
-                    return Token { kind: Kind::End, flags, name: Name::EMPTY, span };
-                }
-                Some(0) => {
-                    self.flaw = self.flaw.or(Some(Flaw::NullCharacter(span.position)));
-                    (flags, offset) = (flags | TokenFlags::AFTER_SPACE, offset + 1);
-                    continue;
-                }
-                Some(b'\\') if let Some(length) = splice_length(&bytes[offset..]) => {
-                    offset += length;
-                    continue;
-                }
-                Some(_) => {}
+                [] | [b'\n', ..] => return self.take(Kind::End, Name::EMPTY, 0),
+                _ => {}
             }
-            let rest = &bytes[offset..];
-            let (mut scanned, mut length) = scan(rest, self.syntax);
-            let (joined, mut spelling);
-            spelling = &rest[..length];
             // `..` is the one case in which a splice just past the next byte matters.
-            if matches!(rest[length..], [b'\\', ..] | [b'.', b'\\', ..]) {
-                (scanned, length, joined) = scan_across_splices(rest, self.syntax);
-                spelling = &joined;
+            if let (Scanned::Token(kind), length) = scan(rest, self.syntax)
+                && kind != Kind::Other
+                && !matches!(rest[length..], [b'\\', ..] | [b'.', b'\\', ..])
+            {
+                let name =
+                    if kind.is_named() { names.intern_start(rest, length) } else { Name::EMPTY };
+                return self.take(kind, name, length);
             }
-            offset += length;
-            let (kind, name) = match scanned {
-                Scanned::Token(kind) if kind as u8 > Kind::Other as u8 => (kind, Name::EMPTY),
-                Scanned::Token(kind) => (kind, names.intern(spelling)),
-                Scanned::EscapedIdentifier => (Kind::Identifier, names.intern(&unescape(spelling))),
-                Scanned::Digraph(kind) => {
-                    flags |= TokenFlags::DIGRAPH;
-                    (kind, Name::EMPTY)
-                }
-                Scanned::LineComment | Scanned::BlockComment => {
-                    offset = comment_end(bytes, offset, scanned).unwrap_or_else(|| {
-                        self.flaw = Some(Flaw::UnterminatedComment(span.position));
+            if let Some(token) = self.next_unusual(names) {
+                return token;
+            }
+        }
+    }
+
+    /// Makes a token of the next `length` bytes.
+    #[inline]
+    fn take(&mut self, kind: Kind, name: Name, length: usize) -> Token {
+        let span = Span::at(self.position());
+        self.offset += length;
+        Token { kind, flags: std::mem::take(&mut self.spacing), name, span }
+    }
+
+    /// Takes a comment, a splice, rare white space, or a token that is not spelt plainly.
+    #[inline(never)]
+    fn next_unusual(&mut self, names: &mut Names) -> Option<Token> {
+        let (bytes, position) = (&*self.text.bytes, self.position());
+        let rest = &bytes[self.offset..];
+        if let Some(length) = splice_length(rest) {
+            self.offset += length;
+            return None;
+        }
+        let (scanned, length, spelling) = match *rest {
+            [byte @ (0 | b'\r' | 0x0b | 0x0c), ..] => {
+                self.flaw = self.flaw.or((byte == 0).then_some(Flaw::NullCharacter(position)));
+                self.offset += 1;
+                self.spacing |= TokenFlags::AFTER_SPACE;
+                return None;
+            }
+            [b'/', b'*', ..] => (Scanned::BlockComment, 2, Vec::new()),
+            [b'/', b'/', ..] => (Scanned::LineComment, 2, Vec::new()),
+            _ => scan_across_splices(rest, self.syntax),
+        };
+        let (kind, name) = match scanned {
+            Scanned::Token(kind) if kind.is_named() => (kind, names.intern(&spelling)),
+            Scanned::Token(kind) => (kind, Name::EMPTY),
+            Scanned::EscapedIdentifier => (Kind::Identifier, names.intern(&unescape(&spelling))),
+            Scanned::Digraph(kind) => {
+                self.spacing |= TokenFlags::DIGRAPH;
+                (kind, Name::EMPTY)
+            }
+            Scanned::LineComment | Scanned::BlockComment => {
+                self.offset =
+                    comment_end(bytes, self.offset + length, scanned).unwrap_or_else(|| {
+                        self.flaw = Some(Flaw::UnterminatedComment(position));
                         bytes.len()
                     });
-                    flags |= TokenFlags::AFTER_SPACE;
-                    continue;
-                }
-            };
-            self.offset = offset;
-            return Token { kind, flags, name, span };
-        }
+                self.spacing |= TokenFlags::AFTER_SPACE;
+                return None;
+            }
+        };
+        Some(self.take(kind, name, length))
     }
 
     /// Takes `<name>` or `"name"` if that comes next on the line. Nothing in it is an escape.
@@ -156,24 +171,13 @@ impl Lexer {
 
     /// Skips to the end of the line, and returns all that it passed, comments and splices included.
     pub fn skip_line(&mut self) -> &[u8] {
-        static IS_SPECIAL: [bool; 256] = {
-            let mut table = [false; 256];
-            let (special, mut index) = (b"\n/\"'\\", 0);
-            while index < special.len() {
-                table[special[index] as usize] = true;
-                index += 1;
-            }
-            table
-        };
         let (bytes, start) = (&*self.text.bytes, self.offset);
         let mut offset = start;
-        while let Some(plain) =
-            bytes[offset..].iter().position(|&byte| IS_SPECIAL[usize::from(byte)])
-        {
-            offset += plain;
+        loop {
+            offset += runs::plain_text(&bytes[offset..]);
             let rest = &bytes[offset..];
             let (scanned, length) = match rest {
-                [b'\n', ..] => {
+                [] | [b'\n', ..] => {
                     self.offset = offset;
                     return &bytes[start..offset];
                 }
@@ -189,7 +193,9 @@ impl Lexer {
                 {
                     (Scanned::Token(Kind::String), length)
                 }
-                [b'/', next, ..] if *next != b'\\' => scan(rest, self.syntax),
+                [b'/', b'*', ..] => (Scanned::BlockComment, 2),
+                [b'/', b'/', ..] => (Scanned::LineComment, 2),
+                [b'/', next, ..] if *next != b'\\' => (Scanned::Token(Kind::Slash), 1),
                 _ => {
                     let (scanned, length, _) = scan_across_splices(rest, self.syntax);
                     (scanned, length)
@@ -204,13 +210,14 @@ impl Lexer {
                 });
             }
         }
-        self.offset = bytes.len();
-        &bytes[start..]
     }
 
     /// Finishes a directive, passing over whatever is left of its line.
+    #[inline]
     pub fn end_line(&mut self) {
-        self.skip_line();
+        if self.text.bytes.get(self.offset) != Some(&b'\n') {
+            self.skip_line();
+        }
         self.offset = (self.offset + 1).min(self.text.bytes.len());
         (self.is_in_directive, self.spacing) = (false, TokenFlags::STARTS_LINE);
     }
@@ -219,15 +226,9 @@ impl Lexer {
     /// file ends first.
     pub fn skip_to_directive(&mut self, names: &mut Names) -> bool {
         loop {
-            let rest = &self.text.bytes[self.offset..];
-            let Some(indent) =
-                rest.iter().position(|byte| !matches!(byte, b' ' | b'\t' | b'\n' | b'\r'))
-            else {
-                self.offset = self.text.bytes.len();
-                return false;
-            };
-            self.offset += indent;
-            if matches!(rest[indent], b'#' | b'%' | b'/' | b'\\' | 0x0b | 0x0c) {
+            self.offset += runs::blanks(&self.text.bytes[self.offset..]);
+            let Some(first) = self.text.bytes.get(self.offset) else { return false };
+            if matches!(first, b'#' | b'%' | b'/' | b'\\' | b'\r' | 0x0b | 0x0c) {
                 self.is_in_directive = true;
                 if self.next(names).kind == Kind::Hash {
                     return true;
@@ -240,7 +241,7 @@ impl Lexer {
 
 /// If the quote at `offset` separates digits, the length of the number from there on.
 fn separated_digits(bytes: &[u8], offset: usize, syntax: Syntax) -> Option<usize> {
-    let is_part = |&byte: &u8| IS_WORD[usize::from(byte)] || byte == b'.';
+    let is_part = |&byte: &u8| is_word_byte(byte) || byte == b'.';
     let start = offset - bytes[..offset].iter().rev().take_while(|byte| is_part(byte)).count();
     let end =
         bytes[start].is_ascii_digit().then(|| start + number_length(&bytes[start..], syntax))?;

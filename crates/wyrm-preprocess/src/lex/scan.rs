@@ -3,6 +3,7 @@
 //! This knows nothing of line splices. The lexer joins spliced lines first, on the rare occasions
 //! when one falls inside a token.
 
+use super::runs;
 use crate::token::Kind;
 
 /// The parts of lexing that depend on the language version.
@@ -28,21 +29,11 @@ pub enum Scanned {
     BlockComment,
 }
 
-const fn is_word_byte(byte: u8) -> bool {
+pub const fn is_word_byte(byte: u8) -> bool {
     byte.is_ascii_alphanumeric() || byte == b'_' || byte == b'$'
 }
 
-/// Whether each byte is an ASCII part of an identifier.
-pub static IS_WORD: [bool; 256] = {
-    let (mut table, mut byte) = ([false; 256], 0);
-    while byte < 256 {
-        table[byte] = is_word_byte(byte as u8);
-        byte += 1;
-    }
-    table
-};
-
-/// `bytes` is not empty and does not start with white space.
+/// `bytes` is not empty and does not start with a blank or a line end.
 #[inline(always)]
 pub fn scan(bytes: &[u8], syntax: Syntax) -> (Scanned, usize) {
     use Kind::*;
@@ -51,7 +42,7 @@ pub fn scan(bytes: &[u8], syntax: Syntax) -> (Scanned, usize) {
     let (kind, length) = match bytes[0] {
         b'$' if syntax.is_assembly => (Other, 1),
         b'a'..=b'z' | b'A'..=b'Z' | b'_' | b'$' => {
-            let length = word_length(bytes, 1);
+            let length = runs::word(bytes);
             match at(length) {
                 b'"' | b'\'' | b'\\' | 0x80.. => return unusual_word(bytes, length, syntax),
                 _ => (Identifier, length),
@@ -127,8 +118,7 @@ pub fn scan(bytes: &[u8], syntax: Syntax) -> (Scanned, usize) {
 
 #[inline(always)]
 fn word_length(bytes: &[u8], start: usize) -> usize {
-    let rest = &bytes[start..];
-    start + rest.iter().position(|&byte| !IS_WORD[usize::from(byte)]).unwrap_or(rest.len())
+    start + runs::word(&bytes[start..])
 }
 
 fn digraph(bytes: &[u8]) -> Option<(Kind, usize)> {

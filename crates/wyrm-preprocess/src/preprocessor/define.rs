@@ -2,7 +2,7 @@
 
 use std::rc::Rc;
 
-use rustc_hash::FxHashMap;
+use smallvec::SmallVec;
 
 use super::Preprocessor;
 use super::macros::{Body, BuiltIn, Definition, MacroId};
@@ -55,17 +55,18 @@ impl Preprocessor<'_> {
     pub(super) fn define(&mut self) {
         let Some(name) = self.changeable_name("redefining") else { return };
         let previous = self.macros.lookup(name.name);
-        let id = self.macros.define(
-            name.name,
-            name.span,
-            Definition::Unread(self.file.lexer.position()),
-        );
-        // A mistake must be reported even if the macro is never used. Only a list of parameters
-        // or a `#` can hold one, and system headers are trusted.
+        let position = self.file.lexer.position();
+        let id = self.macros.define(name.name, name.span, Definition::Unread(position));
+        // A mistake must be reported even if the macro is never used. Only a list of parameters,
+        // a `#` or a `__VA_OPT__` can hold one, and system headers are trusted.
         let text = self.file.lexer.skip_line();
-        let may_be_wrong = text.starts_with(b"(") || text.contains(&b'#');
-        if may_be_wrong && !self.session.sources.is_in_system_header(name.span) {
-            self.body(id);
+        let (has_parameters, has_hash) =
+            (text.starts_with(b"("), memchr::memchr(b'#', text).is_some());
+        if (has_parameters || has_hash) && !self.session.sources.is_in_system_header(name.span) {
+            let is_sound = |head: Body| !head.is_variadic;
+            if has_hash || !self.read_body(position, Kind::RightParen).is_ok_and(is_sound) {
+                self.body(id);
+            }
         }
         if let Some(previous) = previous.filter(|&id| self.macros[id].span != Span::NONE)
             && self.session.severity(Warning::MacroRedefined, name.span).is_some()
@@ -92,18 +93,23 @@ impl Preprocessor<'_> {
         match self.macros[id].definition {
             Definition::Read(ref body) => Meaning::Body(body.clone()),
             Definition::BuiltIn(built_in) => Meaning::BuiltIn(built_in),
-            Definition::Unread(position) => {
-                let body = Rc::new(self.read_body(position).unwrap_or_else(|(span, message)| {
-                    self.session.error(span, message);
-                    Body::default()
-                }));
-                self.macros[id].definition = Definition::Read(body.clone());
-                Meaning::Body(body)
-            }
+            Definition::Unread(position) => Meaning::Body(self.read_definition(id, position)),
         }
     }
 
-    fn read_body(&mut self, position: u32) -> Result<Body, Fault> {
+    #[inline(never)]
+    fn read_definition(&mut self, id: MacroId, position: u32) -> Rc<Body> {
+        let body =
+            Rc::new(self.read_body(position, Kind::End).unwrap_or_else(|(span, message)| {
+                self.session.error(span, message);
+                Body::default()
+            }));
+        self.macros[id].definition = Definition::Read(body.clone());
+        body
+    }
+
+    /// Reads a definition as if its line ended after the first token of the kind `last`.
+    fn read_body(&mut self, position: u32, last: Kind) -> Result<Body, Fault> {
         let Some((inclusion, _)) = self.session.sources.locate(position) else {
             return Ok(Body::default());
         };
@@ -112,8 +118,10 @@ impl Preprocessor<'_> {
         lexer.seek_directive(position);
         let mut line = self.buffer();
         loop {
-            line.push(lexer.next(&mut self.session.names));
-            if line[line.len() - 1].kind == Kind::End {
+            let token = lexer.next(&mut self.session.names);
+            line.push(token);
+            if token.kind == last || token.kind == Kind::End {
+                line.extend((token.kind != Kind::End).then(Token::default));
                 break;
             }
         }
@@ -163,8 +171,9 @@ impl Preprocessor<'_> {
 
     fn read_replacement(&mut self, line: &[Token], body: &mut Body) -> Result<(), Fault> {
         let parameters = body.parameters.as_deref().unwrap_or_default();
-        let indices: FxHashMap<Name, u32> = parameters.iter().copied().zip(0..).collect();
-        if indices.len() < parameters.len() {
+        let mut indices: SmallVec<[(Name, u32); 8]> = parameters.iter().copied().zip(0..).collect();
+        indices.sort_unstable();
+        if indices.array_windows().any(|[a, b]| a.0 == b.0) {
             return Err((line[0].span, "duplicate macro parameter name"));
         }
         let tokens = &mut body.tokens;
@@ -176,8 +185,8 @@ impl Preprocessor<'_> {
         let mut line = line.iter().copied();
         while let Some(mut token) = line.next() {
             if token.kind == Kind::Identifier {
-                if let Some(&index) = indices.get(&token.name) {
-                    (token.kind, token.name) = (Kind::Parameter, Name(index));
+                if let Ok(found) = indices.binary_search_by_key(&token.name, |&(name, _)| name) {
+                    (token.kind, token.name) = (Kind::Parameter, Name(indices[found].1));
                 } else if body.is_variadic && self.session.names[token.name] == *b"__VA_OPT__" {
                     token.kind = Kind::Optional;
                 }

@@ -88,6 +88,7 @@ impl Directive {
 
 impl Preprocessor<'_> {
     /// Handles the directive that `hash` starts. A few give a token.
+    #[inline(never)]
     pub(super) fn directive(&mut self, hash: Token) -> Option<Token> {
         self.file.lexer.begin_directive();
         let name = self.file.lexer.next(&mut self.session.names);

@@ -62,7 +62,7 @@ impl Preprocessor<'_> {
         }
         tokens.first_mut()?.set_spacing(TokenFlags::STARTS_LINE);
         self.push_context(tokens, Source::Embedded);
-        Some(self.next_from_context())
+        Some(self.next_from_context().unwrap_or_else(|| self.next_after_context()))
     }
 
     pub(super) fn has_embed(&mut self, operator: Token, operand: Vec<Token>) -> u32 {

@@ -5,6 +5,8 @@
 
 use std::ops::Range;
 
+use smallvec::SmallVec;
+
 use super::Preprocessor;
 use super::define::Meaning;
 use super::macros::{Body, MacroId};
@@ -41,7 +43,8 @@ struct Invocation<'b> {
     expansion: u32,
     /// The arguments as written, and then those that have been expanded.
     tokens: Vec<Token>,
-    arguments: Vec<Argument>,
+    arguments: SmallVec<[Argument; 4]>,
+    has_placemarkers: bool,
 }
 
 #[derive(Clone)]
@@ -66,6 +69,7 @@ impl Preprocessor<'_> {
         self.contexts.push(Context { tokens, next: 0, source });
     }
 
+    #[inline]
     fn pop_context(&mut self) -> Option<Source> {
         let Context { tokens, source, .. } = self.contexts.pop()?;
         if let Source::Macro(id) = source {
@@ -75,24 +79,31 @@ impl Preprocessor<'_> {
         Some(source)
     }
 
-    pub(super) fn next_from_context(&mut self) -> Token {
-        while let Some(context) = self.contexts.last_mut() {
-            if let Some(&(mut token)) = context.tokens.get(context.next) {
-                context.next += 1;
-                let is_active = |id| self.macros[id].is_active;
-                if token.kind == Kind::Identifier
-                    && self.macros.lookup(token.name).is_some_and(is_active)
-                {
-                    token.flags |= TokenFlags::NEVER_EXPANDS;
-                }
-                return token;
-            } else if context.source == Source::Isolated {
-                return Token {
-                    span: context.tokens.last().map_or(Span::NONE, |last| last.span),
-                    ..Token::default()
-                };
+    /// `None` if the innermost context is used up, or there is none.
+    #[inline(always)]
+    pub(super) fn next_from_context(&mut self) -> Option<Token> {
+        let context = self.contexts.last_mut()?;
+        let mut token = *context.tokens.get(context.next)?;
+        context.next += 1;
+        let is_active = |id| self.macros[id].is_active;
+        if token.kind == Kind::Identifier && self.macros.lookup(token.name).is_some_and(is_active) {
+            token.flags |= TokenFlags::NEVER_EXPANDS;
+        }
+        Some(token)
+    }
+
+    /// Leaves the contexts that are used up.
+    #[inline(never)]
+    pub(super) fn next_after_context(&mut self) -> Token {
+        while let Some(context) = self.contexts.last() {
+            if context.source == Source::Isolated {
+                let span = context.tokens.last().map_or(Span::NONE, |last| last.span);
+                return Token { span, ..Token::default() };
             }
             self.pop_context();
+            if let Some(token) = self.next_from_context() {
+                return token;
+            }
         }
         self.next_from_file()
     }
@@ -123,6 +134,7 @@ impl Preprocessor<'_> {
 
     /// Starts the expansion of the macro `name`. Returns a token if that is to come next instead:
     /// the name itself if no arguments follow, or the value of a built-in.
+    #[inline(never)]
     pub(super) fn expand(&mut self, name: Token, id: MacroId) -> Option<Token> {
         if self.contexts.is_empty() {
             self.work = 0;
@@ -131,8 +143,13 @@ impl Preprocessor<'_> {
             Meaning::Body(body) => body,
             Meaning::BuiltIn(built_in) => return self.expand_built_in(name, built_in),
         };
-        let mut invocation =
-            Invocation { body: &body, expansion: 0, tokens: Vec::new(), arguments: Vec::new() };
+        let mut invocation = Invocation {
+            body: &body,
+            expansion: 0,
+            tokens: Vec::new(),
+            arguments: SmallVec::new(),
+            has_placemarkers: false,
+        };
         if body.parameters.is_some() {
             let next = self.next_unexpanded();
             if next.kind != Kind::LeftParen {
@@ -148,7 +165,9 @@ impl Preprocessor<'_> {
             replacement.extend(body.tokens.iter().map(|&token| invocation.adopt(token)));
         } else {
             self.substitute(&body.tokens, &mut invocation, &mut replacement);
-            replacement.retain(|token| token.kind != Kind::Placemarker);
+            if invocation.has_placemarkers {
+                replacement.retain(|token| token.kind != Kind::Placemarker);
+            }
         }
         if body.parameters.is_some() {
             self.recycle(invocation.tokens);
@@ -282,6 +301,12 @@ impl Preprocessor<'_> {
             invocation.arguments.len().checked_sub(1).filter(|_| invocation.body.is_variadic);
         let (mut pastes, mut spacing) = (false, TokenFlags::empty());
         while let Some(&item) = items.split_off_first() {
+            let is_replaced = matches!(item.kind, Kind::Parameter | Kind::Optional);
+            if !(is_replaced || pastes || item.flags.contains(TokenFlags::PASTED)) {
+                let flags = item.flags | std::mem::take(&mut spacing) & TokenFlags::SPACING;
+                out.push(invocation.adopt(Token { flags, ..item }));
+                continue;
+            }
             let start = out.len();
             if self.exceeds_limit(self.work + start) {
                 return;
@@ -325,11 +350,15 @@ impl Preprocessor<'_> {
                 out.push(string);
             } else if out.len() == start {
                 out.push(Token { kind: Kind::Placemarker, ..Token::default() });
+                invocation.has_placemarkers = true;
             }
             out[start].set_spacing(item.flags | spacing);
             if pastes {
                 match self.paste(out[start - 1], out[start]) {
-                    Some(pasted) => drop(out.splice(start - 1..=start, [pasted])),
+                    Some(pasted) => {
+                        out[start - 1] = pasted;
+                        out.remove(start);
+                    }
                     None => out[start].flags |= TokenFlags::AFTER_SPACE,
                 }
             }
@@ -368,7 +397,8 @@ impl Preprocessor<'_> {
             right.set_spacing(left.flags);
             return Some(right);
         }
-        let text = [self.spelling(left), self.spelling(right)].concat();
+        let mut text = SmallVec::<[u8; 64]>::from_slice(self.spelling(left));
+        text.extend_from_slice(self.spelling(right));
         self.work += text.len() / 16;
         let flags = left.flags & TokenFlags::SPACING;
         match scan(&text, self.options.dialect.syntax()) {

@@ -91,8 +91,10 @@ pub fn read((file, metadata): (fs::File, fs::Metadata), limit: u64) -> io::Resul
     if metadata.len().min(limit) > MAX_FILE_SIZE {
         return Err(too_large());
     }
+    // Stopping at a known size spares the read that would find the end.
+    let size = if metadata.is_file() && metadata.len() > 0 { metadata.len() } else { u64::MAX };
     let mut bytes = Vec::with_capacity(metadata.len().min(limit) as usize + 1);
-    file.take(limit.min(MAX_FILE_SIZE + 1)).read_to_end(&mut bytes)?;
+    file.take(limit.min(size).min(MAX_FILE_SIZE + 1)).read_to_end(&mut bytes)?;
     if bytes.len() as u64 > MAX_FILE_SIZE { Err(too_large()) } else { Ok(bytes) }
 }
 

@@ -89,6 +89,7 @@ impl Preprocessor<'_> {
     }
 
     /// Finishes the current file, and says whether there is another to go back to.
+    #[inline(never)]
     pub(super) fn close_file(&mut self) -> bool {
         self.report_flaw();
         self.close_conditionals();

@@ -127,18 +127,18 @@ impl<'a> Preprocessor<'a> {
         }
     }
 
-    #[inline]
+    #[inline(always)]
     fn next_unexpanded(&mut self) -> Token {
         let mut token = match self.peeked.take() {
             Some(token) => token,
             None if self.contexts.is_empty() => self.next_from_file(),
-            None => self.next_from_context(),
+            None => self.next_from_context().unwrap_or_else(|| self.next_after_context()),
         };
         token.flags |= std::mem::take(&mut self.spacing);
         token
     }
 
-    #[inline]
+    #[inline(always)]
     fn next_from_file(&mut self) -> Token {
         loop {
             if self.session.has_stopped() {
@@ -193,6 +193,7 @@ impl<'a> Preprocessor<'a> {
         Token { kind, flags, name, span: in_place_of.span }
     }
 
+    #[inline]
     fn spelling(&self, token: Token) -> &[u8] {
         token.spelling(&self.session.names)
     }
