@@ -2,19 +2,23 @@
 //!
 //! A stack of frames follows the subobject that comes next. Braces, designators and values move it,
 //! and each value adds one part. Only an initializer that goes backward needs sorting out at the end.
+//! Long runs of integers are packed into strings, so that a table costs little more than its bytes.
 
 use std::collections::BTreeMap;
 
 use rustc_hash::FxHashMap;
+use wyrm_preprocess::literal::Encoding;
 use wyrm_preprocess::{Name, Span, Warning};
 
 use super::conversions::Purpose;
 use super::{Checker, Identifier};
-use crate::ast::{CastKind, ExprFlags, ExprId, ExprKind, Initializer, Part};
+use crate::ast::{CastKind, Expr, ExprFlags, ExprId, ExprKind, Initializer, Part};
 use crate::types::{FieldId, Length, MAX_OBJECT_SIZE, RecordId, Type, TypeKind};
 
 /// The most values that range designators may make in one initializer.
 const MAX_REPEATED_PARTS: u64 = 1 << 24;
+/// How many integers are packed at once.
+const PACKED_RUN: usize = 1024;
 
 #[derive(Clone, Copy)]
 struct Subobject {
@@ -47,6 +51,8 @@ pub struct Initialization {
     whole: Type,
     frames: Vec<Frame>,
     parts: Vec<Part>,
+    /// The parts before this stay as they are.
+    unpacked: usize,
     /// The first bit after all parts so far.
     end: u64,
     goes_backward: bool,
@@ -289,6 +295,37 @@ impl Checker<'_, '_> {
         }
         let value = self.convert_for(Purpose::Initialization, expr, object.ty);
         self.add_part(state, Part { offset: object.offset, value, bit_field: object.bit_field });
+        if state.parts.len() - state.unpacked >= PACKED_RUN {
+            self.pack(state);
+            state.unpacked = state.parts.len();
+        }
+    }
+
+    /// Makes one string of the latest parts, if they are integers that follow each other.
+    fn pack(&mut self, state: &mut Initialization) {
+        let run = &state.parts[state.unpacked..];
+        let (first, mut bytes) = (run[0], Vec::new());
+        for part in run {
+            let is_next = part.offset == first.offset + bytes.len() as u64;
+            let Expr { kind: ExprKind::Int(value), ty, .. } = self.unit[part.value] else { return };
+            if !is_next || part.bit_field.is_some() {
+                return;
+            }
+            bytes.extend(value.to_le_bytes().into_iter().take(self.unit.types.size(ty) as usize));
+        }
+        // Only a node of another kind could lead to these.
+        let (span, start) = (self.span_of(first.value), first.value.0 as usize);
+        if self.unit.exprs.as_slice()[start..]
+            .iter()
+            .all(|node| matches!(node.kind, ExprKind::Int(_)))
+        {
+            self.unit.exprs.truncate(start);
+        }
+        let value = self.string(&bytes, Encoding::Plain, span);
+        self.unit.exprs[value].ty =
+            self.unit.types.add(TypeKind::Array(Type::CHAR, Length::Fixed(bytes.len() as u64)));
+        state.parts.truncate(state.unpacked);
+        state.parts.push(Part { value, ..first });
     }
 
     /// Makes the innermost frame the one that a designator selects in, and returns its type.
@@ -324,6 +361,7 @@ impl Checker<'_, '_> {
         let range = self.designated_range(ty, low, high);
         state.designate(range.map(|(low, ..)| low));
         let (_, count, stride) = range.filter(|&(_, count, _)| count > 0)?;
+        state.unpacked = state.parts.len();
         Some(Repetition {
             frame: state.frames.len() - 1,
             first_part: state.parts.len(),
@@ -389,6 +427,7 @@ impl Checker<'_, '_> {
                 self.add_part(state, Part { offset: part.offset + copy * stride, ..part });
             }
         }
+        state.unpacked = state.parts.len();
         let Some([own, inner @ ..]) = state.frames.get_mut(frame..) else { return };
         own.next = own.next.saturating_add(count);
         inner.iter_mut().for_each(|frame| frame.object.offset += count * stride);
