@@ -16,6 +16,8 @@ const MAX_REPEATS: f32 = 4096.0;
 const MAX_FREQUENCY: f32 = 1e15;
 /// Cycles are measured until each block has been visited this often, on average.
 const VISITS_PER_BLOCK: usize = 32;
+/// In a large function, this many visits and two for each block are enough for all but tangles.
+const MAX_VISITS: usize = 30_000;
 /// The chance of coming back to a block that the budget left unmeasured.
 const DEFAULT_RETURN: f32 = 0.5;
 const IRREDUCIBLE_ROUNDS: usize = 4;
@@ -98,7 +100,7 @@ fn return_chances<E: Iterator<Item = (Block, f32)>>(
     let mut returns = IdVec::filled(0.0, cfg.block_count());
     // The header that each block was last collected for, and its chance of reaching that header.
     let mut reach = IdVec::filled((Block::NONE, 0.0f32), cfg.block_count());
-    let mut budget = VISITS_PER_BLOCK * cfg.order().len();
+    let mut budget = (VISITS_PER_BLOCK * cfg.order().len()).min(MAX_VISITS + 2 * cfg.order().len());
     let mut cycle = Vec::new();
     for &header in cfg.order().iter().rev() {
         if !cfg.predecessors(header).last().is_some_and(|&from| cfg.is_retreating(from, header)) {

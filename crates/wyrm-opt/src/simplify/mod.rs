@@ -24,8 +24,10 @@ mod memory;
 mod rules;
 
 use std::hash::BuildHasher;
+use std::num::NonZeroU32;
 
 use hashbrown::HashTable;
+use hashbrown::hash_table::Entry;
 use rustc_hash::{FxBuildHasher, FxHashMap};
 use wyrm_analysis::effects::never_continues;
 use wyrm_analysis::{KnownBits, MemoryState};
@@ -54,7 +56,8 @@ struct Simplifier<'a> {
     original: Inst,
     depth: u32,
     notes: IdVec<Value, ValueNotes>,
-    /// The latest instruction to compute each expression. It is reused where it dominates.
+    /// The latest instruction to compute each expression that is no value's `first_expression`. It
+    /// is reused where it dominates.
     expressions: HashTable<Value>,
     /// By a hash of its operands, the latest call that only reads, and the memory that it saw.
     calls: FxHashMap<u64, (Value, MemoryState)>,
@@ -72,6 +75,9 @@ struct ValueNotes {
     /// An estimate, which decides only whether a rule is worth applying.
     uses: u32,
     latest_fact: FactId,
+    /// Stands in for an entry of `expressions` that has this as an operand. Most values have one
+    /// user, which then needs no hashing and touches no distant memory.
+    first_expression: Option<NonZeroU32>,
 }
 
 pub(crate) fn run(unit: &mut Unit) -> bool {
@@ -94,7 +100,7 @@ pub(crate) fn run(unit: &mut Unit) -> bool {
         original: f[f.terminator(Block::ENTRY)],
         depth: 0,
         notes,
-        expressions: HashTable::with_capacity(f.inst_count() / 2),
+        expressions: HashTable::with_capacity(f.inst_count() / 4),
         calls: FxHashMap::default(),
         facts: Fact::empty_table(2 * f.block_count()),
         float_facts: Vec::new(),
@@ -221,28 +227,47 @@ impl Simplifier<'_> {
             return self.f.int(inst.ty, constant as i64);
         }
         let key = expression_key(&inst);
+        let anchor = self.anchor(&inst);
+        let first = self.notes.entry(anchor).first_expression.map(|id| Value(id.get()));
         let Self { f, expressions, .. } = self;
-        let entry = expressions.entry(
-            hash_key(key),
-            |&known| expression_key(&f[known]) == key,
-            |&known| hash_key(expression_key(&f[known])),
-        );
-        let value = if let hashbrown::hash_table::Entry::Occupied(entry) = &entry
-            && self.dominators.dominates(f.block_of(*entry.get()), self.block)
+        let entry = first.is_some_and(|first| expression_key(&f[first]) != key).then(|| {
+            expressions.entry(
+                hash_key(key),
+                |&known| expression_key(&f[known]) == key,
+                |&known| hash_key(expression_key(&f[known])),
+            )
+        });
+        let earlier = match &entry {
+            Some(Entry::Occupied(entry)) => Some(*entry.get()),
+            Some(Entry::Vacant(_)) => None,
+            None => first,
+        };
+        let value = if let Some(earlier) = earlier
+            && self.dominators.dominates(f.block_of(earlier), self.block)
         {
-            f[*entry.get()].merge(&inst);
-            *entry.get()
+            f[earlier].merge(&inst);
+            earlier
         } else {
             let value = id.unwrap_or_else(|| {
                 f.operands_of(&inst).iter().for_each(|&used| self.notes.entry(used).uses += 1);
                 f.append(self.block, inst)
             });
-            entry.insert(value);
+            match entry {
+                Some(entry) => _ = entry.insert(value),
+                None => self.notes[anchor].first_expression = NonZeroU32::new(value.0),
+            }
             value
         };
         // These are the bits without any flag that merging has just dropped.
         self.notes.entry(value).bits = bits;
         value
+    }
+
+    /// The operand that an expression is filed under: the latest that is not a constant.
+    #[inline]
+    fn anchor(&self, inst: &Inst) -> Value {
+        let operands = self.f.operands_of(inst).iter().copied();
+        operands.filter(|&operand| !self.f.is_constant(operand)).max().unwrap_or(Value(0))
     }
 
     fn replace(&mut self, old: Value, new: Value) {
