@@ -22,14 +22,54 @@ pub struct Metadata {
 }
 
 impl Metadata {
+    pub fn add_string(&mut self, text: &[u8]) -> MetadataId {
+        self.nodes.push(MetadataNode::String(text.into()))
+    }
+
+    pub fn add_tuple(&mut self, operands: impl Into<Box<[Option<MetadataId>]>>) -> MetadataId {
+        self.nodes.push(MetadataNode::Tuple { distinct: false, operands: operands.into() })
+    }
+
+    /// The nodes under a name such as `llvm.dbg.cu`.
+    pub fn roots(&self, name: &str) -> &[MetadataId] {
+        self.named.iter().find(|it| *it.0 == *name.as_bytes()).map_or(&[], |(_, roots)| roots)
+    }
+
+    fn add_root(&mut self, name: &str, root: MetadataId) {
+        match self.named.iter_mut().find(|it| *it.0 == *name.as_bytes()) {
+            Some((_, roots)) => roots.push(root),
+            None => self.named.push((name.as_bytes().into(), vec![root])),
+        }
+    }
+
+    /// Lists a `DICompileUnit` where LLVM looks for it.
+    pub fn add_unit(&mut self, unit: MetadataId) {
+        self.add_root("llvm.dbg.cu", unit);
+        self.add_module_flag("Debug Info Version", 3);
+    }
+
+    /// Adds an entry to `!llvm.module.flags`, unless there is one with this key.
+    pub fn add_module_flag(&mut self, key: &str, value: u32) {
+        const WARN_IF_DIFFERENT: u32 = 2;
+        if self.module_flag(key).is_none() {
+            let [behaviour, value] = [WARN_IF_DIFFERENT, value].map(|number| {
+                self.nodes.push(MetadataNode::Scalar { ty: Type::I32, words: [number.into(), 0] })
+            });
+            let key = self.add_string(key.as_bytes());
+            let flag = self.add_tuple([behaviour, key, value].map(Some));
+            self.add_root("llvm.module.flags", flag);
+        }
+    }
+
     /// The value of the entry of `!llvm.module.flags` with this key.
     pub fn module_flag(&self, key: &str) -> Option<&MetadataNode> {
-        let (_, flags) = self.named.iter().find(|(name, _)| **name == *b"llvm.module.flags")?;
-        flags.iter().find_map(|&flag| match *self.nodes[flag].operands() {
-            [_, Some(name), Some(value)] if self.nodes[name].as_string()? == key.as_bytes() => {
-                Some(&self.nodes[value])
+        self.roots("llvm.module.flags").iter().find_map(|&flag| {
+            match *self.nodes[flag].operands() {
+                [_, Some(name), Some(value)] if self.nodes[name].as_string()? == key.as_bytes() => {
+                    Some(&self.nodes[value])
+                }
+                _ => None,
             }
-            _ => None,
         })
     }
 }
@@ -61,6 +101,15 @@ pub enum MetadataNode {
 }
 
 impl MetadataNode {
+    pub fn debug(
+        kind: DebugKind,
+        distinct: bool,
+        fields: impl IntoIterator<Item = (Field, FieldValue)>,
+    ) -> Self {
+        Self::Debug { kind, distinct, fields: fields.into_iter().collect() }
+    }
+
+    #[inline]
     pub fn as_string(&self) -> Option<&[u8]> {
         match self {
             Self::String(text) => Some(text),
@@ -77,6 +126,7 @@ impl MetadataNode {
     }
 
     /// A tuple's operands, and nothing for any other node.
+    #[inline]
     pub fn operands(&self) -> &[Option<MetadataId>] {
         match self {
             Self::Tuple { operands, .. } => operands,
@@ -84,6 +134,7 @@ impl MetadataNode {
         }
     }
 
+    #[inline]
     pub fn debug_kind(&self) -> Option<DebugKind> {
         match self {
             Self::Debug { kind, .. } => Some(*kind),
@@ -91,12 +142,14 @@ impl MetadataNode {
         }
     }
 
+    #[inline]
     pub fn field(&self, field: Field) -> Option<&FieldValue> {
         let Self::Debug { fields, .. } = self else { return None };
         fields.iter().find(|(name, _)| *name == field).map(|(_, value)| value)
     }
 
     /// A field that holds a number, or 0 if there is none.
+    #[inline]
     pub fn number(&self, field: Field) -> u64 {
         match self.field(field) {
             Some(&FieldValue::Number(number)) => number,
@@ -105,6 +158,7 @@ impl MetadataNode {
     }
 
     /// A field that holds a node or a string.
+    #[inline]
     pub fn node(&self, field: Field) -> Option<MetadataId> {
         match self.field(field) {
             Some(&FieldValue::Node(node)) => Some(node),
@@ -120,6 +174,18 @@ pub enum FieldValue {
     /// The value of an enumerator.
     Wide(Box<i128>),
     Node(MetadataId),
+}
+
+impl From<u64> for FieldValue {
+    fn from(number: u64) -> Self {
+        Self::Number(number)
+    }
+}
+
+impl From<MetadataId> for FieldValue {
+    fn from(node: MetadataId) -> Self {
+        Self::Node(node)
+    }
 }
 
 /// LLVM's `DI` classes, without the prefix.

@@ -173,10 +173,12 @@ fn rewrite(f: &mut Function, shape: &Shape, idioms: &[Idiom], outputs: Option<&[
         .collect();
     rounds.b.jump(shape.block);
     idioms.iter().for_each(|idiom| f.remove(idiom.store.inst));
+    f.skip_assignments(shape.block, before);
     results.into_iter().for_each(|(output, last)| f.replace(output, last));
     if let Some(&exit) = f.successors(shape.block).iter().find(|&&to| to != shape.block)
         && outputs.is_some()
     {
+        f.doubt_assignments(shape.block);
         f.set_terminator(shape.block, Inst::new(Opcode::Jump, Type::VOID, &[]), Edges::to(&[exit]));
     }
 }

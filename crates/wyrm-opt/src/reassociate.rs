@@ -7,7 +7,7 @@
 //! One walk over each block, estimating when each value is ready.
 
 use smallvec::SmallVec;
-use wyrm_ir::{Block, Flags, Function, IdVec, Inst, Opcode, UseCounts, Value};
+use wyrm_ir::{Block, Flags, Function, IdSet, IdVec, Inst, Opcode, UseCounts, Value};
 
 use crate::unit::Unit;
 
@@ -30,7 +30,8 @@ pub(crate) fn run(unit: &mut Unit) -> bool {
     let uses = f.use_counts();
     let (mut is_inner, mut ready) =
         (IdVec::filled(false, f.value_count()), IdVec::filled(0, f.value_count()));
-    let (mut insts, mut changed) = (Vec::new(), false);
+    let (mut insts, mut changed, mut regrouped) = (Vec::new(), false, IdSet::default());
+    f.refresh_records();
     for block in blocks {
         f.take_insts(block, &mut insts);
         for &inst in insts.iter().filter(|&&inst| is_step(f, inst)) {
@@ -49,6 +50,7 @@ pub(crate) fn run(unit: &mut Unit) -> bool {
             {
                 time = ready_here(late.term) + 1;
                 move_last(f, block, inst, &late);
+                late.steps[1..].iter().for_each(|&step| _ = regrouped.insert(step));
                 changed = true;
             }
             ready[inst] = time;
@@ -56,6 +58,7 @@ pub(crate) fn run(unit: &mut Unit) -> bool {
         }
     }
     if changed {
+        f.forget_values(&regrouped);
         f.sweep();
     }
     changed

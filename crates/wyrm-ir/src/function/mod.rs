@@ -12,6 +12,7 @@
 mod blocks;
 mod constants;
 mod operands;
+mod records;
 mod sweep;
 
 use std::borrow::Cow;
@@ -127,12 +128,14 @@ impl Function {
     #[inline]
     pub fn remove(&mut self, value: Value) {
         let inst = &mut self.values[value];
+        self.debug.note_removal(value, inst.opcode);
         (inst.opcode, inst.arity) = (Opcode::Removed, 0);
     }
 
     /// Takes an instruction out of its block. The result stands for it and is in no block yet.
     pub fn relocate(&mut self, value: Value) -> Value {
-        let moved = self.create(self.values[value]);
+        let loc = self.out_of_order(self.values[value].loc);
+        let moved = self.create(self.values[value].at(loc));
         self.replace(value, moved);
         moved
     }

@@ -1,8 +1,7 @@
 //! Clears away what passes have replaced and removed.
 //!
 //! This is the one place where instructions leave their blocks. Variable records that stood
-//! before a dead instruction move to the next live one, follow replacements, and become
-//! "optimized out" when their value is gone.
+//! before a dead instruction move to the next live one.
 
 use hashbrown::HashTable;
 use smallvec::SmallVec;
@@ -51,7 +50,7 @@ impl Function {
     /// The part of a sweep that is left to do when no live instruction has a replaced operand.
     pub fn drop_dead(&mut self) {
         if self.debug.has_records() {
-            return self.sweep();
+            self.settle_records();
         }
         for block in self.blocks.as_mut_slice() {
             block.insts.retain(|&inst| !self.values[inst].opcode.is_dead());
@@ -104,10 +103,7 @@ impl Function {
         for block in self.blocks.as_mut_slice() {
             block.edges.targets.iter_mut().for_each(|target| *target = renumbering.blocks[*target]);
         }
-        self.debug = std::mem::take(&mut old.debug);
-        if self.debug.has_records() {
-            self.renumber_records(&old, &renumbering);
-        }
+        self.take_debug_info(&mut old, &renumbering.values);
     }
 
     /// Points every forwarding node straight at its final value, so that long chains cost no
@@ -147,46 +143,6 @@ impl Function {
             operands
                 .extend(old.operands_of(&inst).iter().map(|&v| renumbering.value(self, old, v)));
             self.values[value] = self.with_operands(inst, &operands);
-        }
-    }
-
-    /// Moves records off dead instructions and brings their values up to date.
-    fn settle_records(&mut self) {
-        let mut records = std::mem::take(&mut self.debug.records);
-        records.resize(self.value_count().max(records.len()), Vec::new());
-        let mut carried = Vec::new();
-        for block in self.blocks() {
-            for index in 0..self.insts(block).len() {
-                let inst = self.insts(block)[index];
-                carried.append(&mut records[inst]);
-                if !matches!(self.opcode(inst), Opcode::Forward | Opcode::Removed | Opcode::Phi) {
-                    for record in &mut carried {
-                        record.map_values(|value| {
-                            Some(self.resolve(value)).filter(|&v| self.opcode(v) != Opcode::Removed)
-                        });
-                    }
-                    records[inst].append(&mut carried);
-                }
-            }
-            carried.clear();
-        }
-        self.debug.records = records;
-    }
-
-    fn renumber_records(&mut self, old: &Self, renumbering: &Renumbering) {
-        let old_records = std::mem::take(&mut self.debug.records).into_vec();
-        for (&anchor, mut records) in renumbering.values.as_slice().iter().zip(old_records) {
-            if anchor == Value::NONE || records.is_empty() {
-                continue;
-            }
-            for record in &mut records {
-                record.map_values(|value| match renumbering.values[value] {
-                    // Any other constant could keep a global alive, and so change the code.
-                    Value::NONE => old.as_words(value).map(|_| self.import_constant(old, value)),
-                    new => Some(new),
-                });
-            }
-            *self.debug.records.entry(anchor) = records;
         }
     }
 }

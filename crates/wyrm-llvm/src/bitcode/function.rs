@@ -334,7 +334,7 @@ impl<'a> Decoder<'a> {
         let Some(scope) = self.numbers.optional(scope)? else { bail!("a location has no scope") };
         let site = self.numbers.optional(inlined_at)?.map(|id| self.body.location(&self.nodes, id));
         let inlined_at = site.transpose()?.unwrap_or(Loc::NONE);
-        let location = Location { line: line as u32, column: column as u32, scope, inlined_at };
+        let location = Location { inlined_at, ..Location::new(line as u32, column as u32, scope) };
         self.loc = self.body.add_location(&self.nodes, location)?;
         self.body.locate(self.anchor, self.loc);
         Ok(())

@@ -107,7 +107,8 @@ impl Body<'_> {
             let Some(scope) = node.node(Field::Scope) else { bail!("a location has no scope") };
             let (line, column) =
                 (node.number(Field::Line) as u32, node.number(Field::Column) as u32);
-            loc = self.add_location(nodes, Location { line, column, scope, inlined_at: loc })?;
+            let location = Location { inlined_at: loc, ..Location::new(line, column, scope) };
+            loc = self.add_location(nodes, location)?;
             self.locations.insert(id, loc);
         }
         Ok(loc)
@@ -149,6 +150,9 @@ impl Body<'_> {
             _ => bail!("a debug record has the wrong operands"),
         };
         let mut record = Record { kind, variable, values, expression, loc };
+        if record.values.is_empty() {
+            record.forget();
+        }
         let function = &self.function;
         record.map_values(|v| {
             (!function.is_constant(v) || function.as_words(v).is_some()).then_some(v)

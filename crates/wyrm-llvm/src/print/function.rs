@@ -4,6 +4,7 @@ use std::cell::RefCell;
 use std::fmt::{self, Display};
 
 use rustc_hash::FxHashMap;
+use wyrm_ir::debug::expression::names_arguments;
 use wyrm_ir::debug::{Record, RecordKind};
 use wyrm_ir::{
     AliasScope, Block, Function, GlobalId, IdVec, InlineAsm, Loc, Location, Notes, NotesId, Opcode,
@@ -13,7 +14,6 @@ use wyrm_ir::{
 use super::constants::scalar;
 use super::metadata::expression;
 use super::{Printer, commas, name, optional, quoted, when};
-use crate::vocabulary::dwarf::OP_LLVM_ARG;
 
 pub struct FunctionPrinter<'a> {
     pub printer: &'a Printer<'a>,
@@ -156,7 +156,7 @@ impl<'a> FunctionPrinter<'a> {
         let (function, inst) = (self.function, &self.function[value]);
         if let Some(scope) = function.debug.subprogram {
             // LLVM wants a location on every call that it might inline.
-            let unknown = Location { line: 0, column: 0, scope, inlined_at: Loc::NONE };
+            let unknown = Location::new(0, 0, scope);
             let location = function.debug.location(inst.loc);
             let location = location.or(inst.opcode.is_call().then_some(&unknown));
             optional(", !dbg ", location.map(|location| self.location(location))).fmt(f)?;
@@ -256,7 +256,10 @@ impl<'a> FunctionPrinter<'a> {
         self.location_node(location)
     }
 
-    fn location_node(&self, &Location { line, column, scope, inlined_at }: &Location) -> String {
+    fn location_node(
+        &self,
+        &Location { line, column, scope, inlined_at, .. }: &Location,
+    ) -> String {
         let site = optional(", inlinedAt: !", self.call_sites.borrow().get(&inlined_at).copied());
         let scope = self.printer.node(Some(scope));
         format!("!DILocation(line: {line}, column: {column}, scope: {scope}{site})")
@@ -270,12 +273,15 @@ impl<'a> FunctionPrinter<'a> {
             RecordKind::Label => return writeln!(f, "    #dbg_label({variable}, {location})"),
             RecordKind::Declare => "declare",
             RecordKind::Value => "value",
+            RecordKind::Lags(_) | RecordKind::CatchesUp(_) => return Ok(()),
         };
+        let mut record = record.clone();
+        self.function.refresh(&mut record);
         let values = match record.values[..] {
             [] => "ptr poison".to_owned(),
             _ => commas(record.values.iter().map(|&value| self.typed(value))).to_string(),
         };
-        let is_list = record.values.len() > 1 || record.expression.first() == Some(&OP_LLVM_ARG);
+        let is_list = record.values.len() > 1 || names_arguments(&record.expression);
         let (open, close) = (when(is_list, "!DIArgList("), when(is_list, ")"));
         let words = expression(&record.expression);
         writeln!(f, "    #dbg_{kind}({open}{values}{close}, {variable}, {words}, {location})")

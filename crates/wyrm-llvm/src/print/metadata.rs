@@ -2,6 +2,7 @@
 
 use std::fmt::{self, Display};
 
+use wyrm_ir::debug::expression::operations;
 use wyrm_ir::metadata::{DebugKind, Field, FieldValue, MetadataId, MetadataNode};
 use wyrm_ir::{GlobalKind, TbaaTag, TbaaTypeId, Type};
 
@@ -45,10 +46,9 @@ fn flags(family: &Constants, mut left: u64) -> String {
 
 pub fn expression(words: &[u64]) -> impl Display {
     let mut parts = Vec::new();
-    let mut words = words.iter().copied();
-    while let Some(operation) = words.next() {
-        parts.push(dwarf_constant(&dwarf::OPERATIONS, operation).to_string());
-        parts.extend((&mut words).take(dwarf::operand_count(operation)).map(|w| w.to_string()));
+    for operation in operations(words) {
+        parts.push(dwarf_constant(&dwarf::OPERATIONS, operation[0]).to_string());
+        parts.extend(operation[1..].iter().map(u64::to_string));
     }
     format!("!DIExpression({})", parts.join(", "))
 }

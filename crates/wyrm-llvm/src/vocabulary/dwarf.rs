@@ -19,18 +19,6 @@ impl Constants {
     }
 }
 
-pub const OP_LLVM_CONVERT: u64 = 0x1001;
-pub const OP_LLVM_ARG: u64 = 0x1005;
-
-/// How many words follow an operation in a `DIExpression`.
-pub fn operand_count(operation: u64) -> usize {
-    match operation {
-        0x92 | 0x1000 | OP_LLVM_CONVERT | 0x1006 | 0x1007 => 2,
-        0x10 | 0x11 | 0x23 | 0x70..=0x90 | 0x94 | 0x95 | 0x1002 | 0x1003 | OP_LLVM_ARG => 1,
-        _ => 0,
-    }
-}
-
 #[rustfmt::skip]
 pub const TAGS: Constants = Constants { prefix: "DW_TAG_", names: &[
     (0x0, "null"), (0x1, "array_type"), (0x2, "class_type"), (0x3, "entry_point"),

@@ -206,7 +206,7 @@ impl CleanUp<'_> {
             // A large switch is not worth another look for each of its cases.
             self.work.extend((self.g.successors(from).len() <= 8).then_some(from));
         }
-        self.g.delete(block);
+        self.g.skip(block);
         true
     }
 

@@ -58,6 +58,7 @@ impl Duplicator {
     ) -> Block {
         let (new, phis) = g.divert(sources, block);
         phis.into_iter().for_each(|(old, copy)| self.note(old, copy));
+        g.settle_records_of(block);
         let body: SmallVec<[Value; 8]> = g.body(block).collect();
         let terminator = g.terminator(block);
         for old in body.into_iter().chain([terminator]) {
@@ -74,9 +75,10 @@ impl Duplicator {
             self.note(old, copy);
             if !g.debug.records_before(old).is_empty() {
                 let mut records = g.debug.records_before(old).to_vec();
-                records
-                    .iter_mut()
-                    .for_each(|r| r.map_values(|v| Some(self.translate(g, block, v))));
+                for record in &mut records {
+                    g.refresh(record);
+                    record.map_values(|value| Some(self.translate(g, block, value)));
+                }
                 *g.debug.records_before_mut(copy) = records;
             }
         }

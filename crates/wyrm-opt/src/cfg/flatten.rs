@@ -95,7 +95,7 @@ impl CleanUp<'_> {
             self.g.operands_mut(phi)[index.expect("the edge was linked")] = value;
         }
         self.g.jump_instead(block, join);
-        sides().for_each(|side| self.g.delete(side));
+        sides().for_each(|side| self.g.skip(side));
         true
     }
 
@@ -170,7 +170,7 @@ impl CleanUp<'_> {
         self.g.link(block, onward, |g, phi| g.operand_from(phi, second));
         let branch = Inst::new(Opcode::Branch, Type::VOID, &[both]);
         self.g.retarget(block, branch, Edges::to(&[onward, shared]));
-        self.g.delete(second);
+        self.g.skip(second);
         true
     }
 }

@@ -114,6 +114,16 @@ impl<'a> Graph<'a> {
         self.f.delete_block(block);
     }
 
+    /// Deletes a block whose work is now done on the way to its successors.
+    pub fn skip(&mut self, block: Block) {
+        if self.debug.has_records() {
+            distinct(self.successors(block))
+                .iter()
+                .for_each(|&to| self.skip_assignments(block, to));
+        }
+        self.delete(block);
+    }
+
     /// Appends to `block` its only successor, which has no other predecessor and no phis.
     pub fn absorb(&mut self, block: Block, next: Block, buffer: &mut Vec<Value>) {
         self.f.remove(self.f.terminator(block));

@@ -8,7 +8,7 @@ use std::hash::{BuildHasher, Hash, Hasher};
 use rustc_hash::{FxBuildHasher, FxHashMap};
 use smallvec::SmallVec;
 use wyrm_analysis::effects::argument_flags;
-use wyrm_ir::{Block, Inst, Location, Opcode, ParamFlags, TailKind, Value};
+use wyrm_ir::{Block, Inst, Opcode, ParamFlags, TailKind, Value};
 
 use super::clean_up::CleanUp;
 use super::duplicate::can_duplicate;
@@ -48,10 +48,8 @@ impl CleanUp<'_> {
     fn unite(&mut self, kept: Value, other: Value) {
         let other = self.g[other];
         self.g[kept].merge(&other);
-        let [ours, theirs] = [self.g[kept].loc, other.loc].map(|loc| self.g.debug.location(loc));
-        if let Some(&ours) = ours.filter(|ours| theirs.is_none_or(|loc| loc.line != ours.line)) {
-            self.g[kept].loc = self.g.debug.add_location(Location { line: 0, column: 0, ..ours });
-        }
+        let ours = self.g[kept].loc;
+        self.g[kept].loc = self.g.common_location(ours, other.loc);
     }
 
     /// Moves what starts both sides of the branch that ends `block` to before it.
@@ -265,6 +263,8 @@ impl CleanUp<'_> {
             self.g.link(from, twin, |_, phi| phi);
             self.g.redirect(from, block, twin);
         }
+        self.g.doubt_assignments(twin);
+        self.g.skip_assignments(block, twin);
         self.g.delete(block);
     }
 }

@@ -100,7 +100,7 @@ impl CleanUp<'_> {
         self.add_uses(test.key, 1);
         let switch = self.g.make(Opcode::Switch, Type::VOID, &operands);
         self.g.retarget(head, switch, Edges::to(&targets));
-        links.into_iter().for_each(|link| self.g.delete(link));
+        links.into_iter().for_each(|link| self.g.skip(link));
         true
     }
 

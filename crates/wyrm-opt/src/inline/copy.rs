@@ -90,7 +90,7 @@ pub(super) fn run(
         copied: Copied::default(),
     };
     copier.b.loc = inst.loc;
-    copier.copy_locations();
+    copier.add_call_site();
     copier.pass_arguments(call);
     let stack = copier.save_stack();
     callee.blocks().filter(|&old| plan.reaches(old)).for_each(|old| copier.copy_block(old));
@@ -110,18 +110,35 @@ pub(super) fn run(
 }
 
 impl Copier<'_> {
-    fn copy_locations(&mut self) {
+    fn add_call_site(&mut self) {
         let Some(&site) = self.b.debug.location(self.call.loc) else { return };
         if self.callee.debug.subprogram.is_none() {
             return;
         }
         // Two calls at one place, as a macro makes, must stay two inlined instances.
         let site = self.b.debug.add_location(site);
-        self.locs.push(site);
-        for (_, location) in self.callee.debug.locations() {
-            let inlined_at = self.locs[location.inlined_at];
-            self.locs.push(self.b.debug.add_location(Location { inlined_at, ..*location }));
+        self.locs = IdVec::filled(Loc::NONE, self.callee.debug.location_count());
+        self.locs[Loc::NONE] = site;
+        self.b.debug.lag_count = self.b.debug.lag_count.max(self.callee.debug.lag_count);
+    }
+
+    /// The copy of one of the callee's locations. Most of them are no longer in use.
+    #[inline]
+    fn location(&mut self, old: Loc) -> Loc {
+        if self.locs.get(old).is_none() || old == Loc::NONE {
+            return self.call.loc;
         }
+        let (mut missing, mut next) = (SmallVec::<[_; 4]>::new(), old);
+        while self.locs[next] == Loc::NONE
+            && let Some(location) = self.callee.debug.location(next)
+        {
+            missing.push((std::mem::replace(&mut next, location.inlined_at), location));
+        }
+        for (loc, location) in missing.into_iter().rev() {
+            let inlined_at = self.locs[location.inlined_at];
+            self.locs[loc] = self.b.debug.add_location(Location { inlined_at, ..*location });
+        }
+        self.locs[old]
     }
 
     fn pass_arguments(&mut self, call: Value) {
@@ -246,7 +263,7 @@ impl Copier<'_> {
 
     #[inline]
     fn append(&mut self, mut inst: Inst) -> Value {
-        inst.loc = self.locs.get(inst.loc).copied().unwrap_or(self.call.loc);
+        inst.loc = self.location(inst.loc);
         self.copied.size += 1;
         let block = self.b.block;
         self.b.append(block, inst)
@@ -255,7 +272,9 @@ impl Copier<'_> {
     fn copy_records(&mut self, old: Value) {
         let mut records = self.callee.debug.records_before(old).to_vec();
         for record in &mut records {
-            record.loc = self.locs[record.loc];
+            if record.loc != Loc::NONE {
+                record.loc = self.location(record.loc);
+            }
             // Any other constant would take an id, or keep a global alive, only with `-g`.
             record.map_values(|value| match self.values[value] {
                 Value::NONE => self.callee.as_words(value).map(|_| self.value(value)),

@@ -111,12 +111,14 @@ pub(super) fn apply(unit: &mut Unit, flow: &Flow, promotions: Vec<Promotion>) {
             };
             let before =
                 emit(&mut g, preheader, like_store(Inst::load(ty, address, store.align())));
-            emit(&mut g, preheader, Inst::store(slot, before, Align::BYTE));
+            emit(&mut g, preheader, Inst::store(slot, before, Align::BYTE).at(store.loc));
             accesses.into_iter().for_each(|access| g[access].set_arg(0, slot));
             for &exit in &exits {
-                let after = emit(&mut g, exit, Inst::load(ty, slot, Align::BYTE));
+                let after = emit(&mut g, exit, Inst::load(ty, slot, Align::BYTE).at(store.loc));
                 emit(&mut g, exit, like_store(Inst::store(address, after, store.align())));
             }
+            let ends: Vec<Value> = exits.iter().map(|&exit| g.terminator(exit)).collect();
+            g.note_missing_write(address, before, &ends);
         }
     }
     g.insert(Block::ENTRY, 0, &slots);
@@ -124,7 +126,8 @@ pub(super) fn apply(unit: &mut Unit, flow: &Flow, promotions: Vec<Promotion>) {
 }
 
 fn emit(f: &mut Function, block: Block, inst: Inst) -> Value {
-    let value = f.create(inst);
+    let loc = f.out_of_order(inst.loc);
+    let value = f.create(inst.at(loc));
     f.insert_before_terminator(block, value);
     value
 }

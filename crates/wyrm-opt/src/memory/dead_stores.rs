@@ -56,8 +56,13 @@ pub(crate) fn run(unit: &mut Unit) -> bool {
                 let lifetime = aliases.refine(object, lifetime);
                 let search =
                     Search { module, f, cfg, aliases, region, object, lifetime, is_freeing };
-                let (needed, piece) = (search.needed(block, index + 1), search.piece_size());
-                changed |= keep_only(f, &mut offsets, (inst, index), needed, piece);
+                let ((needed, ends), piece) =
+                    (search.needed(block, index + 1), search.piece_size());
+                let (address, next) = (f[inst].arg(0), f.insts(block)[index + 1]);
+                if keep_only(f, &mut offsets, (inst, index), needed, piece) {
+                    f.note_missing_write(address, next, &ends);
+                    changed = true;
+                }
             }
         }
         offsets.insert_into(f, block);
@@ -144,13 +149,15 @@ impl Search<'_> {
         first_pieces(self.region.size.map_or(1, |size| size.div_ceil(self.piece_size())))
     }
 
-    /// The pieces that something may read, from position `start` of `block` on.
-    fn needed(&self, block: Block, start: usize) -> Pieces {
+    /// The pieces that something may read, from position `start` of `block` on, and the
+    /// instructions before which all the others have been overwritten.
+    fn needed(&self, block: Block, start: usize) -> (Pieces, SmallVec<[Value; 4]>) {
         let mut work = SmallVec::<[_; 8]>::from_slice(&[(block, start, self.whole())]);
         let mut visited = SmallVec::<[(Block, Pieces); 16]>::new();
-        let (mut needed, mut budget) = (0, BUDGET);
+        let (mut needed, mut budget, mut ends) = (0, BUDGET, SmallVec::new());
         while let Some((block, start, mut live)) = work.pop() {
-            for &inst in &self.f.insts(block)[start..] {
+            let insts = self.f.insts(block);
+            for (index, &inst) in insts.iter().enumerate().skip(start) {
                 if budget == 0 {
                     needed |= live;
                 } else if !self.f.opcode(inst).is_pure() {
@@ -158,8 +165,10 @@ impl Search<'_> {
                     live &= !self.ended_by(inst);
                 }
                 budget = budget.saturating_sub(1);
+                let is_overwritten = live == 0;
                 live &= !needed;
                 if live == 0 {
+                    ends.extend(insts.get(index + usize::from(is_overwritten)).copied());
                     break;
                 }
             }
@@ -176,7 +185,7 @@ impl Search<'_> {
                 }
             }
         }
-        needed
+        (needed, ends)
     }
 
     /// Whether the region is the same bytes of a stack object in every round of every loop.

@@ -141,7 +141,7 @@ fn rewrite(f: &mut Function, block: Block, mut groups: Vec<(Run, Whole)>) {
     groups.sort_unstable_by_key(|(group, _)| end(group));
     let (mut groups, mut insts) = (groups.into_iter().peekable(), Vec::new());
     f.take_insts(block, &mut insts);
-    for (position, inst) in insts.into_iter().enumerate() {
+    for (position, &inst) in insts.iter().enumerate() {
         f.push(block, inst);
         let Some((group, whole)) = groups.next_if(|(group, _)| end(group) == Some(position)) else {
             continue;
@@ -160,6 +160,8 @@ fn rewrite(f: &mut Function, block: Block, mut groups: Vec<(Run, Whole)>) {
             }
         };
         b.store(lowest.arg(0), value, lowest.align());
+        let first = group.iter().min_by_key(|store| store.position).map_or(inst, |it| it.inst);
+        f.note_missing_write(lowest.arg(0), first, &[insts[position + 1]]);
         group.iter().for_each(|store| f.remove(store.inst));
     }
 }

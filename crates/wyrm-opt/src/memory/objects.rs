@@ -190,6 +190,8 @@ impl Uniter<'_, '_> {
 
         let (kept, dropped) = if self.comes_before(to, from) { (to, from) } else { (from, to) };
         self.align_at_least(kept, self.f[dropped].align());
+        // Two variables cannot both be shown in one object.
+        self.f.note_missing_write(kept, copy, &[]);
         self.f.remove(copy);
         let mut users = self.users.remove(&dropped)?;
         users.extend(self.users.remove(&kept)?);

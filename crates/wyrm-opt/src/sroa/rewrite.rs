@@ -1,6 +1,7 @@
 //! Turns accesses to the pieces of stack objects into reads and writes of SSA variables.
 
 use smallvec::SmallVec;
+use wyrm_ir::debug::expression::FRAGMENT;
 use wyrm_ir::debug::{Record, RecordKind};
 use wyrm_ir::{Align, Block, Builder, Function, Grouped, IdVec, Inst, Module, Opcode, Type, Value};
 
@@ -8,9 +9,6 @@ use super::layout::Piece;
 use super::survey::{Field, Place, SlotId, Survey};
 use crate::ssa::SsaBuilder;
 use crate::unit::Flow;
-
-/// `DW_OP_LLVM_fragment`, which is followed by an offset and a size in bits.
-const FRAGMENT: u64 = 0x1000;
 
 struct Rewriter<'a> {
     module: &'a Module,
@@ -286,7 +284,7 @@ impl Rewriter<'_> {
                 self.b.replace(stand_in, value);
             }
             for &(block, phi) in &ssa.phis()[known_phis..] {
-                self.record(piece, phi, self.b.insts(block)[0]);
+                self.record_phi(piece, phi, block);
             }
         }
         ssa.finish(&mut self.b);
@@ -296,11 +294,9 @@ impl Rewriter<'_> {
     /// the record that will give its value.
     fn take_declarations(&mut self) {
         self.variables.resize(self.pieces.len(), Vec::new());
-        for inst in self.b.values() {
-            if self.b.debug.records_before(inst).is_empty() {
-                continue;
-            }
-            self.b.debug.records_before_mut(inst).retain(|record| {
+        self.b.refresh_records();
+        for records in self.b.debug.lists_mut() {
+            records.retain(|record| {
                 let place = record.values.first().and_then(|&value| self.survey.place(value));
                 let is_plain = record.kind == RecordKind::Declare && record.expression.is_empty();
                 let Some(Place { slot, offset: 0 }) = place.filter(|_| is_plain) else {
@@ -314,17 +310,30 @@ impl Rewriter<'_> {
                         let bits = |bytes| 8 * u64::from(bytes);
                         record.expression = vec![FRAGMENT, bits(start), bits(end - start)];
                     }
-                    self.variables[piece].push(record);
+                    // Copies of a block declare the same variable.
+                    if self.variables[piece].last() != Some(&record) {
+                        self.variables[piece].push(record);
+                    }
                 }
                 false
             });
         }
     }
 
+    /// A phi takes effect before all else in its block.
+    fn record_phi(&mut self, piece: Piece, phi: Value, block: Block) {
+        if let Some(count @ 1..) = self.variables.get(piece).map(Vec::len) {
+            let first = self.b.insts(block)[0];
+            self.record(piece, phi, first);
+            self.b.debug.records_before_mut(first).rotate_right(count);
+        }
+    }
+
     #[inline]
     fn record(&mut self, piece: Piece, value: Value, before: Value) {
         for variable in self.variables.get(piece).into_iter().flatten() {
-            let record = Record { values: [value].into_iter().collect(), ..variable.clone() };
+            let mut record = variable.clone();
+            record.values[0] = value;
             self.b.debug.records_before_mut(before).push(record);
         }
     }

@@ -145,7 +145,12 @@ impl Packer<'_> {
             && self.can_move(f, &covered, last)
         {
             match first.opcode {
-                Opcode::Store => seed.iter().for_each(|&store| f.remove(store)),
+                Opcode::Store => {
+                    let earliest = seed.iter().min_by_key(|&&store| self.positions[store]);
+                    let next = f.insts(block)[self.positions[last] as usize + 1];
+                    f.note_missing_write(first.arg(0), *earliest.unwrap_or(&last), &[next]);
+                    seed.iter().for_each(|&store| f.remove(store));
+                }
                 _ => f.replace(last, vector),
             }
             self.packed.insert(last, code);

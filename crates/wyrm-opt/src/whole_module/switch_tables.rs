@@ -108,6 +108,9 @@ impl Choice {
             b.add_incoming(phi, lookup, entry);
         }
         b.jump(self.join);
+        for &source in self.sources.iter().filter(|&&source| source != self.block) {
+            f.skip_assignments(source, lookup);
+        }
         if default != self.join {
             f.remove_predecessor(self.join, self.block);
         }

@@ -157,6 +157,7 @@ fn vectorize(
     let after = std::mem::replace(&mut b.edges_mut(shape.block).targets[way_out], exit);
     b.rename_predecessor(after, shape.block, exit);
     b.jump(after);
+    b.skip_assignments(shape.block, setup);
     // Only a few iterations are left for the original loop.
     let weights = &mut b.edges_mut(shape.block).weights;
     *weights = [3, 3][..].into();
