@@ -5,8 +5,9 @@
 
 use std::ops::Range;
 
+use rustc_hash::FxHashMap;
 use smallvec::SmallVec;
-use wyrm_ir::{Block, BlockLabel, IdVec, define_id};
+use wyrm_ir::{Block, BlockLabel, Function, IdSet, IdVec, Location, define_id};
 
 use crate::mir::{Exit, InstFlags, InstId, Mir, VReg};
 use crate::registers::{Class, Reg, RegSet};
@@ -14,6 +15,21 @@ use crate::registers::{Class, Reg, RegSet};
 define_id! {
     /// A spill slot.
     pub struct Slot = "slot";
+}
+
+define_id! {
+    /// A step's place in the code as the allocator left it, by which debug information knows it.
+    pub struct Cell = "cell";
+}
+
+impl Cell {
+    /// For a step that stands for several, and for all if no variable is followed.
+    pub const UNKNOWN: Self = Self(u32::MAX);
+
+    #[inline]
+    pub fn known(self) -> Option<Self> {
+        (self != Self::UNKNOWN).then_some(self)
+    }
 }
 
 /// Where a value is.
@@ -98,9 +114,36 @@ pub struct Code {
     pub saved_registers: RegSet,
     /// The blocks whose address is taken.
     pub labels: Vec<(BlockLabel, Block)>,
+    /// The rest is empty unless there is debug information. Each step has a cell.
+    pub cells: Vec<Cell>,
+    pub arrivals: Arrivals,
+    /// The locations of the instructions that stand for those of several lines.
+    pub merged: FxHashMap<InstId, Location>,
+}
+
+/// Where the live values are when each block of the machine IR starts.
+#[derive(Debug, Default)]
+pub struct Arrivals {
+    pub places: Vec<(VReg, Place)>,
+    pub blocks: IdVec<Block, Range<usize>>,
+    /// The values that are not listed after their definitions, since they keep their slots for good.
+    pub settled: IdSet<VReg>,
+}
+
+impl Arrivals {
+    #[inline]
+    pub fn on_entry(&self, block: Block) -> &[(VReg, Place)] {
+        &self.places[self.blocks[block].clone()]
+    }
 }
 
 impl Code {
+    #[inline]
+    pub fn location(&self, mir: &Mir, f: &Function, inst: InstId) -> Option<Location> {
+        let merged = if self.merged.is_empty() { None } else { self.merged.get(&inst) };
+        merged.or_else(|| f.debug.location(mir.insts[inst].loc)).copied()
+    }
+
     #[inline]
     pub fn steps_of(&self, block: Block) -> &[Step] {
         let Range { start, end } = self.blocks[block].steps;

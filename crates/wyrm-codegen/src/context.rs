@@ -1,5 +1,6 @@
 //! What every stage of the back end is told, and how it fails.
 
+use wyrm_dwarf::Sources;
 use wyrm_ir::target::Features;
 use wyrm_ir::{FnFlags, Function, GlobalId, Module, Signature, Unsupported, Value};
 use wyrm_object::Format;
@@ -7,7 +8,7 @@ use wyrm_object::Format;
 use crate::flow::Flow;
 
 #[derive(Clone, Copy, Debug)]
-pub struct Options {
+pub struct Options<'a> {
     pub format: Format,
     /// Off for `-O0`. A function marked `optnone` is never optimized.
     pub optimize: bool,
@@ -17,6 +18,8 @@ pub struct Options {
     pub data_sections: bool,
     /// For functions that have no `frame-pointer` attribute.
     pub frame_pointer: FramePointer,
+    /// If the module has debug information.
+    pub sources: Option<&'a Sources>,
 }
 
 /// Which functions keep a frame pointer even if they do not need one.
@@ -34,6 +37,8 @@ pub enum Error {
     Unsupported(#[from] Unsupported),
     #[error(transparent)]
     Object(#[from] wyrm_object::Error),
+    #[error(transparent)]
+    Debug(#[from] wyrm_dwarf::Error),
     #[error("in assembly: {0}")]
     Assembly(String),
     /// A fault in wyrm, not in its input.
@@ -50,7 +55,7 @@ impl Error {
 /// The function being compiled, after `prepare`.
 pub struct Context<'a> {
     pub module: &'a Module,
-    pub options: &'a Options,
+    pub options: &'a Options<'a>,
     pub global: GlobalId,
     pub function: &'a Function,
     pub signature: &'a Signature,

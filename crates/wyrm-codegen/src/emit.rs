@@ -7,6 +7,7 @@ use wyrm_object::{Architecture, Chunk, FinishedChunk, Label, Part};
 
 use crate::code::{Code, FrameState, Step};
 use crate::context::{Context, Error};
+use crate::debug::Marks;
 use crate::exceptions::{CallSite, Exceptions};
 use crate::frame::Frame;
 use crate::mir::{Exit, InstId, Mir};
@@ -25,6 +26,10 @@ pub trait Encoder<'a>: DerefMut<Target = Emission<'a>> {
     /// Makes the unwinding rules fit a block that starts with or without the frame, whatever the
     /// code before it left.
     fn describe_frame(&mut self, is_present: bool);
+
+    /// Where the frame's contents start: a DWARF register, or else the canonical frame address, and
+    /// an offset from it.
+    fn frame_contents(&self) -> (Option<u16>, i64);
 
     /// Writes the steps of a block in order. `rest` is what follows them in the block.
     fn steps(&mut self, steps: &[Step], rest: &[Step]) -> Result<(), Error>;
@@ -55,6 +60,7 @@ pub struct Emission<'a> {
     pub symbols: Symbols,
     /// The block being written.
     pub block: Block,
+    pub(crate) marks: Option<Marks<'a>>,
     /// The chunk's labels are the IR's block labels, then one for each block, then one for the
     /// jump table of each block.
     label_count: u32,
@@ -81,7 +87,17 @@ impl<'a> Emission<'a> {
         chunk.new_labels(label_count as usize + 2 * function.code.blocks.len());
         let bounds = [(); 3].map(|()| chunk.new_label());
         let (block, call_sites) = (Block::ENTRY, Vec::new());
-        Self { context, function, chunk, symbols, block, label_count, call_sites, bounds }
+        Self {
+            context,
+            function,
+            chunk,
+            symbols,
+            block,
+            marks: None,
+            label_count,
+            call_sites,
+            bounds,
+        }
     }
 
     #[inline]
@@ -105,6 +121,7 @@ impl<'a> Emission<'a> {
         if context.has(FnFlags::UWTABLE | FnFlags::UWTABLE_SYNC)
             || !context.has(FnFlags::NOUNWIND)
             || has_table
+            || self.marks.is_some()
         {
             self.chunk.begin_frame(wyrm_object::Frame {
                 personality: context
@@ -117,6 +134,14 @@ impl<'a> Emission<'a> {
         }
         if has_table {
             self.chunk.bind(self.bounds[0]);
+        }
+    }
+
+    /// Tells the debug information, if there is any, how far emission has got.
+    #[inline]
+    fn mark(&mut self, note: impl FnOnce(&mut Marks<'a>, &mut Chunk)) {
+        if let Some(marks) = &mut self.marks {
+            note(marks, &mut self.chunk);
         }
     }
 
@@ -172,6 +197,8 @@ impl<'a> Emission<'a> {
 pub fn run<'a>(out: &mut impl Encoder<'a>) -> Result<(), Error> {
     let Finalized { code, order, .. } = out.function;
     out.begin();
+    let contents = out.frame_contents();
+    out.mark(|marks, chunk| marks.begin_function(chunk, contents));
     let targets = out.jump_targets();
     let mut labels = IdVec::<Block, Vec<BlockLabel>>::default();
     let mut is_bound = vec![false; out.label_count as usize];
@@ -197,12 +224,15 @@ pub fn run<'a>(out: &mut impl Encoder<'a>) -> Result<(), Error> {
             out.chunk.bind(Label(label.0));
         }
         let frame = code.blocks[block].frame;
+        let is_entered_by_jump = targets[block].is_some();
         out.describe_frame(frame == FrameState::Present);
+        out.mark(|marks, chunk| marks.begin_block(chunk, block, is_entered_by_jump));
         if frame == FrameState::Entered {
             out.prologue()?;
         }
         write_block(out, block, order.get(position + 1).copied())?;
     }
+    out.mark(Marks::end_function);
     Ok(())
 }
 
@@ -215,7 +245,14 @@ fn write_block<'a>(
     let (block, steps) = (&code.blocks[id], code.steps_of(id));
     let has_terminator = !matches!(block.exit, Exit::Jump | Exit::Stop);
     let (body, last) = steps.split_at(steps.len() - usize::from(has_terminator));
-    out.steps(body, last)?;
+    if out.marks.is_none() {
+        out.steps(body, last)?;
+    } else {
+        for index in 0..steps.len() {
+            out.mark(|marks, chunk| marks.step(chunk, id, index));
+            out.steps(body.get(index..=index).unwrap_or_default(), &steps[index + 1..])?;
+        }
+    }
     let onward = match (block.exit, last, &block.successors[..]) {
         (Exit::Branch, &[Step::Inst(branch)], &[if_true, if_false]) => {
             let sense = following == Some(if_false.block)
@@ -247,6 +284,7 @@ fn write_block<'a>(
             return out.steps(last, &[]);
         }
     };
+    out.mark(|marks, chunk| marks.end_block(chunk, id, following != Some(onward)));
     if following != Some(onward) {
         let target = out.label(onward);
         out.jump(target)?;

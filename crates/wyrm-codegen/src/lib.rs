@@ -10,12 +10,14 @@
 //! | [`frame`] | Offsets of stack objects, and the blocks that need a frame |
 //! | `layout` | The order of the blocks |
 //! | [`emit`] | Bytes or assembly text |
+//! | `debug` | The line table, and where scopes and variables are |
 //!
 //! [`write_object`] then joins the functions and the module's data, serially. A [`Target`]
 //! supplies the selection rules and the encodings.
 
 pub mod code;
 mod context;
+mod debug;
 pub mod emit;
 mod exceptions;
 mod flow;
@@ -34,4 +36,5 @@ pub mod symbols;
 pub use context::{Context, Error, FramePointer, Options};
 pub use output::write_object;
 pub use pipeline::{CompiledFunction, Target, compile_function};
+pub use wyrm_dwarf::Sources;
 pub use wyrm_object::Format;

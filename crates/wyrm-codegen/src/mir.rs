@@ -196,6 +196,8 @@ pub struct Mir {
     pub operands: Vec<Operand>,
     pub phis: Vec<Phi>,
     pub phi_arguments: Vec<VReg>,
+    /// A debugger is to be told where its values are.
+    pub has_variables: bool,
 }
 
 impl Mir {

@@ -5,12 +5,14 @@ use std::time::{Duration, Instant};
 
 use wyrm_analysis::effects::calls_returns_twice;
 use wyrm_ir::{Builder, FnFlags, Function, GlobalId, Module, Value};
-use wyrm_object::{Architecture, Chunk, FinishedChunk};
+use wyrm_object::{Architecture, Chunk, FinishedChunk, Format};
 
 use crate::context::{Context, Error, Options};
+use crate::debug::{Description, Marks};
 use crate::emit::{Emission, Finalized};
 use crate::mir::OpId;
 use crate::regalloc::{self, Strategy};
+use crate::registers::Reg;
 use crate::select::Selected;
 use crate::symbols::Symbols;
 use crate::{frame, layout, prepare};
@@ -26,6 +28,9 @@ pub trait Target {
     type Operation: Eq + Hash;
 
     fn operation(operations: &Self::Operations, id: OpId) -> &Self::Operation;
+
+    /// The number by which DWARF knows a register.
+    fn dwarf_register(reg: Reg) -> u16;
 
     /// The address of the value that stack protectors compare with.
     fn stack_guard(builder: &mut Builder<'_>) -> Value;
@@ -48,6 +53,7 @@ pub struct CompiledFunction {
     pub(crate) symbols: Symbols,
     /// Block labels below this are labels of the chunk.
     pub(crate) label_count: u32,
+    pub(crate) debug: Option<Box<wyrm_dwarf::Function>>,
 }
 
 /// Compiles a function that is legalized, swept and free of unreachable blocks. If there is a
@@ -82,7 +88,7 @@ pub fn compile_function<T: Target>(
     };
     finished("prepare");
 
-    let (Selected { mut mir, stack, symbols }, operations) = T::select(&context)?;
+    let (Selected { mut mir, stack, symbols, values }, operations) = T::select(&context)?;
     finished("select");
 
     let strategy = if context.returns_twice {
@@ -101,8 +107,14 @@ pub fn compile_function<T: Target>(
     finished("regalloc");
 
     code.labels.extend(function.blocks().filter_map(|block| Some((function.label(block)?, block))));
+    let frame = frame::lay_out(&context, &mir, &stack, &code)?;
+    let mut description = options.sources.and_then(|sources| Description::new(&context, sources));
+    if let Some(description) = &mut description {
+        description.follow_variables(&context, (&mir, values), &frame, &mut code);
+        finished("variables");
+    }
     layout::skip_empty_blocks(&mir, &mut code);
-    let frame = frame::lay_out(&context, &mir, &stack, &mut code)?;
+    frame::place_prologue(&context, &mir, &stack, &mut code);
     if optimize {
         layout::merge_tails(&context, &mir, &mut code, |id| T::operation(&operations, id));
     }
@@ -115,8 +127,13 @@ pub fn compile_function<T: Target>(
 
     let finalized = Finalized { mir, code, frame, order, exceptions: &prepared.exceptions };
     let mut emission = Emission::new(&context, &finalized, symbols, T::ARCHITECTURE);
+    emission.marks = description.map(|description| Marks::new(description, &context, &finalized));
     T::emit(&mut emission, &operations)?;
+    let marks = emission.marks.take();
     let (chunk, symbols, label_count) = emission.finish()?;
+    let laid_out = (options.format == Format::Elf).then_some(&chunk);
+    let debug =
+        marks.map(|it| it.finish(Symbols::global(global), laid_out, T::dwarf_register).into());
     finished("emit");
-    Ok(CompiledFunction { chunk, symbols, label_count })
+    Ok(CompiledFunction { chunk, symbols, label_count, debug })
 }

@@ -15,7 +15,7 @@ use crate::frame::{ObjectId, Stack, StackObject};
 use crate::mir::{
     Constraint, Exit, Inst, InstFlags, Mir, MirBlock, OpId, Operand, Phi, Recipe, VReg, VRegInfo,
 };
-use crate::registers::{Class, RegSet, RegisterFile};
+use crate::registers::{Class, Reg, RegSet, RegisterFile};
 use crate::symbols::Symbols;
 
 /// A constant is lifted out of a loop if it is used in at least this share of the iterations.
@@ -38,6 +38,27 @@ pub struct Selected {
     pub mir: Mir,
     pub stack: Stack,
     pub symbols: Symbols,
+    pub values: Whereabouts,
+}
+
+/// What has become of each value, for a debugger. It is empty if there are no variables.
+#[derive(Default)]
+pub struct Whereabouts {
+    pub(crate) vregs: IdVec<Value, VReg>,
+    pub(crate) objects: IdVec<Value, Option<ObjectId>>,
+    /// For an instruction, how many machine instructions there are from its own on.
+    pub(crate) remaining: IdVec<Value, u32>,
+    /// For each parameter.
+    pub(crate) arrivals: Vec<(Value, Arrival)>,
+}
+
+/// How a parameter is passed. Offsets count from the canonical frame address.
+#[derive(Clone, Copy, Debug)]
+pub enum Arrival {
+    Register(Reg),
+    Stack(i64),
+    /// The parameter is the address of this memory.
+    Copy(i64),
 }
 
 #[derive(Clone, Copy)]
@@ -61,6 +82,7 @@ pub struct Selection<'a> {
     pub position: usize,
     mir: Mir,
     values: IdVec<Value, Selecting>,
+    whereabouts: Whereabouts,
     epoch: u32,
     loc: Loc,
     promises: InstFlags,
@@ -76,12 +98,14 @@ pub fn run<'a>(rules: &mut impl Rules<'a>) -> Result<(), Error> {
         rules.enter(block);
         while let Some(position) = rules.position.checked_sub(1) {
             rules.position = position;
-            let inst = f.insts(block)[position];
+            let (inst, first) = (f.insts(block)[position], rules.mir.insts.len());
             if rules.needs_code(inst) {
                 rules.begin(inst);
-                let first = rules.mir.insts.len();
                 rules.instruction(inst)?;
                 rules.mir.insts.as_mut_slice()[first..].reverse();
+            }
+            if rules.mir.has_variables {
+                rules.note_progress(position, first);
             }
         }
         if block == Block::ENTRY {
@@ -135,8 +159,10 @@ impl<'a> Selection<'a> {
             vregs: IdVec::with_capacity(f.value_count()),
             insts: IdVec::with_capacity(f.value_count()),
             operands: Vec::with_capacity(2 * f.value_count()),
+            has_variables: f.debug.has_records() && context.options.sources.is_some(),
             ..Mir::default()
         };
+        let remaining = IdVec::filled(0, if mir.has_variables { f.value_count() } else { 0 });
         Self {
             context,
             f,
@@ -147,6 +173,7 @@ impl<'a> Selection<'a> {
             position: 0,
             mir,
             values: IdVec::filled(unselected, f.value_count()),
+            whereabouts: Whereabouts { remaining, ..Whereabouts::default() },
             epoch: 0,
             loc: Loc::NONE,
             promises: InstFlags::empty(),
@@ -155,7 +182,28 @@ impl<'a> Selection<'a> {
 
     /// Ends selection. Only now is it known which registers the frame needs for itself.
     pub fn finish(self, registers: RegisterFile) -> Selected {
-        Selected { mir: Mir { registers, ..self.mir }, stack: self.stack, symbols: self.symbols }
+        let Self { mir, stack, symbols, whereabouts: mut values, .. } = self;
+        if mir.has_variables {
+            values.vregs = self.values.as_slice().iter().map(|it| it.vreg).collect();
+            values.objects = self.values.as_slice().iter().map(|it| it.object).collect();
+        }
+        Selected { mir: Mir { registers, ..mir }, stack, symbols, values }
+    }
+
+    /// A rule has selected the instructions down from `position`, when `before` machine instructions
+    /// had been made. Its code counts as that of the first.
+    fn note_progress(&mut self, position: usize, before: usize) {
+        let insts = &self.f.insts(self.block)[self.position..=position];
+        insts.iter().for_each(|&inst| self.whereabouts.remaining[inst] = before as u32);
+        self.whereabouts.remaining[insts[0]] = self.mir.insts.len() as u32;
+    }
+
+    /// Says how the next parameter is passed, whether or not it is wanted.
+    #[inline]
+    pub fn note_arrival(&mut self, param: Value, arrival: Arrival) {
+        if self.mir.has_variables {
+            self.whereabouts.arrivals.push((param, arrival));
+        }
     }
 
     fn enter(&mut self, block: Block) {

@@ -7,6 +7,7 @@
 pub mod diagnostics;
 mod lex;
 pub mod literal;
+mod locator;
 mod names;
 mod preprocessor;
 mod session;
@@ -15,6 +16,7 @@ mod text;
 mod token;
 
 pub use diagnostics::{Diagnostic, Severity, Warning, WarningPolicy};
+pub use locator::{Cursor, Locator, Spot, map_prefix};
 pub use names::{Name, Names};
 pub use preprocessor::{
     Dependency, Dialect, Environment, Options, Preprocessor, Query, SearchPath,

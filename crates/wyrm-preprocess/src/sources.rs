@@ -4,8 +4,8 @@
 //! counted when someone asks for one.
 
 use std::borrow::Cow;
-use std::cell::OnceCell;
 use std::rc::Rc;
+use std::sync::OnceLock;
 
 use crate::names::Name;
 
@@ -37,7 +37,7 @@ impl Span {
 #[derive(Debug, Default)]
 pub(crate) struct Text {
     pub bytes: Cow<'static, [u8]>,
-    line_starts: OnceCell<Vec<u32>>,
+    line_starts: OnceLock<Vec<u32>>,
 }
 
 /// A file that is not text in an encoding that C can be read from.
@@ -63,15 +63,20 @@ impl Text {
         if has_trigraphs && memchr::memmem::find(&bytes, b"??").is_some() {
             bytes = replace_trigraphs(&bytes).into();
         }
-        Ok(Self { bytes, line_starts: OnceCell::new() })
+        Ok(Self { bytes, line_starts: OnceLock::new() })
+    }
+
+    #[inline]
+    pub fn line_starts(&self) -> &[u32] {
+        self.line_starts.get_or_init(|| {
+            let ends = memchr::memchr_iter(b'\n', &self.bytes);
+            std::iter::once(0).chain(ends.map(|end| end as u32 + 1)).collect()
+        })
     }
 
     /// The number of the line around `offset`, from 1, and where that line starts.
     fn line(&self, offset: u32) -> (u32, u32) {
-        let starts = self.line_starts.get_or_init(|| {
-            let ends = memchr::memchr_iter(b'\n', &self.bytes);
-            std::iter::once(0).chain(ends.map(|end| end as u32 + 1)).collect()
-        });
+        let starts = self.line_starts();
         let line = starts.partition_point(|&start| start <= offset);
         (line as u32, starts[line - 1])
     }
@@ -117,11 +122,11 @@ pub(crate) struct Identity {
 }
 
 #[derive(Clone, Copy, Debug)]
-struct Expansion {
+pub(crate) struct Expansion {
     name: Name,
     invoked_at: Span,
     /// The position of the outermost invocation, which is in a file.
-    outermost: u32,
+    pub outermost: u32,
 }
 
 /// A position as the user would name it, after `#line`.
@@ -135,8 +140,8 @@ pub struct Place<'a> {
 
 #[derive(Debug, Default)]
 pub struct Sources {
-    inclusions: Vec<Inclusion>,
-    expansions: Vec<Expansion>,
+    pub(crate) inclusions: Vec<Inclusion>,
+    pub(crate) expansions: Vec<Expansion>,
 }
 
 impl Sources {

@@ -55,9 +55,12 @@ pub fn register_file(has_frame_pointer: bool, has_wide_vectors: bool) -> Registe
     }
 }
 
-/// The number of a general register in unwind tables.
+/// The number of a register in unwind tables and debug information. 16 is the return address.
 pub fn dwarf_number(reg: Reg) -> u16 {
-    [0, 2, 1, 3, 7, 6, 4, 5].get(reg.index()).copied().unwrap_or(reg.0.into())
+    [0, 2, 1, 3, 7, 6, 4, 5]
+        .get(reg.index())
+        .copied()
+        .unwrap_or(u16::from(reg.0) + u16::from(reg.0 >= FIRST_XMM))
 }
 
 pub fn check_convention(convention: CallConv) -> Result<(), Error> {

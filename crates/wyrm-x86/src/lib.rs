@@ -12,6 +12,7 @@ mod select;
 
 use wyrm_codegen::emit::Emission;
 use wyrm_codegen::mir::OpId;
+use wyrm_codegen::registers::Reg;
 use wyrm_codegen::select::Selected;
 use wyrm_codegen::symbols::Symbols;
 use wyrm_codegen::{Context, Error, Target};
@@ -31,6 +32,10 @@ impl Target for X86_64 {
 
     fn operation(operations: &op::Operations, id: OpId) -> &op::Op {
         &operations.ops[id]
+    }
+
+    fn dwarf_register(reg: Reg) -> u16 {
+        abi::dwarf_number(reg)
     }
 
     fn stack_guard(builder: &mut Builder<'_>) -> Value {

@@ -22,6 +22,7 @@ mod threads;
 use std::num::NonZeroUsize;
 use std::path::Path;
 
+pub use wyrm_c::{DebugLevel, DebugOptions};
 pub use wyrm_codegen::FramePointer;
 pub use wyrm_ir::target::RelocationModel;
 pub use wyrm_opt::OptLevel;

@@ -1,7 +1,8 @@
-//! Watches the passes: times them, prints what they leave, and verifies it.
+//! Watches the passes: times them, prints what they leave, verifies it, and sees that they keep
+//! locations.
 
 use std::cmp::Reverse;
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 use std::fmt::Write;
 use std::sync::{Mutex, PoisonError};
 use std::time::{Duration, Instant};
@@ -16,17 +17,19 @@ pub struct Monitor<'a> {
     start: Instant,
     /// The total time and the number of runs of each pass.
     times: Mutex<BTreeMap<&'static str, (Duration, u32)>>,
+    /// How many instructions of each function lack a location, and a line for each loss of some.
+    losses: Mutex<(BTreeMap<GlobalId, usize>, BTreeSet<String>)>,
 }
 
 impl<'a> Monitor<'a> {
     pub fn new(options: &'a Options) -> Self {
-        Self { options, start: Instant::now(), times: Mutex::default() }
+        Self { options, start: Instant::now(), times: Mutex::default(), losses: Mutex::default() }
     }
 
     /// `None` if nothing was asked for, so that passes need not even read the clock.
     pub fn observer(&self) -> Option<&dyn Observer> {
-        let Options { verify, time_report, print_after_all, .. } = *self.options;
-        (verify || time_report || print_after_all).then_some(self)
+        let Options { verify, time_report, print_after_all, checks_locations, .. } = *self.options;
+        (verify || time_report || print_after_all || checks_locations).then_some(self)
     }
 
     pub fn record(&self, pass: &'static str, time: Duration) {
@@ -42,6 +45,24 @@ impl<'a> Monitor<'a> {
         let result = work();
         self.record(step, start.elapsed());
         result
+    }
+
+    fn count_locations(&self, pass: &str, module: &Module, id: GlobalId, body: &Function) {
+        let (counts, lines) = &mut *self.losses.lock().unwrap_or_else(PoisonError::into_inner);
+        let count = body.unlocated().count();
+        if let Some(newest) = body.unlocated().max()
+            && count > counts.insert(id, count).unwrap_or(0)
+        {
+            let (name, opcode) = (module.globals[id].name.escape_ascii(), body.opcode(newest));
+            lines.insert(format!("\n  `{pass}` left {opcode:?} without one in @{name}"));
+        }
+    }
+
+    /// What went wrong, if locations were checked and some were lost.
+    pub fn dropped_locations(&self) -> Option<String> {
+        let (_, lines) = &*self.losses.lock().unwrap_or_else(PoisonError::into_inner);
+        (!lines.is_empty())
+            .then(|| lines.iter().fold("locations were dropped:".to_owned(), |all, it| all + it))
     }
 
     /// The times of passes that ran on several threads add up to more than the elapsed time.
@@ -78,6 +99,9 @@ impl Observer for Monitor<'_> {
         if self.options.print_after_all {
             let text = function.map(|(id, body)| wyrm_llvm::print_function(module, id, body));
             eprintln!("; *** IR after {pass} on {} ***\n{}", subject(), text.unwrap_or_default());
+        }
+        if let Some((id, body)) = function.filter(|_| self.options.checks_locations) {
+            self.count_locations(pass, module, id, body);
         }
         if self.options.verify {
             let verdict = match function {

@@ -3,6 +3,7 @@
 use std::num::NonZeroUsize;
 use std::path::Path;
 
+use wyrm_c::DebugOptions;
 use wyrm_codegen::FramePointer;
 use wyrm_ir::target::RelocationModel;
 use wyrm_opt::OptLevel;
@@ -73,12 +74,15 @@ pub struct Options {
     pub relocation_model: Option<RelocationModel>,
     /// For functions that have no `frame-pointer` attribute.
     pub frame_pointer: FramePointer,
+    pub debug: DebugOptions,
     pub function_sections: bool,
     pub data_sections: bool,
     /// By default, as many as the input can keep busy. The output does not depend on it.
     pub threads: Option<NonZeroUsize>,
     /// Runs every self-check, and panics if one fails. IR input is verified in any case.
     pub verify: bool,
+    /// Gives every instruction a made-up location, and fails if any pass drops one.
+    pub checks_locations: bool,
     /// Prints the time that each pass takes to standard error.
     pub time_report: bool,
     /// Prints the IR after each pass to standard error, and so uses one thread.
@@ -100,10 +104,12 @@ impl Default for Options {
             features: Vec::new(),
             relocation_model: None,
             frame_pointer: FramePointer::None,
+            debug: DebugOptions::default(),
             function_sections: false,
             data_sections: false,
             threads: None,
             verify: false,
+            checks_locations: false,
             time_report: false,
             print_after_all: false,
             leak_memory: false,

@@ -2,7 +2,7 @@
 
 use std::path::Path;
 
-use wyrm_codegen::{Format, Target, compile_function, write_object};
+use wyrm_codegen::{Format, Sources, Target, compile_function, write_object};
 use wyrm_ir::target::{Arch, Features, RelocationModel, Target as Machine};
 use wyrm_ir::{Module, Program, Unsupported};
 use wyrm_llvm::ReadOptions;
@@ -52,6 +52,9 @@ impl Stages<'_> {
             Some(passes) => Pipeline::parse(passes)?,
             None => Pipeline::Level(options.level),
         };
+        if options.checks_locations {
+            program.add_synthetic_locations();
+        }
         let optimizer = wyrm_opt::Options { pipeline, parallel, observer: monitor.observer() };
         let output = match options.emit {
             Emit::Object | Emit::Assembly => self.machine_code(&mut program, &optimizer)?,
@@ -63,7 +66,7 @@ impl Stages<'_> {
             Emit::Preprocessed => return Err(Error::new("only C can be preprocessed")),
         };
         self.dispose(program);
-        Ok(output)
+        monitor.dropped_locations().map_or(Ok(output), |report| Err(Error::new(report)))
     }
 
     /// Frees something large, unless the end of the process will.
@@ -112,6 +115,7 @@ impl Stages<'_> {
         optimizer: &wyrm_opt::Options,
     ) -> Result<Vec<u8>, Error> {
         let Self { options, monitor, .. } = *self;
+        let sources = Sources::new(&program.module.metadata, options.debug.version);
         let back_end = &wyrm_codegen::Options {
             format: if options.emit == Emit::Assembly { Format::Assembly } else { Format::Elf },
             optimize: options.level != OptLevel::O0,
@@ -119,6 +123,7 @@ impl Stages<'_> {
             function_sections: options.function_sections,
             data_sections: options.data_sections,
             frame_pointer: options.frame_pointer,
+            sources: sources.as_ref(),
         };
         let functions = wyrm_opt::compile(program, optimizer, |module, global, function| {
             let record: &dyn Fn(_, _) = &|stage, time| monitor.record(stage, time);

@@ -225,6 +225,7 @@ impl Checker<'_, '_> {
         let align = requested_align(attributes).filter(|_| name != Name::EMPTY);
         self.unit.types.decorate(declarator.ty, |decoration| {
             decoration.typedef_name = name;
+            (decoration.aliased, decoration.span) = (declarator.ty, declarator.identifier.span);
             decoration.align = align.or(decoration.align);
             decoration.may_alias |= has(attributes, Effect::MayAlias);
         })

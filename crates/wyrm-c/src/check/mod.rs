@@ -75,6 +75,8 @@ struct Typedef {
 struct Enumerator {
     value: Int,
     ty: Type,
+    /// The enumeration, which need not be its type.
+    owner: Type,
     span: Span,
     deprecated: Option<Name>,
 }

@@ -28,7 +28,10 @@ impl Checker<'_, '_> {
             }
             Binding::Symbol(id) => self.symbol(id, span),
             Binding::Enumerator(id) => {
-                let super::Enumerator { value, ty, deprecated, .. } = self.enumerators[id];
+                let super::Enumerator { value, ty, owner, deprecated, .. } = self.enumerators[id];
+                if let TypeKind::Enum(id) = self.kind(owner) {
+                    self.unit.types.enums[id].used_as = Some(owner);
+                }
                 self.lint_deprecated(identifier, deprecated);
                 let kind = self.integer_kind(value, ty);
                 self.node(kind, ty, ExprFlags::empty(), span)

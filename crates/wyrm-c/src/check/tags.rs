@@ -65,6 +65,7 @@ impl Checker<'_, '_> {
                 span,
                 underlying: None,
                 enumerators: Vec::new(),
+                used_as: None,
             })),
             _ => TypeKind::Record(types.records.push(Record::incomplete(
                 name,
@@ -379,7 +380,13 @@ impl Checker<'_, '_> {
                 candidates[0]
             });
         let (value, deprecated) = (self.int_of(value, ty), deprecation(attributes));
-        let id = self.enumerators.push(Enumerator { value, ty, span: identifier.span, deprecated });
+        let id = self.enumerators.push(Enumerator {
+            value,
+            ty,
+            owner: open.ty,
+            span: identifier.span,
+            deprecated,
+        });
         open.enumerators.push((identifier.name, id));
         if open.is_repeated {
             self.scopes.bind(Namespace::Ordinary, identifier.name, Binding::Enumerator(id));

@@ -45,6 +45,11 @@ impl Globals {
         self.symbols[symbol].expect("a definition lists the symbols that it needs")
     }
 
+    /// The symbols that have globals, in order.
+    pub fn needed(&self) -> impl Iterator<Item = (SymbolId, GlobalId)> {
+        self.symbols.iter().filter_map(|(symbol, global)| Some((symbol, (*global)?)))
+    }
+
     pub fn callee(&self, symbol: SymbolId) -> GlobalId {
         self.inline_copies.get(&symbol).copied().unwrap_or_else(|| self.symbol(symbol))
     }

@@ -6,6 +6,7 @@
 
 mod aliasing;
 mod body;
+mod debug;
 mod globals;
 mod options;
 mod signatures;
@@ -15,6 +16,7 @@ use wyrm_ir::{IdSet, Module, Program};
 use wyrm_preprocess::{Names, Span};
 
 use self::body::{Caches, Shared};
+pub use self::debug::{DebugLevel, DebugOptions, DebugSource};
 pub use self::options::{Checks, CodeOptions};
 use crate::ast::{CastKind, ExprKind, LocalId, Unit};
 use crate::options::Options;
@@ -26,6 +28,7 @@ struct Source<'a> {
     names: &'a Names,
     language: &'a Options,
     options: &'a CodeOptions,
+    debug: Option<DebugSource<'a>>,
 }
 
 /// Valid C that wyrm cannot compile.
@@ -42,16 +45,18 @@ pub fn lower(
     names: &Names,
     language: &Options,
     options: &CodeOptions,
+    debug: Option<DebugSource>,
     in_parallel: bool,
 ) -> Result<Program, Fault> {
-    let source = Source { unit, names, language, options };
+    let source = Source { unit, names, language, options, debug };
     let mut module = Module::new(source.language.target.clone());
     module.relocation_model = source.options.relocation_model;
     let globals = globals::declare(source, &mut module)?;
     let changed_locals = source.options.optimizes.then(|| changed_locals(source.unit));
     let shared = Shared { source, module: &module, globals: &globals, changed_locals };
     let lower = |caches: &mut Caches, &(symbol, global): &_| {
-        body::lower(&shared, caches, symbol, global).map(|body| (global, Box::new(body)))
+        body::lower(&shared, caches, symbol, global)
+            .map(|(body, outline)| (global, Box::new(body), outline))
     };
     let bodies: Vec<_> = if in_parallel {
         globals.functions.par_iter().map_init(Caches::default, lower).collect()
@@ -60,9 +65,14 @@ pub fn lower(
         globals.functions.iter().map(|function| lower(&mut caches, function)).collect()
     };
     let mut program = Program::new(module);
+    let mut outlines = Vec::new();
     for body in bodies {
-        let (global, body) = body?;
+        let (global, body, outline) = body?;
         program.bodies[global] = Some(body);
+        outlines.extend(debug.map(|_| outline));
+    }
+    if let Some(debug) = debug {
+        debug::describe((source, debug), &globals, outlines, &mut program);
     }
     Ok(program)
 }

@@ -6,6 +6,11 @@ use wyrm_preprocess::{Name, Names};
 use super::{FunctionType, IntType, Length, Qualifiers, Rank, Type, TypeKind, Types};
 
 impl Types {
+    /// As it is written.
+    pub fn spell(&self, ty: Type, names: &Names) -> String {
+        Printer { types: self, names, keeps_typedefs: true }.declare(ty, String::new())
+    }
+
     /// In quotes, and again without typedefs if that differs: `'size_t' (aka 'unsigned long')`.
     pub fn show(&self, ty: Type, names: &Names) -> String {
         let [written, plain] = [true, false].map(|keeps_typedefs| {

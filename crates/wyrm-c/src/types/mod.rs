@@ -158,12 +158,17 @@ pub struct Enum {
     /// `None` while it is incomplete.
     pub underlying: Option<Type>,
     pub enumerators: Vec<(Name, Int)>,
+    /// Its type, once an expression has named one of its constants.
+    pub used_as: Option<Type>,
 }
 
 /// What a typedef or an attribute adds to a type without making it another type.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 pub struct Decoration {
     pub typedef_name: Name,
+    /// With a name: the type that the typedef was given, and where.
+    pub aliased: Type,
+    pub span: Span,
     /// Replaces the natural alignment, and may be lower.
     pub align: Option<Align>,
     pub may_alias: bool,

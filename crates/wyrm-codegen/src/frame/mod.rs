@@ -98,12 +98,17 @@ pub struct Frame {
     pub is_dynamic: bool,
 }
 
-/// Places everything in the frame, and marks in `code` the blocks that need it.
+/// Marks the blocks that need the frame.
+pub(crate) fn place_prologue(context: &Context<'_>, mir: &Mir, stack: &Stack, code: &mut Code) {
+    shrink_wrap::run(mir, code, stack.is_eager || !context.optimize);
+}
+
+/// Places everything in the frame.
 pub(crate) fn lay_out(
     context: &Context<'_>,
     mir: &Mir,
     stack: &Stack,
-    code: &mut Code,
+    code: &Code,
 ) -> Result<Frame, Error> {
     let outgoing = stack.abi_align.round_up(stack.outgoing);
     let (mut end, mut content_align) = (outgoing, Align::BYTE);
@@ -145,7 +150,6 @@ pub(crate) fn lay_out(
         return Err(Error::unsupported("a stack frame of 2 GiB or more"));
     }
 
-    shrink_wrap::run(mir, code, stack.is_eager || !context.optimize);
     Ok(Frame {
         objects: groups.iter().map(|&group| offsets[group]).collect(),
         slots,

@@ -8,9 +8,9 @@ use std::hash::Hash;
 
 use rustc_hash::FxHashMap;
 use smallvec::smallvec;
-use wyrm_ir::{Block, IdSet};
+use wyrm_ir::{Block, Function, IdSet};
 
-use crate::code::{Code, CodeBlock, FrameState, Place, Step, Successor};
+use crate::code::{Cell, Code, CodeBlock, FrameState, Place, Step, Successor};
 use crate::context::Context;
 use crate::mir::{Exit, InstFlags, InstId, Mir, OpId};
 use crate::registers::Reg;
@@ -24,6 +24,7 @@ enum Effect<'a, O> {
 }
 
 struct Merger<'a, F> {
+    f: &'a Function,
     mir: &'a Mir,
     code: &'a mut Code,
     operation: F,
@@ -32,7 +33,7 @@ struct Merger<'a, F> {
 
 /// `operation` tells what each of the target's operations is.
 pub fn merge_tails<'a, O: Eq + Hash + 'a>(
-    context: &Context<'_>,
+    context: &Context<'a>,
     mir: &'a Mir,
     code: &'a mut Code,
     operation: impl Fn(OpId) -> &'a O,
@@ -52,11 +53,12 @@ pub fn merge_tails<'a, O: Eq + Hash + 'a>(
     // Each group with the number of last steps that its members are known to share.
     let mut pending: Vec<(Vec<Block>, usize)> =
         alike.map(|group| (group.iter().map(|it| it.1).collect(), 0)).collect();
-    let mut merger = Merger { mir, code, operation, prefers_size };
+    let mut merger = Merger { f: context.function, mir, code, operation, prefers_size };
     while let Some((group, known)) = pending.pop() {
         for members in merger.by_step(&group, known) {
             let length = merger.common_length(&members, known);
             if merger.is_worthwhile(&members, length) {
+                merger.blur(&members, length);
                 merger.share(&members, length);
                 pending.push((members, 0));
             } else {
@@ -128,6 +130,25 @@ impl<'a, O: Eq + Hash + 'a, F: Fn(OpId) -> &'a O> Merger<'a, F> {
 
     fn ends_with_call(&self, block: Block) -> bool {
         matches!(self.code.steps_of(block), &[.., Step::Inst(inst)] if !self.mir.insts[inst].clobbers.is_empty())
+    }
+
+    /// Drops what a debugger is told of the first member's tail, unless it is true of the others.
+    fn blur(&mut self, members: &[Block], length: usize) {
+        let (f, mir, code) = (self.f, self.mir, &mut *self.code);
+        for distance in (1..=length).take_while(|_| f.debug.subprogram.is_some()) {
+            let index = |block: Block| code.blocks[block].steps.end as usize - distance;
+            let first = index(members[0]);
+            let locations = members.iter().filter_map(|&member| match code.steps[index(member)] {
+                Step::Inst(inst) => code.location(mir, f, inst),
+                _ => None,
+            });
+            if let Some(common) = locations.reduce(|a, b| f.debug.common_frame(a, b))
+                && let Step::Inst(inst) = code.steps[first]
+            {
+                code.merged.insert(inst, common);
+            }
+            code.cells.get_mut(first).into_iter().for_each(|cell| *cell = Cell::UNKNOWN);
+        }
     }
 
     /// Moves the last `length` steps of `members` to one new block.

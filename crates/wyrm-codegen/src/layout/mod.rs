@@ -155,7 +155,11 @@ fn copy_tails(mir: &Mir, code: &mut Code, order: &[Block], prefers_size: bool) -
             edges_left = rest;
             let (tail, start) = (tail.clone(), code.steps.len() as u32);
             for steps in [from.steps.clone(), tail.steps] {
-                code.steps.extend_from_within(steps.start as usize..steps.end as usize);
+                let steps = steps.start as usize..steps.end as usize;
+                code.steps.extend_from_within(steps.clone());
+                if !code.cells.is_empty() {
+                    code.cells.extend_from_within(steps);
+                }
             }
             let merged = &mut code.blocks[block];
             merged.steps = start..code.steps.len() as u32;

@@ -46,7 +46,9 @@ pub fn write_object<T: Target>(
         let chunk = writer.link(chunk.finish()?, symbols)?;
         writer.object.append(Section::standard(SectionKind::Text), chunk);
     }
-    for (id, CompiledFunction { chunk, symbols, label_count }) in functions {
+    let mut described = Vec::new();
+    for (id, CompiledFunction { chunk, symbols, label_count, debug }) in functions {
+        described.extend(debug.map(|debug| *debug));
         let chunk = writer.link(chunk, symbols)?;
         *writer.label_counts.entry(id) = label_count;
         writer.sizes[id] = chunk.size();
@@ -58,6 +60,9 @@ pub fn write_object<T: Target>(
     }
     writer.add_structors(&module.constructors, SectionKind::InitArray)?;
     writer.add_structors(&module.destructors, SectionKind::FiniArray)?;
+    if let Some(sources) = options.sources {
+        wyrm_dwarf::write(module, sources, &described, &mut writer.object, writer.new_chunk)?;
+    }
     Ok(writer.object.finish()?)
 }
 
@@ -96,7 +101,7 @@ fn symbol(id: GlobalId, global: &Global) -> Symbol<'_> {
 
 struct Writer<'a> {
     module: &'a Module,
-    options: &'a Options,
+    options: &'a Options<'a>,
     new_chunk: &'a dyn Fn() -> Chunk,
     object: Object<'a>,
     extras: FxHashMap<Extra, SymbolId>,

@@ -52,6 +52,9 @@ pub fn run(
         }
     }
     writer.write_blocks();
+    if mir.has_variables {
+        writer.write_arrivals();
+    }
     writer.code.saved_registers = writer.code.saved_registers & mir.registers.callee_saved;
     writer.code
 }
@@ -140,6 +143,26 @@ impl Writer<'_> {
                 is_in_loop,
                 ..CodeBlock::default()
             };
+        }
+    }
+
+    fn write_arrivals(&mut self) {
+        let slot = |vreg| {
+            let slot = self.draft.spills[self.webs.leader(vreg)].slot?;
+            self.slots[self.groups[slot.0 as usize]].map(Place::Slot)
+        };
+        let out = &mut self.code.arrivals;
+        out.blocks.resize(self.mir.blocks.len(), 0..0);
+        for group in self.draft.arrivals.chunk_by(|a, b| a.0 == b.0) {
+            let start = out.places.len();
+            let place = |&(_, vreg, reg): &(_, _, Option<_>)| {
+                Some((vreg, reg.map(Place::Reg).or_else(|| slot(vreg))?))
+            };
+            out.places.extend(group.iter().filter_map(place));
+            out.blocks[group[0].0] = start..out.places.len();
+        }
+        for (vreg, _) in self.liveness.lives.iter().filter(|it| it.1.reach == Reach::Untracked) {
+            out.settled.insert(vreg);
         }
     }
 

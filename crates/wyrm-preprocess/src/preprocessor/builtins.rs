@@ -71,9 +71,7 @@ impl Preprocessor<'_> {
     }
 
     fn map_prefix(&self, path: &[u8]) -> Vec<u8> {
-        let mut maps = self.options.prefix_maps.iter().rev();
-        let mapped = maps.find_map(|(old, new)| Some([new, path.strip_prefix(&old[..])?].concat()));
-        mapped.unwrap_or_else(|| path.to_vec())
+        crate::map_prefix(&self.options.prefix_maps, path)
     }
 
     /// The unexpanded tokens in the parentheses after `operator`. `None` after an error.

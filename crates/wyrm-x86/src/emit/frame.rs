@@ -68,6 +68,16 @@ impl Geometry {
         Mem { displacement: self.contents.displacement + offset as i32, ..self.contents }
     }
 
+    /// The frame address is right in prologues and epilogues too, but of no use after realignment.
+    pub fn contents_for_debugger(&self, is_realigned: bool) -> (Option<u16>, i64) {
+        let offset = i64::from(self.contents.displacement);
+        match self.contents.base {
+            Some(Reg::RBP) => (None, offset - 16),
+            _ if is_realigned => (Some(dwarf_number(RSP)), offset),
+            _ => (None, offset - i64::from(self.depth())),
+        }
+    }
+
     /// The first argument that the caller passed on the stack.
     pub fn incoming(&self) -> Mem {
         if self.has_frame_pointer {

@@ -82,6 +82,10 @@ impl<'a> Encoder<'a> for Writer<'a, '_> {
         self.restate_frame(is_present);
     }
 
+    fn frame_contents(&self) -> (Option<u16>, i64) {
+        self.geometry.contents_for_debugger(self.operations.realignment.is_some())
+    }
+
     fn steps(&mut self, steps: &[Step], rest: &[Step]) -> Result<(), Error> {
         for (index, &step) in steps.iter().enumerate() {
             let (from, to, reg) = match step {

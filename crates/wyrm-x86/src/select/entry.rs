@@ -5,6 +5,7 @@ use wyrm_codegen::Error;
 use wyrm_codegen::frame::ObjectId;
 use wyrm_codegen::mir::{InstFlags, Operand};
 use wyrm_codegen::registers::Class;
+use wyrm_codegen::select::Arrival;
 use wyrm_ir::target::Features;
 use wyrm_ir::{Block, Value};
 
@@ -24,7 +25,16 @@ impl Selector<'_> {
         let (mut arguments, mut received) = (Arguments::default(), Operands::new());
         let mut on_stack = SmallVec::<[(Value, Passing); 4]>::new();
         for (param, &value) in self.context.signature.params.iter().zip(self.f.params()) {
-            match arguments.next(&self.context.module.types, param) {
+            let passing = arguments.next(&self.context.module.types, param);
+            self.note_arrival(
+                value,
+                match passing {
+                    Passing::Reg(reg) => Arrival::Register(reg),
+                    Passing::Stack(offset) => Arrival::Stack(offset as i64),
+                    Passing::Copy { offset, .. } => Arrival::Copy(offset as i64),
+                },
+            );
+            match passing {
                 _ if !self.is_wanted(value) => {}
                 Passing::Reg(reg) => received.push(Operand::write(self.vreg(value)).fixed(reg)),
                 passing => on_stack.push((value, passing)),

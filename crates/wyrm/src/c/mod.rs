@@ -3,11 +3,11 @@
 mod options;
 
 use std::os::unix::ffi::OsStrExt;
-use std::path::Path;
+use std::path::{Path, PathBuf};
 
 pub use wyrm_c::ast::Contraction;
 pub use wyrm_c::{CLANG_VERSION, Checks, CodeOptions, Options as LanguageOptions};
-use wyrm_c::{Fault, Unit};
+use wyrm_c::{DebugLevel, DebugSource, Fault, Unit};
 use wyrm_ir::target::RelocationModel;
 pub use wyrm_ir::{Flags as FloatFlags, FnFlags as FunctionFlags, TlsModel, Visibility};
 use wyrm_opt::OptLevel;
@@ -67,7 +67,7 @@ pub(crate) fn compile(
         let unit = stages.monitor.timed("parse", || wyrm_c::parse(&mut preprocessor, &dialect));
         let session = &mut preprocessor.session;
         if !session.has_errors() && options.emit != Emit::Nothing {
-            match translate(stages, name, &unit, &session.names, (&dialect, &code), grant) {
+            match translate(stages, name, &unit, session, (&dialect, &code), grant) {
                 Ok(translated) => output = translated,
                 Err(fault) => _ = session.error(fault.span, fault.message),
             }
@@ -110,13 +110,18 @@ fn translate(
     stages: Stages,
     name: &[u8],
     unit: &Unit,
-    names: &Names,
+    session: &Session,
     (dialect, code): (&LanguageOptions, &CodeOptions),
     grant: Grant,
 ) -> Result<Result<Vec<u8>, Error>, Fault> {
+    let (names, options) = (&session.names, &stages.options.debug);
+    let locator = (options.level != DebugLevel::None).then(|| session.sources.locator());
+    let folder = locator.as_ref().map(|_| options.folder.clone().unwrap_or_else(current_folder));
+    let debug = locator.as_ref().zip(folder.as_deref());
+    let debug = debug.map(|(locator, folder)| DebugSource { options, locator, file: name, folder });
     let count = threads::count(stages.options, threads::work_of_c(unit), grant);
     threads::with_threads(count, wyrm_c::STACK_BYTES, |parallel| {
-        let lower = || wyrm_c::lower(unit, names, dialect, code, parallel);
+        let lower = || wyrm_c::lower(unit, names, dialect, code, debug, parallel);
         let mut program = stages.monitor.timed("lower", lower)?;
         program.module.source_filename = name.into();
         if stages.options.verify
@@ -126,4 +131,13 @@ fn translate(
         }
         Ok(stages.finish(program, parallel))
     })
+}
+
+/// The name that the shell knows the current folder by, which is the one that prefix maps are given.
+fn current_folder() -> Vec<u8> {
+    let real = std::env::current_dir().unwrap_or_default();
+    let is_same =
+        |named: &PathBuf| named.is_absolute() && named.canonicalize().is_ok_and(|it| it == real);
+    let named = std::env::var_os("PWD").map(PathBuf::from).filter(is_same);
+    named.unwrap_or(real).into_os_string().into_encoded_bytes()
 }

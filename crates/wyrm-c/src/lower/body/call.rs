@@ -34,8 +34,10 @@ impl Lowerer<'_> {
     /// Calls a function. An aggregate result may be built in `destination`, which nothing else
     /// must refer to.
     pub(super) fn call(&mut self, id: ExprId, destination: Option<Place>) -> Operand {
-        let call = self.prepare_call(id);
-        self.complete_call(&call, destination)
+        self.at(self.unit[id].span, |this| {
+            let call = this.prepare_call(id);
+            this.complete_call(&call, destination)
+        })
     }
 
     /// Calls a function of the run-time library, which never unwinds.

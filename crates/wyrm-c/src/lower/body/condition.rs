@@ -52,8 +52,10 @@ impl Lowerer<'_> {
                 _ => break,
             }
         }
-        let holds = self.condition(condition);
-        self.branch(holds, [yes, no], expected);
+        self.at(self.unit[condition].span, |this| {
+            let holds = this.condition(condition);
+            this.branch(holds, [yes, no], expected);
+        });
         while let Some((start, operand, targets, expected)) = pending.pop() {
             self.enter(start);
             if self.must_lower(operand) {

@@ -76,6 +76,9 @@ impl Lowerer<'_> {
         if !(self.promises.attributes.is_empty() && self.promises.float_flags.is_empty()) {
             inst.flags |= self.promises_about(&inst);
         }
+        if let Some(notes) = &mut self.notes {
+            inst.loc = notes.locate(self.span, &mut self.f);
+        }
         self.f.append(self.block, inst)
     }
 

@@ -3,6 +3,7 @@
 use smallvec::SmallVec;
 use wyrm_ir::{Block, Edges, FnFlags, Inst, Opcode, Type as IrType, Value};
 
+use super::debug::Position;
 use super::emit::Arrivals;
 use super::place::Place;
 use super::{Home, Lowerer, Operand};
@@ -22,8 +23,8 @@ pub struct Returns {
     /// The type of each result register.
     registers: SmallVec<[Part; 2]>,
     is_direct: bool,
-    /// The blocks that are left open to return, with the values that they have.
-    sites: Vec<(Block, Registers)>,
+    /// The blocks that are left open to return, with the values that they have, and where from.
+    sites: Vec<(Block, Registers, Position)>,
     /// The block that returns from within guards go to, and where the registers wait meanwhile.
     guarded: Option<(Block, SmallVec<[Place; 2]>)>,
 }
@@ -39,13 +40,13 @@ impl Lowerer<'_> {
             self.receive(&convention, function.result, parameters);
         }
         self.statement(self.body.block);
+        self.span = self.unit[self.body.block].span;
         if flags.intersects(FnFlags::NAKED | FnFlags::NORETURN) {
             self.unreachable();
         }
         self.return_statement(None);
         self.dispatch_computed_gotos();
         self.finish_returns();
-        self.f.insert(Block::ENTRY, 0, &self.frame);
     }
 
     fn receive(&mut self, convention: &Convention, result: Type, parameters: &[Type]) {
@@ -66,10 +67,12 @@ impl Lowerer<'_> {
         let locals = self.body.locals.clone().map(LocalId);
         for ((passing, &ty), id) in convention.arguments.iter().zip(parameters).zip(locals) {
             let (local, ty) = (&self.unit[id], ty.unqualified());
+            let entity = self.announce_local(id);
             let place = match passing {
                 Passing::Direct(..) => {
                     let value = self.convert(Operand::Scalar(next()), ty, local.ty);
                     self.bind(id, value);
+                    self.show(entity, None);
                     continue;
                 }
                 Passing::Parts(parts) => {
@@ -87,6 +90,7 @@ impl Lowerer<'_> {
                 let value = self.convert(value, ty, local.ty);
                 self.bind(id, value);
             }
+            self.show(entity, None);
         }
         for &length in &self.unit[self.body.prologue] {
             self.discard(length);
@@ -122,7 +126,8 @@ impl Lowerer<'_> {
             return self.return_through_guards(&registers);
         }
         self.end_lifetimes_early(0);
-        self.returns.sites.push((std::mem::replace(&mut self.block, Block::NONE), registers));
+        let site = (std::mem::replace(&mut self.block, Block::NONE), registers, self.position());
+        self.returns.sites.push(site);
     }
 
     fn return_through_guards(&mut self, registers: &[Value]) {
@@ -145,21 +150,25 @@ impl Lowerer<'_> {
     fn finish_returns(&mut self) {
         let Returns { registers: parts, mut sites, guarded, .. } =
             std::mem::take(&mut self.returns);
+        let closing = self.position();
         if let Some((block, places)) = guarded {
             self.block = block;
             let load = |(&place, part): (&Place, &Part)| self.load_as(place, part.ty);
-            sites.push((block, places.iter().zip(&parts).map(load).collect()));
+            sites.push((block, places.iter().zip(&parts).map(load).collect(), closing));
         }
-        let registers = if let [(block, registers)] = &sites[..] {
+        let registers = if let [(block, registers, position)] = &sites[..] {
+            self.return_to(*position);
             self.block = *block;
             registers.clone()
         } else {
             let (end, mut arrivals) = (self.f.add_block(), <[Arrivals; 2]>::default());
-            for (block, registers) in sites {
+            for (block, registers, position) in sites {
                 arrivals.iter_mut().zip(registers).for_each(|(list, value)| list.add(block, value));
                 self.block = block;
+                self.return_to(position);
                 self.jump(end);
             }
+            self.return_to(closing);
             self.enter(end);
             parts.iter().zip(&arrivals).map(|(part, list)| self.phi(part.ty, list)).collect()
         };

@@ -5,6 +5,7 @@ use wyrm_ir::{Align, Inst, Opcode, Type as IrType, Value};
 use super::place::{Piece, Place};
 use super::{Lowerer, Operand};
 use crate::ast::{BinaryOp, CastKind, Expr, ExprFlags, ExprId, ExprKind, UnaryOp};
+use crate::lower::debug::EntityKind;
 use crate::types::{Length, Type, TypeKind, VlaId};
 
 /// The parts of `target op= value` that make the new value of the old.
@@ -19,17 +20,20 @@ pub struct Update {
 
 impl Lowerer<'_> {
     pub(super) fn value(&mut self, id: ExprId) -> Operand {
-        let (start, mut first) = (self.chain.len(), id);
+        let (start, outer, mut first) = (self.chain.len(), self.span, id);
         while let Some(operand) = self.linked_operand(first) {
             self.chain.push(first);
             first = operand;
         }
+        self.span = self.unit[first].span;
         let mut value = self.unchained(first);
         while self.chain.len() > start
             && let Some(link) = self.chain.pop()
         {
+            self.span = self.unit[link].span;
             value = self.continue_chain(&self.unit[link], value);
         }
+        self.span = outer;
         value
     }
 
@@ -60,7 +64,7 @@ impl Lowerer<'_> {
             ExprKind::Assign(target, value) => {
                 let value = self.value(value);
                 let place = self.object(target);
-                self.store(place, value);
+                self.at(expr.span, |this| this.store(place, value));
             }
             ExprKind::Local(_) | ExprKind::Symbol(_) | ExprKind::String(_) | ExprKind::Int(_) => {}
             _ if expr.flags.contains(ExprFlags::LVALUE) => _ = self.place(id),
@@ -109,6 +113,7 @@ impl Lowerer<'_> {
             }
             ExprKind::Cast(kind, operand) => {
                 let from = self.unit[operand].ty;
+                self.note_cast(expr);
                 match kind {
                     CastKind::Convert => self.convert(first, from, expr.ty),
                     CastKind::Bits => self.reinterpret(first, from, expr.ty),
@@ -178,12 +183,18 @@ impl Lowerer<'_> {
                 return self.builtin(builtin, &self.unit[arguments], expr);
             }
             ExprKind::Statements(statements, value) => {
-                return self.block(&self.unit[statements], value);
+                let outer = self.position();
+                self.open_braces();
+                let result = self.block(&self.unit[statements], value);
+                self.return_to(outer);
+                return result;
             }
             ExprKind::Shared(operand) => return self.shared_operand(operand),
             ExprKind::Measure(vla, length) => {
                 let (length, slot) = (self.scalar(length), self.length_slot(vla));
                 self.store_as(slot, length);
+                let entity = self.announce(EntityKind::Length(vla), expr.span);
+                self.show(entity, Some((slot.base, false)));
                 return Operand::Void;
             }
             ExprKind::SizeOf(ty) => self.size_of(ty),

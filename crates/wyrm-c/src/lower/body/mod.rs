@@ -14,6 +14,7 @@ mod checks;
 mod complex;
 mod condition;
 mod convert;
+mod debug;
 mod emit;
 mod entry;
 mod expression;
@@ -30,10 +31,12 @@ use wyrm_ir::{Align, Block, Function, GlobalId, GlobalKind, IdSet, Module, Value
 use wyrm_preprocess::Span;
 
 use self::call::CallShape;
+use self::debug::Notes;
 use self::emit::Promises;
 use self::entry::Returns;
 use self::scope::{Scopes, Target};
 use super::aliasing::Tags;
+use super::debug::Outline;
 use super::globals::{Globals, body_of};
 use super::{Checks, CodeOptions, Fault, Source};
 use crate::ast::{Body, ExprId, LocalId, Symbol, SymbolFlags, SymbolId, Unit};
@@ -100,6 +103,9 @@ struct Lowerer<'a> {
     /// The blocks that some edge leads to so far.
     reached: IdSet<Block>,
     promises: Promises,
+    /// Where the next instruction comes from. What receives the parameters comes from nowhere.
+    span: Span,
+    notes: Option<Box<Notes<'a>>>,
     /// The allocas of fixed size, which end up at the start of the entry block.
     frame: Vec<Value>,
 
@@ -124,7 +130,7 @@ pub fn lower(
     caches: &mut Caches,
     symbol: SymbolId,
     global: GlobalId,
-) -> Result<Function, Fault> {
+) -> Result<(Function, Option<Outline>), Fault> {
     let Source { unit, options, .. } = shared.source;
     let symbol = &unit[symbol];
     let (Some(body), GlobalKind::Function(declaration)) =
@@ -147,6 +153,8 @@ pub fn lower(
         block: Block::ENTRY,
         reached: IdSet::with_capacity(64),
         promises: Promises::new(options, body.float_pragmas),
+        span: Span::NONE,
+        notes: shared.source.debug.and_then(|debug| Notes::new(debug, symbol)),
         frame: Vec::new(),
         homes: vec![Home::Unused; body.locals.len()],
         labels: vec![Block::NONE; body.labels.len()],
@@ -161,7 +169,9 @@ pub fn lower(
         fault: None,
     };
     lowerer.function();
-    lowerer.fault.map_or(Ok(lowerer.f), Err)
+    let outline = lowerer.finish_notes();
+    lowerer.f.insert(Block::ENTRY, 0, &lowerer.frame);
+    lowerer.fault.map_or(Ok((lowerer.f, outline)), Err)
 }
 
 impl Lowerer<'_> {

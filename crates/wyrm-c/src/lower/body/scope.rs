@@ -52,9 +52,11 @@ impl Lowerer<'_> {
     /// A scope, at whose end a value may be computed.
     pub(super) fn block(&mut self, statements: &[StmtId], value: Option<ExprId>) -> Operand {
         let (guard, alive, promises) = (self.scopes.guard, self.scopes.alive.len(), self.promises);
+        let end = self.span;
         for &statement in statements {
             self.statement(statement);
         }
+        self.span = end;
         let result = value.map_or(Operand::Void, |value| {
             let result = self.value(value);
             self.detach(result, self.unit[value].ty)
@@ -70,6 +72,8 @@ impl Lowerer<'_> {
 
     pub(super) fn declare(&mut self, id: LocalId) {
         let local = &self.unit[id];
+        let entity = self.announce_local(id);
+        self.span = local.span;
         let spans_label = local.flags.contains(LocalFlags::SPANS_LABEL);
         if let Some(Initializer::Value(value)) = local.initializer
             && !spans_label
@@ -77,9 +81,11 @@ impl Lowerer<'_> {
         {
             let value = self.value(value);
             self.bind(id, value);
+            self.show(entity, None);
         } else {
+            let mut pointer = None;
             if self.types.is_variable_length(local.ty) {
-                self.allocate_array(id);
+                pointer = self.allocate_array(id);
             } else if self.options.optimizes
                 && !spans_label
                 && self.is_reachable()
@@ -90,6 +96,7 @@ impl Lowerer<'_> {
                 self.intrinsic(Intrinsic::LifetimeStart, IrType::VOID, &[slot]);
                 self.scopes.alive.push(slot);
             }
+            self.show(entity, pointer.map(|slot| (slot, true)));
             self.initialize(id);
         }
         self.scopes.guard = local.guard.or(self.scopes.guard);
@@ -115,13 +122,20 @@ impl Lowerer<'_> {
         }
     }
 
-    fn allocate_array(&mut self, id: LocalId) {
+    /// Unoptimized code also keeps the array's address in a slot, where a debugger can always find it.
+    fn allocate_array(&mut self, id: LocalId) -> Option<Value> {
         let local = &self.unit[id];
         let saved = self.intrinsic(Intrinsic::StackSave, IrType::PTR, &[]);
         self.scopes.saved_stacks.insert(id, saved);
         let (size, align) =
             (self.size_of(local.ty), variable_align(self.types, local.ty, local.align));
-        *self.home(id) = Home::Memory(self.emit(Inst::alloca(size, align)), align);
+        let address = self.emit(Inst::alloca(size, align));
+        *self.home(id) = Home::Memory(address, align);
+        (!self.options.optimizes).then(|| {
+            let (slot, align) = self.slot_for(IrType::PTR);
+            self.store_as(Place::new(slot, align, Type::VOID), address);
+            slot
+        })
     }
 
     pub(super) fn end_lifetimes(&mut self, kept: usize) {

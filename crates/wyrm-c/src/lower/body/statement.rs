@@ -5,6 +5,7 @@ use wyrm_ir::{Block, Edges, Inst, IntPredicate, Opcode, Type as IrType};
 use super::Lowerer;
 use super::scope::Target;
 use crate::ast::{ExprId, ExprKind, LabelId, StmtAttributes, StmtId, StmtKind, Switch};
+use crate::lower::debug::EntityKind;
 
 /// A wider range of cases is tested by comparing.
 const MAX_CASES_IN_RANGE: u128 = 64;
@@ -12,6 +13,7 @@ const MAX_CASES_IN_RANGE: u128 = 64;
 impl Lowerer<'_> {
     pub(super) fn statement(&mut self, id: StmtId) {
         let statement = &self.unit[id];
+        self.span = statement.span;
         match statement.kind {
             // These hold for the code after the next label too.
             StmtKind::Declare(local) => self.declare(local),
@@ -20,7 +22,14 @@ impl Lowerer<'_> {
             _ if !self.is_reachable() && !statement.has_label => {}
             StmtKind::Empty => {}
             StmtKind::Expr(expr) => self.discard(expr),
-            StmtKind::Block(statements) => _ = self.block(&self.unit[statements], None),
+            StmtKind::Block(statements) => {
+                let outer = self.position();
+                if id != self.body.block {
+                    self.open_braces();
+                }
+                self.block(&self.unit[statements], None);
+                self.return_to(outer);
+            }
             StmtKind::If { .. } => self.if_chain(id),
             StmtKind::Loop { condition, step, body } => self.for_loop(condition, step, body),
             StmtKind::DoWhile { body, condition } => self.do_while(body, condition),
@@ -82,6 +91,7 @@ impl Lowerer<'_> {
 
     fn for_loop(&mut self, condition: Option<ExprId>, step: Option<ExprId>, body: StmtId) {
         let (head, next, end) = (self.f.add_block(), self.target(), self.target());
+        let span = self.span;
         self.enter_open(head);
         if let Some(condition) = condition {
             let start = self.f.add_block();
@@ -89,6 +99,7 @@ impl Lowerer<'_> {
             self.enter(start);
         }
         self.loop_body(body, end, next);
+        self.span = span;
         if let Some(step) = step {
             self.discard(step);
         }
@@ -169,7 +180,9 @@ impl Lowerer<'_> {
         if label.name == wyrm_preprocess::Name::EMPTY {
             self.enter(block)
         } else {
-            self.enter_open(block)
+            self.enter_open(block);
+            let entity = self.announce(EntityKind::Label(id), label.span);
+            self.show(entity, None);
         }
     }
 

@@ -58,6 +58,8 @@ pub struct Draft {
     pub slot_owners: IdVec<Slot, VReg>,
     /// For each web's leader, its slot, and for each value, how often it is evicted unsaved.
     pub spills: IdVec<VReg, Spills>,
+    /// For a debugger, where the values are when each block starts: in a register, or in their slots.
+    pub arrivals: Vec<(Block, VReg, Option<Reg>)>,
 }
 
 #[derive(Clone, Copy, Default)]
@@ -135,6 +137,7 @@ pub fn run(
             edges: Vec::new(),
             places: vec![Place::Reg(Reg(0)); mir.operands.len()],
             slot_owners: IdVec::filled(VReg::NONE, SCRATCH_SLOTS.len()),
+            arrivals: Vec::new(),
             spills: IdVec::filled(Spills::default(), mir.vregs.len()),
         },
         values: IdVec::filled(unknown, mir.vregs.len()),
@@ -177,6 +180,9 @@ impl Walk<'_> {
             [only] => self.continue_from(only),
             _ => self.enter_join(block),
         }
+        if self.mir.has_variables {
+            self.note_arrivals(block);
+        }
         // A store cannot follow a terminator, so the successors see to what it defines.
         let has_terminator = !matches!(self.mir.blocks[block].exit, Exit::Jump | Exit::Stop);
         let end = self.mir.blocks[block].insts.end;
@@ -209,6 +215,18 @@ impl Walk<'_> {
                 {
                     self.note_definition(operand.vreg, reg);
                 }
+            }
+        }
+    }
+
+    fn note_arrivals(&mut self, block: Block) {
+        let live = self.liveness.segments_in(block).filter(|segment| segment.from == ENTRY);
+        let phis = self.mir.phis_of(block).iter().map(|phi| phi.result);
+        for vreg in live.map(|it| it.vreg).chain(phis).filter(|&it| !self.mir.is_constant(it)) {
+            let reg = self.values[vreg].reg;
+            self.draft.arrivals.push((block, vreg, reg));
+            if reg.is_some_and(|reg| self.saved.contains(reg)) {
+                self.draft.arrivals.push((block, vreg, None));
             }
         }
     }
