@@ -38,7 +38,7 @@ struct Common {
 }
 
 #[rustfmt::skip]
-const fn common_flags<S: AsMut<Common>>() -> [Flag<S>; 5] {
+const fn common_flags<S: AsMut<Common>>() -> [Flag<S>; 6] {
     [
         Flag::new("-fthreads=", Joined, |s: &mut S, v| set(&mut s.as_mut().options.threads, Some(text(v)?.parse()?)))
             .help("N", "Use N threads; the output stays the same"),
@@ -46,6 +46,8 @@ const fn common_flags<S: AsMut<Common>>() -> [Flag<S>; 5] {
             .help("", "Print the time that each pass takes"),
         Flag::new("-fverify", Switch, |s: &mut S, _| set(&mut s.as_mut().options.verify, true))
             .help("", "Run every self-check"),
+        Flag::new("-fverify-locations -debugify-each", Switch, |s: &mut S, _| set(&mut s.as_mut().options.checks_locations, true))
+            .help("", "Make up a location for each instruction, and name the passes that drop one"),
         Flag::new("--help -help", Switch, |s: &mut S, _| set(&mut s.as_mut().help, true))
             .help("", "Print this list"),
         Flag::new("--version -version", Switch, |s: &mut S, _| set(&mut s.as_mut().version, true))

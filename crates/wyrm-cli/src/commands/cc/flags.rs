@@ -152,6 +152,7 @@ pub const TABLES: &[&[Row]] = {
     use source_flags::{DIAGNOSTICS, FLOATS, LANGUAGE, PREPROCESSOR, TRANSLATION};
     &[
         DRIVER,
+        super::debug_flags::DEBUGGING,
         PREPROCESSOR,
         LANGUAGE,
         DIAGNOSTICS,

@@ -16,6 +16,7 @@ use wyrm::c::{
     TlsModel, Visibility,
 };
 
+use super::debug_flags::prefix_map;
 use super::dependencies::{Dependencies, Mode, escape};
 use super::flags::{Cc, Row, Stage, add_folder};
 use crate::flags::Form::{Either, Equals, Joined, Optional, Separate, Switch};
@@ -133,11 +134,8 @@ impl Cc {
         Ok(())
     }
 
-    fn map_prefix(&mut self, mapping: &OsStr) -> Result<()> {
-        let mapping = mapping.as_bytes();
-        let equals = mapping.iter().position(|&byte| byte == b'=').context("it must be OLD=NEW")?;
-        self.c().prefix_maps.push((mapping[..equals].into(), mapping[equals + 1..].into()));
-        Ok(())
+    pub(super) fn map_prefix(&mut self, mapping: &OsStr) -> Result<()> {
+        prefix_map(mapping).map(|map| self.c().prefix_maps.push(map))
     }
 
     /// `-Wp,`, in the forms that builds use.
@@ -323,7 +321,7 @@ pub const PREPROCESSOR: &[Row] = &[
     Row::new("-nostdinc", Switch, |c, _| set(&mut c.folders().omits_standard, true).and(set(&mut c.folders().omits_built_in, true))),
     Row::new("-trigraphs -ftrigraphs", Switch, |c, _| set(&mut c.source.has_trigraphs, Some(true))),
     Row::new("-fno-trigraphs", Switch, |c, _| set(&mut c.source.has_trigraphs, Some(false))),
-    Row::new("-fmacro-prefix-map= -ffile-prefix-map=", Joined, Cc::map_prefix),
+    Row::new("-fmacro-prefix-map=", Joined, Cc::map_prefix),
     Row::new("-finput-charset= -fexec-charset=", Joined, |_, v| choose(&v.to_ascii_lowercase(), &[("utf-8", ())])),
     Row::new("-Wp,", Joined, Cc::pass_to_preprocessor),
     Row::new("-M", Switch, |c, _| c.list_dependencies(Mode::Instead, false)).help("", "Write a rule for make instead of compiling"),
@@ -442,9 +440,7 @@ pub const TRANSLATION: &[Row] = &[
     Row::new("-ftrapv", Switch, |c, _| set(&mut c.code().checks, Checks::SIGNED_OVERFLOW)),
     Row::new("-ftrap-function=", Joined, |c, v| set(&mut c.code().trap_function, Some(text(v)?.into())))
         .help("NAME", "Call NAME instead of trapping"),
-    // No debug information is written yet.
-    Row::accept("-g -g0 -g1 -g2 -g3 -ggdb -ggdb1 -ggdb2 -ggdb3 -gdwarf -gline-tables-only -gcolumn-info", Switch),
-    Row::accept("-gdwarf- -fdebug-prefix-map= -fdebug-compilation-dir= -fno-sanitize-recover", Joined),
+    Row::accept("-fno-sanitize-recover", Joined),
     // Any correct code satisfies these.
     Row::accept("-fno-semantic-interposition -momit-leaf-frame-pointer -mno-omit-leaf-frame-pointer -fno-ident
         -fcf-protection=none -fmerge-all-constants -fno-merge-all-constants -fstrict-enums", Switch),
