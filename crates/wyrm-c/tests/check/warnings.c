@@ -21,6 +21,7 @@ void faults(int n, unsigned u, long l, const char *text, enum colour c) {
     if ((n = 1)) {}
     if (n < u) {}                          // warning: comparison of integers of different signs
     if ((n & 1) < u || 1 < u) {}
+    if (sizeof n > 4 && n < u) {}
     n == 1;                                // warning: result unused
     (void)n;
     checked();                             // warning: ignoring return value

@@ -120,7 +120,7 @@ impl Checker<'_, '_> {
         let may_be_large = self.is_unknown(unsigned)
             && self.unit.types.size(self.type_of(unsigned)) == self.unit.types.size(common);
         let is_equality = matches!(op, BinaryOp::Equal | BinaryOp::NotEqual);
-        if self.unevaluated == 0
+        if self.unevaluated + self.dead_branches == 0
             && self.may_be_negative(signed, MAX_DEPTH)
             && (may_be_large || !is_equality)
         {
