@@ -50,7 +50,8 @@ impl Geometry {
         let size = align.round_up((above + frame.size).into()) as u32 - above;
         let uses_red_zone =
             !(frame.has_calls || frame.is_dynamic || emission.context.has(FnFlags::NOREDZONE))
-                && operations.realignment.is_none();
+                && operations.realignment.is_none()
+                && (size < PAGE || !operations.probes_stack);
         let mut allocated = size - if uses_red_zone { size.min(abi::RED_ZONE) } else { 0 };
         if emission.context.has(FnFlags::NAKED) {
             (pushed, allocated) = (SmallVec::new(), 0);
@@ -119,7 +120,7 @@ impl Writer<'_, '_> {
             self.note_depth(self.geometry.depth());
         }
         if let Some(align) = self.operations.realignment {
-            self.put(Mnemonic::And, &[Reg::RSP.into(), Operand::Imm(-(align as i64))])?;
+            self.realign(align as i64)?;
         }
         self.describe_saves(self.geometry.has_frame_pointer.into());
         self.described = Described::Present;
@@ -189,7 +190,30 @@ impl Writer<'_, '_> {
 
     fn touch_next_page(&mut self) -> Result<(), Error> {
         self.move_stack_pointer(Mnemonic::Sub, PAGE)?;
+        self.touch_top()
+    }
+
+    fn touch_top(&mut self) -> Result<(), Error> {
         self.put(Mnemonic::Or, &[Mem::base(Reg::RSP, 0).sized(8).into(), Operand::Imm(0)])
+    }
+
+    /// Rounds the stack pointer down. With probes, it goes page by page.
+    fn realign(&mut self, align: i64) -> Result<(), Error> {
+        let step = if self.operations.probes_stack { align.min(PAGE.into()) } else { align };
+        self.put(Mnemonic::And, &[Reg::RSP.into(), Operand::Imm(-step)])?;
+        if self.operations.probes_stack {
+            self.touch_top()?;
+        }
+        if step < align {
+            let (again, done) = (self.chunk.new_label(), self.chunk.new_label());
+            self.chunk.bind(again);
+            self.put(Mnemonic::Test, &[Reg::RSP.into(), Operand::Imm(align - 1)])?;
+            self.put(Mnemonic::Je, &[done.into()])?;
+            self.touch_next_page()?;
+            self.put(Mnemonic::Jmp, &[again.into()])?;
+            self.chunk.bind(done);
+        }
+        Ok(())
     }
 
     /// Allocates the whole pages of the frame, touching each. Returns the new depth.
@@ -224,16 +248,16 @@ impl Writer<'_, '_> {
     /// Lowers the stack pointer by `size`, touching each page on the way.
     pub(super) fn probe_dynamically(&mut self, end: Reg, size: Reg) -> Result<(), Error> {
         let (again, done) = (self.chunk.new_label(), self.chunk.new_label());
-        let top = Mem::base(Reg::RSP, 0).sized(8);
         self.put(Mnemonic::Mov, &[end.into(), Reg::RSP.into()])?;
         self.put(Mnemonic::Sub, &[end.into(), size.into()])?;
         self.chunk.bind(again);
         self.put(Mnemonic::Cmp, &[Reg::RSP.into(), end.into()])?;
         self.put(Mnemonic::Jbe, &[done.into()])?;
-        self.put(Mnemonic::Or, &[top.into(), Operand::Imm(0)])?;
+        self.touch_top()?;
         self.move_stack_pointer(Mnemonic::Sub, PAGE)?;
         self.put(Mnemonic::Jmp, &[again.into()])?;
         self.chunk.bind(done);
-        self.put(Mnemonic::Mov, &[Reg::RSP.into(), end.into()])
+        self.put(Mnemonic::Mov, &[Reg::RSP.into(), end.into()])?;
+        self.touch_top()
     }
 }
