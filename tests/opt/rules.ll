@@ -359,6 +359,12 @@ define i64 @object_size() {
   ret i64 %r ; check: ret i64 28
 }
 
+define i64 @object_size_dynamic(i64 %at) {
+  %p = getelementptr i8, ptr @first, i64 %at
+  %r = call i64 @llvm.objectsize.i64.p0(ptr %p, i1 false, i1 true, i1 true)
+  ret i64 %r ; check: sub i64 32,
+}
+
 define i8 @reverse_twice(i8 %a) {
   %x = call i8 @llvm.bitreverse.i8(i8 %a)
   %r = call i8 @llvm.bitreverse.i8(i8 %x)

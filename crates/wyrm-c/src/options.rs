@@ -26,6 +26,32 @@ pub struct Options {
     pub has_no_math_errno: bool,
     /// `-fpack-struct=N`, in bytes.
     pub struct_packing: Option<u32>,
+    /// `-fstrict-flex-arrays=`
+    pub flexible_arrays: FlexibleArrays,
+}
+
+/// Which arrays at the end of a structure may have more elements than they declare.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub enum FlexibleArrays {
+    #[default]
+    Any,
+    /// `[1]`, `[0]` and `[]`
+    UpToOne,
+    /// `[0]` and `[]`
+    Empty,
+    /// `[]`
+    Incomplete,
+}
+
+impl FlexibleArrays {
+    pub fn allows(self, length: u64) -> bool {
+        match self {
+            Self::Any => true,
+            Self::UpToOne => length <= 1,
+            Self::Empty => length == 0,
+            Self::Incomplete => false,
+        }
+    }
 }
 
 impl Options {

@@ -2,7 +2,7 @@
 
 use std::ops::DerefMut;
 
-use wyrm_ir::{Block, BlockLabel, FnFlags, IdVec};
+use wyrm_ir::{Block, BlockLabel, FlowProtection, FnFlags, IdSet, IdVec};
 use wyrm_object::{Architecture, Chunk, FinishedChunk, Label, Part};
 
 use crate::code::{Code, FrameState, Step};
@@ -38,6 +38,9 @@ pub trait Encoder<'a>: DerefMut<Target = Emission<'a>> {
     fn branch(&mut self, inst: InstId, sense: bool, target: Label) -> Result<(), Error>;
 
     fn jump(&mut self, target: Label) -> Result<(), Error>;
+
+    /// Marks a place where an indirect branch may arrive.
+    fn landing_pad(&mut self) -> Result<(), Error>;
 
     /// Writes an instruction that stops the program.
     fn trap(&mut self) -> Result<(), Error>;
@@ -165,6 +168,24 @@ impl<'a> Emission<'a> {
         targets
     }
 
+    /// Whether indirect branches must arrive at landing pads.
+    pub fn tracks_branches(&self) -> bool {
+        self.context.module.flow_protection.contains(FlowProtection::BRANCH)
+    }
+
+    /// The blocks that need a landing pad. Jump tables are read-only, and so exempt.
+    fn indirect_targets(&self) -> IdSet<Block> {
+        let (code, mut targets) = (&self.function.code, IdSet::default());
+        if self.tracks_branches() {
+            let entry = (!self.context.has(FnFlags::NOCF_CHECK)).then_some(Block::ENTRY);
+            let labelled = code.labels.iter().map(|&(_, block)| block);
+            let invokes = code.blocks.as_slice().iter().filter(|it| it.exit == Exit::Invoke);
+            let handlers = invokes.filter_map(|it| Some(it.successors.get(1)?.block));
+            labelled.chain(handlers).chain(entry).for_each(|block| _ = targets.insert(block));
+        }
+        targets
+    }
+
     fn should_align(&self, previous: Block, block: Block, looping: f32) -> bool {
         let previous = &self.function.code.blocks[previous];
         let falling = previous.successors.iter().filter(|edge| edge.block == block);
@@ -199,7 +220,7 @@ pub fn run<'a>(out: &mut impl Encoder<'a>) -> Result<(), Error> {
     out.begin();
     let contents = out.frame_contents();
     out.mark(|marks, chunk| marks.begin_function(chunk, contents));
-    let targets = out.jump_targets();
+    let (targets, indirect_targets) = (out.jump_targets(), out.indirect_targets());
     let mut labels = IdVec::<Block, Vec<BlockLabel>>::default();
     let mut is_bound = vec![false; out.label_count as usize];
     code.labels.iter().for_each(|&(label, block)| labels.entry(block).push(label));
@@ -227,6 +248,9 @@ pub fn run<'a>(out: &mut impl Encoder<'a>) -> Result<(), Error> {
         let is_entered_by_jump = targets[block].is_some();
         out.describe_frame(frame == FrameState::Present);
         out.mark(|marks, chunk| marks.begin_block(chunk, block, is_entered_by_jump));
+        if indirect_targets.contains(block) {
+            out.landing_pad()?;
+        }
         if frame == FrameState::Entered {
             out.prologue()?;
         }

@@ -21,6 +21,9 @@ use crate::{frame, layout, prepare};
 pub trait Target {
     const ARCHITECTURE: Architecture;
 
+    /// The type of the ELF property that lists the protections of control flow.
+    const FLOW_PROPERTY: u32;
+
     /// The meaning of each [`OpId`], and whatever else emission needs to know.
     type Operations;
 

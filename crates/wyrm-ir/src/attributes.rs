@@ -133,6 +133,8 @@ pub struct FnAttrs {
     pub memory: MemoryEffects,
     /// `alignstack`
     pub stack_align: Option<Align>,
+    /// `allocsize`: the parameters whose product is the size of the object that is returned.
+    pub alloc_size: Option<(u8, Option<u8>)>,
     /// `"key"="value"` attributes, such as `target-features`, sorted by key.
     pub strings: Vec<(Box<str>, Box<str>)>,
 }
@@ -181,6 +183,8 @@ bitflags! {
         const SSP = 1 << 31;
         const SSPSTRONG = 1 << 32;
         const SSPREQ = 1 << 33;
+        /// A function needs no landing pad for indirect branches, and a call expects none.
+        const NOCF_CHECK = 1 << 34;
     }
 }
 

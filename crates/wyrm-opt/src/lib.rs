@@ -31,3 +31,4 @@ mod whole_module;
 pub use options::{Observer, OptLevel};
 pub use passes::{Pass, Pipeline, Step};
 pub use schedule::{Options, compile, optimize};
+pub use whole_module::direct_only::mark_direct_only;

@@ -23,6 +23,26 @@ pub(crate) fn builtin_name<'a>(module: &'a Module, f: &Function, call: Value) ->
     is_builtin.then_some(&callee.name)
 }
 
+/// The arguments whose product is the size of the object that `call` returns, by their indices.
+pub(crate) fn allocation_size(
+    module: &Module,
+    f: &Function,
+    call: Value,
+) -> Option<(u8, Option<u8>)> {
+    let declared = f.direct_callee(call).and_then(|callee| module.signature_of(callee));
+    let signatures = [&module.signatures[f[call].signature()]].into_iter().chain(declared);
+    // glibc only gives the attribute to compilers that claim to be GCC 4.3 or later.
+    signatures.filter_map(|it| it.attrs.alloc_size).next().or_else(|| {
+        Some(match builtin_name(module, f, call)? {
+            b"malloc" | b"valloc" => (0, None),
+            b"realloc" | b"aligned_alloc" | b"memalign" => (1, None),
+            b"calloc" => (0, Some(1)),
+            b"reallocarray" => (1, Some(2)),
+            _ => return None,
+        })
+    })
+}
+
 /// What a library function that always returns does to memory, and whether its result may point
 /// into an argument.
 fn effects_of(name: &[u8]) -> Option<(MemoryEffects, bool)> {

@@ -26,6 +26,9 @@ pub struct X86_64;
 impl Target for X86_64 {
     const ARCHITECTURE: Architecture = Architecture::X86_64;
 
+    /// `GNU_PROPERTY_X86_FEATURE_1_AND`
+    const FLOW_PROPERTY: u32 = 0xC000_0002;
+
     type Operations = op::Operations;
 
     type Operation = op::Op;

@@ -224,6 +224,21 @@ pub struct Callee {
     pub target: CallTarget,
     /// An argument takes a whole AVX register.
     pub keeps_upper_halves: bool,
+    pub returns_twice: bool,
+    /// `nocf_check`
+    pub is_untracked: bool,
+}
+
+impl Callee {
+    pub fn new(mnemonic: Mnemonic, target: CallTarget) -> Self {
+        Self {
+            mnemonic,
+            target,
+            keeps_upper_halves: false,
+            returns_twice: false,
+            is_untracked: false,
+        }
+    }
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]

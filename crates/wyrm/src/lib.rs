@@ -14,6 +14,7 @@
 
 pub mod c;
 mod error;
+mod forbidden;
 mod monitor;
 mod options;
 mod stages;
@@ -24,6 +25,7 @@ use std::path::Path;
 
 pub use wyrm_c::{DebugLevel, DebugOptions};
 pub use wyrm_codegen::FramePointer;
+pub use wyrm_ir::FlowProtection;
 pub use wyrm_ir::target::RelocationModel;
 pub use wyrm_opt::OptLevel;
 
@@ -62,7 +64,7 @@ pub fn compile_with(
     grant: &mut (dyn FnMut(NonZeroUsize) -> NonZeroUsize + Send),
 ) -> Result<Product, Error> {
     let monitor = monitor::Monitor::new(options);
-    let stages = stages::Stages { options, monitor: &monitor };
+    let stages = stages::Stages { options, monitor: &monitor, forbidden: &Default::default() };
     let product = match options.language.or_else(|| Language::of_file(path)) {
         Some(language @ (Language::C | Language::PreprocessedC | Language::AssemblyWithMacros)) => {
             // Only the pages of the new stack that are touched cost anything.
@@ -74,7 +76,9 @@ pub fn compile_with(
             threads::with_threads(count, threads::STACK_BYTES, |parallel| {
                 stages.run(&input, parallel)
             })
-            .map(Product::from)
+            .and_then(|bytes| {
+                Ok(Product { diagnostics: stages.judge_calls(path)?, ..bytes.into() })
+            })
         }
     };
     let name = path.display().to_string();

@@ -5,6 +5,7 @@ use std::path::Path;
 
 use wyrm_c::DebugOptions;
 use wyrm_codegen::FramePointer;
+use wyrm_ir::FlowProtection;
 use wyrm_ir::target::RelocationModel;
 use wyrm_opt::OptLevel;
 
@@ -75,6 +76,8 @@ pub struct Options {
     /// For functions that have no `frame-pointer` attribute.
     pub frame_pointer: FramePointer,
     pub debug: DebugOptions,
+    /// Beyond what the input's module flags ask for. Assembly files must see to it themselves.
+    pub flow_protection: FlowProtection,
     pub function_sections: bool,
     pub data_sections: bool,
     /// By default, as many as the input can keep busy. The output does not depend on it.
@@ -105,6 +108,7 @@ impl Default for Options {
             relocation_model: None,
             frame_pointer: FramePointer::None,
             debug: DebugOptions::default(),
+            flow_protection: FlowProtection::empty(),
             function_sections: false,
             data_sections: false,
             threads: None,

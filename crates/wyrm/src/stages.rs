@@ -4,11 +4,12 @@ use std::path::Path;
 
 use wyrm_codegen::{Format, Sources, Target, compile_function, write_object};
 use wyrm_ir::target::{Arch, Features, RelocationModel, Target as Machine};
-use wyrm_ir::{Module, Program, Unsupported};
+use wyrm_ir::{FlowProtection, Module, Program, Unsupported};
 use wyrm_llvm::ReadOptions;
 use wyrm_opt::{OptLevel, Pipeline};
 
 use crate::error::Error;
+use crate::forbidden::ForbiddenCalls;
 use crate::monitor::Monitor;
 use crate::options::{Emit, Options};
 
@@ -16,18 +17,28 @@ use crate::options::{Emit, Options};
 pub struct Stages<'a> {
     pub options: &'a Options,
     pub monitor: &'a Monitor<'a>,
+    pub forbidden: &'a ForbiddenCalls,
 }
 
 impl Stages<'_> {
     /// Compiles IR. `parallel` says whether this runs inside a rayon pool.
     pub fn run(&self, input: &[u8], parallel: bool) -> Result<Vec<u8>, Error> {
-        let Self { options, monitor } = *self;
+        let Self { options, monitor, .. } = *self;
         // Named passes must see everything, and every level drops what is unreferenced.
         let skip_unreferenced = options.passes.is_none();
         let reader = ReadOptions { triple: options.triple.as_deref(), skip_unreferenced, parallel };
         let mut program = monitor.timed("read", || wyrm_llvm::read(input, &reader))?;
         self.configure(&mut program.module)?;
         self.finish(program, parallel)
+    }
+
+    /// The warnings about the calls that IR should not have kept, unless one is an error.
+    pub fn judge_calls(&self, path: &Path) -> Result<String, Error> {
+        let lines = self.forbidden.take().into_iter().map(|call| match call.is_error {
+            true => Err(Error::new(call)),
+            false => Ok(format!("{}: warning: {call}\n", path.display())),
+        });
+        lines.collect()
     }
 
     /// Assembles a file, which is the same as a module with nothing but top-level assembly.
@@ -47,7 +58,7 @@ impl Stages<'_> {
 
     /// Takes a program from unoptimized IR to the output.
     pub fn finish(&self, mut program: Program, parallel: bool) -> Result<Vec<u8>, Error> {
-        let Self { options, monitor } = *self;
+        let Self { options, monitor, .. } = *self;
         let pipeline = match &options.passes {
             Some(passes) => Pipeline::parse(passes)?,
             None => Pipeline::Level(options.level),
@@ -91,6 +102,7 @@ impl Stages<'_> {
     /// Applies the options that describe the machine and the program's place in memory.
     fn configure(&self, module: &mut Module) -> Result<(), Unsupported> {
         module.target.features = self.features(module.target.features)?;
+        module.protect_flow(self.options.flow_protection);
         module.relocation_model =
             self.options.relocation_model.unwrap_or(match module.relocation_model {
                 RelocationModel::Static => RelocationModel::Pie,
@@ -125,7 +137,14 @@ impl Stages<'_> {
             frame_pointer: options.frame_pointer,
             sources: sources.as_ref(),
         };
+        if program.module.flow_protection.contains(FlowProtection::BRANCH) {
+            wyrm_opt::mark_direct_only(program);
+        }
+        let checks_calls = ForbiddenCalls::are_possible(&program.module);
         let functions = wyrm_opt::compile(program, optimizer, |module, global, function| {
+            if checks_calls {
+                self.forbidden.find(module, global, &function);
+            }
             let record: &dyn Fn(_, _) = &|stage, time| monitor.record(stage, time);
             let report = options.time_report.then_some(record);
             compile_function::<T>(module, global, function, back_end, report).map_err(|error| {

@@ -5,6 +5,7 @@
 
 mod builtin;
 mod expr;
+mod places;
 mod stmt;
 mod symbol;
 
@@ -13,6 +14,7 @@ use wyrm_preprocess::Span;
 
 pub use self::builtin::*;
 pub use self::expr::*;
+pub use self::places::Places;
 pub use self::stmt::*;
 pub use self::symbol::*;
 use crate::list::{List, Pool, indexed_by};

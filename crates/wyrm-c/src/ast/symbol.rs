@@ -156,6 +156,23 @@ bitflags! {
         const ADDRESS_TAKEN = 1 << 5;
         /// An expression names it, or an attribute says that none need.
         const REFERENCED = 1 << 6;
+        /// It is exempt from `-ftrivial-auto-var-init`.
+        const UNINITIALIZED = 1 << 7;
+        /// The hidden parameter that follows one with `pass_object_size`.
+        const PASSED_SIZE = 1 << 8;
+        const DYNAMIC_SIZE = 1 << 9;
+        /// Two bits for the attribute's argument.
+        const SIZE_MODE = 3 << 10;
+    }
+}
+
+impl LocalFlags {
+    pub fn passed_size(mode: u8) -> Self {
+        Self::PASSED_SIZE | Self::from_bits_retain(u16::from(mode) << 10)
+    }
+
+    pub fn size_mode(self) -> u8 {
+        ((self & Self::SIZE_MODE).bits() >> 10) as u8
     }
 }
 
@@ -184,6 +201,7 @@ pub struct Attributes {
     pub unavailable: Option<Name>,
     /// To be reported if a call survives optimization.
     pub error: Option<Name>,
+    pub warning: Option<Name>,
 }
 
 /// A function like `printf` or `scanf`.
@@ -233,5 +251,8 @@ bitflags! {
         const WARN_UNUSED_RESULT = 1 << 28;
         const WEAK = 1 << 29;
         const DISABLE_TAIL_CALLS = 1 << 30;
+        const OVERLOADABLE = 1 << 31;
+        /// It has hidden parameters, which other attributes do not count when they number them.
+        const PASSES_SIZES = 1 << 32;
     }
 }

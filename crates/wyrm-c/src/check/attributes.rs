@@ -4,8 +4,9 @@ use smallvec::SmallVec;
 use wyrm_ir::{Align, TlsModel, Visibility};
 use wyrm_preprocess::{Name, Warning};
 
-use super::{Checker, Identifier};
-use crate::ast::{Attributes, ExprId, Format, StmtAttributes, SymbolFlags};
+use super::overloads::{Condition, Consequence};
+use super::{Binding, Checker, Identifier, Mark, Namespace};
+use crate::ast::{Attributes, ExprId, Format, Local, LocalFlags, StmtAttributes, SymbolFlags};
 
 #[derive(Clone, Copy, Debug)]
 pub struct Attribute {
@@ -43,6 +44,12 @@ pub enum Effect {
     Deprecated(Name),
     Unavailable(Name),
     Error(Name),
+    Warning(Name),
+    Uninitialized,
+    /// The flags of the hidden parameter.
+    PassedSize(LocalFlags),
+    /// An index into the checker's conditions.
+    Condition(u32),
 }
 
 #[derive(Clone, Copy, Debug)]
@@ -60,6 +67,8 @@ pub enum AttributeRule {
     Computed,
     /// Its first argument is a word.
     Worded,
+    /// Its first argument is an expression of the function's parameters.
+    Conditional,
     /// It promises or asks for something that a compiler is free to disregard.
     Hint,
     /// It changes the meaning of a program, and wyrm does not implement it.
@@ -96,6 +105,7 @@ impl AttributeRule {
             "no_stack_protector" => flag(F::NO_STACK_PROTECTOR),
             "nothrow" => flag(F::NO_THROW),
             "optnone" => flag(F::OPT_NONE),
+            "overloadable" => flag(F::OVERLOADABLE),
             "pure" => flag(F::PURE),
             "retain" => flag(F::RETAIN),
             "returns_nonnull" => flag(F::RETURNS_NONNULL),
@@ -108,12 +118,30 @@ impl AttributeRule {
             "likely" => Self::Plain(Effect::Statement(StmtAttributes::LIKELY)),
             "unlikely" => Self::Plain(Effect::Statement(StmtAttributes::UNLIKELY)),
             "musttail" => Self::Plain(Effect::Statement(StmtAttributes::MUST_TAIL)),
+            "uninitialized" => Self::Plain(Effect::Uninitialized),
             "packed" => Self::Plain(Effect::Packed),
             "may_alias" => Self::Plain(Effect::MayAlias),
             "transparent_union" => Self::Plain(Effect::TransparentUnion),
-            "alias" | "aligned" | "alloc_size" | "constructor" | "deprecated" | "destructor"
-            | "error" | "ifunc" | "nonnull" | "section" | "target" | "tls_model"
-            | "unavailable" | "vector_size" | "visibility" | "weakref" => Self::Computed,
+            "alias"
+            | "aligned"
+            | "alloc_size"
+            | "constructor"
+            | "deprecated"
+            | "destructor"
+            | "error"
+            | "ifunc"
+            | "nonnull"
+            | "pass_dynamic_object_size"
+            | "pass_object_size"
+            | "section"
+            | "target"
+            | "tls_model"
+            | "unavailable"
+            | "vector_size"
+            | "visibility"
+            | "warning"
+            | "weakref" => Self::Computed,
+            "diagnose_if" | "enable_if" => Self::Conditional,
             "cleanup" | "format" | "mode" => Self::Worded,
             "alloc_align"
             | "analyzer_noreturn"
@@ -123,6 +151,7 @@ impl AttributeRule {
             | "assume_aligned"
             | "cdecl"
             | "counted_by"
+            | "disable_sanitizer_instrumentation"
             | "enum_extensibility"
             | "fastcall"
             | "flag_enum"
@@ -137,7 +166,6 @@ impl AttributeRule {
             | "no_sanitize_memory"
             | "no_sanitize_thread"
             | "no_split_stack"
-            | "nocf_check"
             | "noescape"
             | "nonstring"
             | "regparm"
@@ -145,13 +173,10 @@ impl AttributeRule {
             | "sentinel"
             | "stdcall"
             | "sysv_abi"
-            | "uninitialized"
-            | "unsequenced"
-            | "warning" => Self::Hint,
+            | "unsequenced" => Self::Hint,
             "address_space"
             | "cpu_dispatch"
             | "cpu_specific"
-            | "enable_if"
             | "ext_vector_type"
             | "force_align_arg_pointer"
             | "interrupt"
@@ -161,9 +186,6 @@ impl AttributeRule {
             | "no_builtin"
             | "no_caller_saved_registers"
             | "not_tail_called"
-            | "overloadable"
-            | "pass_dynamic_object_size"
-            | "pass_object_size"
             | "patchable_function_entry"
             | "preserve_all"
             | "preserve_most"
@@ -204,6 +226,7 @@ impl Checker<'_, '_> {
             (b"section", &[Expr(text)]) => Effect::Section(self.text(text)?),
             (b"target", &[Expr(text)]) => Effect::Target(self.text(text)?),
             (b"error", &[Expr(text)]) => Effect::Error(self.text(text)?),
+            (b"warning", &[Expr(text)]) => Effect::Warning(self.text(text)?),
             (b"weakref", []) => Effect::WeakReference(None),
             (b"weakref", &[Expr(text)]) => Effect::WeakReference(Some(self.text(text)?)),
             (b"deprecated", []) => Effect::Deprecated(Name::EMPTY),
@@ -219,6 +242,20 @@ impl Checker<'_, '_> {
                 Effect::Visibility(self.visibility(Identifier { name, ..written })?)
             }
             (b"tls_model", &[Expr(text)]) => Effect::TlsModel(self.tls_model(text)?),
+            (b"pass_object_size", &[Expr(mode)]) => {
+                Effect::PassedSize(LocalFlags::passed_size(self.size_mode(mode)?))
+            }
+            (b"pass_dynamic_object_size", &[Expr(mode)]) => Effect::PassedSize(
+                LocalFlags::passed_size(self.size_mode(mode)?) | LocalFlags::DYNAMIC_SIZE,
+            ),
+            (b"enable_if", &[Expr(test), Expr(message)]) => {
+                self.condition_effect(test, message, Consequence::Enabled)?
+            }
+            (b"diagnose_if", &[Expr(test), Expr(message), Expr(kind), ..]) => {
+                let is_error = self.string_text(kind) == Some(b"error");
+                let consequence = if is_error { Consequence::Error } else { Consequence::Warning };
+                self.condition_effect(test, message, consequence)?
+            }
             (b"nonnull", []) => Effect::NonNull(u64::MAX),
             (b"nonnull", _) => Effect::NonNull(arguments.iter().fold(0, |mask, &argument| {
                 mask | self.parameter_index(argument).map_or(0, |it| 1u64.unbounded_shl(it.into()))
@@ -242,6 +279,30 @@ impl Checker<'_, '_> {
                 return None;
             }
         })
+    }
+
+    /// Lets the arguments of an attribute name a function's parameters, until
+    /// [`Self::end_parameters`].
+    pub fn reopen_parameters(&mut self, parameters: &[Local]) -> (usize, Mark) {
+        let start = self.begin_parameters();
+        self.function.first_reopened = start.0 as u32;
+        for &local in parameters {
+            let id = self.unit.locals.push(local);
+            self.scopes.bind(Namespace::Ordinary, local.name, Binding::Local(id));
+        }
+        start
+    }
+
+    fn condition_effect(
+        &mut self,
+        test: ExprId,
+        message: ExprId,
+        consequence: Consequence,
+    ) -> Option<Effect> {
+        let (test, message) = (self.value(test), self.text(message)?);
+        let first_local = self.function.first_reopened;
+        self.conditions.push(Condition { test, first_local, consequence, message });
+        Some(Effect::Condition(self.conditions.len() as u32 - 1))
     }
 
     fn bounded<T: TryFrom<i128>>(&mut self, expr: ExprId) -> Option<T> {
@@ -372,6 +433,7 @@ impl Attributes {
             Effect::Format(format) => self.format = Some(format),
             Effect::Deprecated(message) => self.deprecated = Some(message),
             Effect::Unavailable(message) => self.unavailable = Some(message),
+            Effect::Warning(message) => self.warning = Some(message),
             Effect::Error(message) => self.error = Some(message),
             _ => {}
         }

@@ -9,6 +9,15 @@ use crate::types::{FunctionType, Type, TypeKind};
 
 impl Checker<'_, '_> {
     pub fn call(&mut self, callee: ExprId, arguments: &mut [ExprId]) -> ExprId {
+        match self.unit[callee].kind {
+            ExprKind::Symbol(id) if self.has_candidates(id) => {
+                self.call_candidate(id, arguments, self.span_of(callee))
+            }
+            _ => self.call_chosen(callee, arguments),
+        }
+    }
+
+    pub(super) fn call_chosen(&mut self, callee: ExprId, arguments: &mut [ExprId]) -> ExprId {
         if let ExprKind::Symbol(id) = self.unit[callee].kind
             && let Some(result) = self.call_builtin(id, arguments, self.span_of(callee))
         {
@@ -28,16 +37,27 @@ impl Checker<'_, '_> {
         if !self.convert_arguments(function, arguments, span) {
             return ERROR;
         }
-        let result = function.result.unqualified();
+        if let ExprKind::Symbol(id) = self.unit[callee].kind {
+            self.lint_call(id, arguments);
+        }
+        self.call_node(pointer, function, arguments)
+    }
+
+    /// A call whose arguments are converted already.
+    #[inline]
+    pub(super) fn call_node(
+        &mut self,
+        pointer: ExprId,
+        function: FunctionType,
+        arguments: &[ExprId],
+    ) -> ExprId {
+        let (result, span) = (function.result.unqualified(), self.span_of(pointer));
         if !self.unit.types.is_complete(result) && !self.unit.types.is_void(result) {
             return self.fail_on(span, "calling a function with incomplete return type {}", result);
         }
         let mut flags = self.inherited(pointer) | ExprFlags::HAS_EFFECTS;
         flags.set(ExprFlags::NO_MERGE, self.is_declared_nomerge(pointer));
         flags.extend(arguments.iter().map(|&argument| self.inherited(argument)));
-        if let ExprKind::Symbol(id) = self.unit[callee].kind {
-            self.lint_call(id, arguments);
-        }
         let arguments = self.unit.expr_lists.add(arguments.iter().copied());
         self.node(ExprKind::Call(pointer, arguments), result, flags, span)
     }
@@ -110,7 +130,7 @@ impl Checker<'_, '_> {
         self.convert(value, ty)
     }
 
-    fn lint_call(&mut self, callee: SymbolId, arguments: &[ExprId]) {
+    pub(super) fn lint_call(&mut self, callee: SymbolId, arguments: &[ExprId]) {
         let attributes = &self.unit[callee].attributes;
         let (format, nonnull) = (attributes.format, attributes.nonnull);
         if let Some(format) = format {

@@ -265,6 +265,7 @@ impl Checker<'_, '_> {
             local
                 .flags
                 .set(LocalFlags::NO_MERGE, has(attributes, Effect::Flag(SymbolFlags::NO_MERGE)));
+            local.flags.set(LocalFlags::UNINITIALIZED, has(attributes, Effect::Uninitialized));
             local.align = requested_align(attributes);
         }
         local

@@ -51,6 +51,12 @@ pub struct Parameters {
     pub others: Vec<(Namespace, Name, Binding)>,
 }
 
+impl Parameters {
+    pub(super) fn passes_sizes(&self) -> bool {
+        self.locals.iter().any(|local| local.flags.contains(LocalFlags::PASSED_SIZE))
+    }
+}
+
 #[derive(Default)]
 pub struct Declarator {
     /// Without a name, the span is where one would be.
@@ -106,6 +112,13 @@ impl Checker<'_, '_> {
                 }
                 Derivation::Function(parameters) => {
                     let function = self.function_type(ty, &parameters, is_noreturn && index <= 1);
+                    if (index, position) != (0, Position::Declaration) && parameters.passes_sizes()
+                    {
+                        self.error(
+                            parameters.span,
+                            "'pass_object_size' needs a function's declaration",
+                        );
+                    }
                     if index == 0 {
                         declarator.parameters = Some(parameters);
                     } else {
@@ -384,6 +397,7 @@ impl Checker<'_, '_> {
         if local.name != Name::EMPTY {
             self.bind_anew(declarator.identifier, Binding::Local(id));
         }
+        self.declare_passed_size(declarator, local);
     }
 }
 

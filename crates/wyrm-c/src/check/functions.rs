@@ -7,8 +7,8 @@ use super::declarators::parameter_type;
 use super::statements::{Jump, OpenSwitch};
 use super::{Binding, Checker, Declarator, Identifier, Mark, Namespace, Specifiers};
 use crate::ast::{
-    Body, Definition, ExprId, FloatPragmas, GuardId, LabelId, LocalId, StmtId, StmtKind, StringId,
-    SymbolId,
+    Body, Definition, ExprId, FloatPragmas, GuardId, LabelId, LocalFlags, LocalId, StmtId,
+    StmtKind, StringId, SymbolId,
 };
 use crate::list::List;
 use crate::types::{FunctionType, Type, TypeKind};
@@ -25,6 +25,8 @@ pub struct Function {
     pub name_string: Option<StringId>,
     pub open_prototypes: u32,
     pub first_local: u32,
+    /// The id of the first parameter that an attribute's condition can name.
+    pub first_reopened: u32,
     pub first_label: u32,
     pub labels: FxHashMap<Name, LabelId>,
     pub named_label_count: u32,
@@ -72,7 +74,9 @@ impl Checker<'_, '_> {
         self.measures.extend(&parameters.measures);
         for &local in &parameters.locals {
             let id = self.unit.locals.push(local);
-            if local.name == Name::EMPTY {
+            if local.flags.contains(LocalFlags::PASSED_SIZE) {
+                continue;
+            } else if local.name == Name::EMPTY {
                 self.extension_before(2023, local.span, "omitting the name of a parameter");
             } else if parameters.has_prototype {
                 self.scopes.bind(Namespace::Ordinary, local.name, Binding::Local(id));

@@ -16,6 +16,7 @@ mod lints;
 mod literals;
 mod operands;
 mod operators;
+mod overloads;
 mod scopes;
 mod statements;
 mod symbols;
@@ -33,6 +34,7 @@ pub use self::declarators::{Declarator, Derivation, Parameters, Position};
 use self::functions::Function;
 pub use self::initializers::Initialization;
 pub use self::operands::Mark;
+use self::overloads::{Candidate, Condition};
 pub use self::scopes::{Binding, Namespace};
 use self::scopes::{EnumeratorId, Scopes, TypedefId};
 use self::symbols::Facts;
@@ -98,6 +100,8 @@ pub struct Checker<'a, 'p> {
     typedefs: IdVec<TypedefId, Typedef>,
     enumerators: IdVec<EnumeratorId, Enumerator>,
     facts: IdVec<SymbolId, Facts>,
+    candidates: FxHashMap<Name, Vec<Candidate>>,
+    conditions: Vec<Condition>,
     /// The field that has the name, or the anonymous one that leads to it.
     members: FxHashMap<(RecordId, Name), FieldId>,
     /// The tags whose braces are open.
@@ -126,6 +130,8 @@ impl<'a, 'p> Checker<'a, 'p> {
             typedefs: IdVec::default(),
             enumerators: IdVec::default(),
             facts: IdVec::default(),
+            candidates: FxHashMap::default(),
+            conditions: Vec::new(),
             members: FxHashMap::default(),
             open_tags: Vec::new(),
             early_attributes: FxHashMap::default(),

@@ -26,6 +26,9 @@ impl Checker<'_, '_> {
                 let ty = local.ty;
                 self.node(ExprKind::Local(id), ty, ExprFlags::LVALUE, span)
             }
+            Binding::Symbol(id) if self.has_candidates(id) => {
+                self.candidate_name(id, span, is_called)
+            }
             Binding::Symbol(id) => self.symbol(id, span),
             Binding::Enumerator(id) => {
                 let super::Enumerator { value, ty, owner, deprecated, .. } = self.enumerators[id];

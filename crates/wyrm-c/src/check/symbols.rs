@@ -4,6 +4,7 @@ use rustc_hash::FxHashMap;
 use wyrm_preprocess::{Name, Span, Warning};
 
 use super::builtins::Knowledge;
+use super::overloads::is_overloadable;
 use super::{Binding, Checker, Declarator, Effect, Identifier, Namespace, Specifiers, Storage};
 use crate::ast::{
     Attributes, Data, Definition, Linkage, Reference, Symbol, SymbolFlags, SymbolId, Unit,
@@ -54,7 +55,7 @@ impl Checker<'_, '_> {
     }
 
     /// Declares a name with linkage. If `is_static` is `None`, an earlier declaration decides.
-    fn declare_linked(
+    pub(super) fn declare_linked(
         &mut self,
         identifier: Identifier,
         ty: Type,
@@ -181,9 +182,14 @@ impl Checker<'_, '_> {
         {
             self.error(specifiers.span, "illegal storage class on function");
         }
-        let id =
-            self.declare_linked(declarator.identifier, declarator.ty, is_static.then_some(true));
+        let id = match is_overloadable(declarator) {
+            true => self.declare_overload(declarator, is_static),
+            false => {
+                self.declare_linked(declarator.identifier, declarator.ty, is_static.then_some(true))
+            }
+        };
         self.apply_attributes(id, declarator);
+        self.note_candidate(id, declarator);
         let attributes = &mut self.unit.symbols[id].attributes;
         self.pragmas.function_attributes.iter().flatten().for_each(|it| attributes.add(it.effect));
         if specifiers.is_inline {
@@ -327,7 +333,10 @@ impl Checker<'_, '_> {
                 }
                 Definition::None if symbol.linkage == Linkage::Internal => self.leave_undefined(id),
                 Definition::Function(_) if self.is_inline_only(id) => {
-                    self.unit.symbols[id].linkage = Linkage::InlineOnly
+                    // No library defines a function that has hidden parameters.
+                    let is_own = symbol.attributes.flags.contains(SymbolFlags::PASSES_SIZES);
+                    self.unit.symbols[id].linkage =
+                        if is_own { Linkage::Internal } else { Linkage::InlineOnly }
                 }
                 _ => {}
             }

@@ -63,6 +63,7 @@ pub fn predefined_macros(language: &Options, code: &CodeOptions) -> Vec<u8> {
         (true, "__FINITE_MATH_ONLY__", bit(code.fast_math.contains(Flags::NNAN | Flags::NINF))),
         (dialect.year >= 1999 && !dialect.is_assembly, "__STDC_VERSION__", standard),
         (dialect.year >= 2023, "__CHAR8_TYPE__", "unsigned char"),
+        (!code.flow_protection.is_empty(), "__CET__", &code.flow_protection.bits().to_string()),
         (is_movable, "__PIC__", "2"),
         (is_movable, "__pic__", "2"),
         (is_pie, "__PIE__", "2"),

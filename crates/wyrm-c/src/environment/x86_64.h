@@ -12,6 +12,7 @@
 #define __GNUC_MINOR__ 2
 #define __GNUC_PATCHLEVEL__ 1
 #define __GXX_ABI_VERSION 1002
+#define __PRAGMA_REDEFINE_EXTNAME 1
 #define __STDC__ 1
 #define __STDC_UTF_16__ 1
 #define __STDC_UTF_32__ 1

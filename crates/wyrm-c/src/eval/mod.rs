@@ -76,17 +76,17 @@ pub fn constant(unit: &Unit, expr: ExprId) -> Option<Constant> {
     if unit[expr].flags.intersects(ExprFlags::INHERITED) {
         return None;
     }
-    Evaluator { unit, is_required: false }.value(expr)
+    Evaluator::new(unit, false).value(expr)
 }
 
 /// The contents of an object of type `ty`, if its whole initializer is constant.
 pub fn data(unit: &Unit, ty: Type, initializer: Initializer) -> Option<Data> {
-    Evaluator { unit, is_required: false }.data(ty, initializer).ok()
+    Evaluator::new(unit, false).data(ty, initializer).ok()
 }
 
 /// The value of an expression where nothing but a constant will do.
 pub(crate) fn required_constant(unit: &Unit, expr: ExprId) -> Option<Constant> {
-    Evaluator { unit, is_required: true }.value(expr)
+    Evaluator::new(unit, true).value(expr)
 }
 
 /// The contents of a static object, or the element that is not constant.
@@ -95,7 +95,7 @@ pub(crate) fn required_data(
     ty: Type,
     initializer: Initializer,
 ) -> Result<Data, ExprId> {
-    Evaluator { unit, is_required: true }.data(ty, initializer)
+    Evaluator::new(unit, true).data(ty, initializer)
 }
 
 /// The value of a node that is itself a number.
@@ -116,14 +116,32 @@ pub fn truth(unit: &Unit, condition: ExprId) -> Option<bool> {
     arithmetic::is_true(unit, constant(unit, condition)?, unit[condition].ty)
 }
 
+/// Likewise, if the locals from the id `first` on hold `arguments`.
+pub(crate) fn truth_given(
+    unit: &Unit,
+    condition: ExprId,
+    first: u32,
+    arguments: &[ExprId],
+) -> Option<bool> {
+    let values: Vec<_> = arguments.iter().map(|&argument| constant(unit, argument)).collect();
+    Evaluator { parameters: Some(&(first, values)), ..Evaluator::new(unit, false) }
+        .is_true(condition)
+}
+
 #[derive(Clone, Copy)]
 struct Evaluator<'a> {
     unit: &'a Unit,
     /// The optimizer will not get a chance, so what it might have found out counts as unknown.
     is_required: bool,
+    /// The id of the first of some locals, and the value of each.
+    parameters: Option<&'a (u32, Vec<Option<Constant>>)>,
 }
 
-impl Evaluator<'_> {
+impl<'a> Evaluator<'a> {
+    fn new(unit: &'a Unit, is_required: bool) -> Self {
+        Self { unit, is_required, parameters: None }
+    }
+
     fn value(self, mut expr: ExprId) -> Option<Constant> {
         let mut links = SmallVec::<[ExprId; 8]>::new();
         while let Some(operand) = self.unit[expr].kind.chained_operand() {
@@ -215,6 +233,9 @@ impl Evaluator<'_> {
         let (unit, ty) = (self.unit, self.unit[lvalue].ty);
         match unit[lvalue].kind {
             _ if ty.is_volatile() => None,
+            ExprKind::Local(local) if let Some((first, values)) = self.parameters => {
+                *values.get(local.0.checked_sub(*first)? as usize)?
+            }
             // The checker has folded the initializer of a `const` local, if that was possible.
             ExprKind::Local(local) if unit[local].ty.is_const() => match unit[local].initializer? {
                 Initializer::Value(value) => literal(unit, value),

@@ -249,6 +249,9 @@ impl<'a> Declarer<'a> {
             let body = body_of(symbol).filter(|_| is_defined);
             let signature = self.source.function_signature(self.module, symbol, body)?;
             let signature = self.module.signatures.intern(signature);
+            if body.is_some() && options.function_align > 1 {
+                align = align.max(Align::from_bytes(options.function_align));
+            }
             GlobalKind::Function(FunctionDecl { signature, has_body: body.is_some() })
         } else {
             let (size, natural) = match &symbol.definition {

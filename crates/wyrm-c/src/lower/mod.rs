@@ -17,7 +17,7 @@ use wyrm_preprocess::{Names, Span};
 
 use self::body::{Caches, Shared};
 pub use self::debug::{DebugLevel, DebugOptions, DebugSource};
-pub use self::options::{Checks, CodeOptions};
+pub use self::options::{AutoInit, Checks, CodeOptions};
 use crate::ast::{CastKind, ExprKind, LocalId, Unit};
 use crate::options::Options;
 
@@ -51,6 +51,7 @@ pub fn lower(
     let source = Source { unit, names, language, options, debug };
     let mut module = Module::new(source.language.target.clone());
     module.relocation_model = source.options.relocation_model;
+    module.protect_flow(options.flow_protection);
     let globals = globals::declare(source, &mut module)?;
     let changed_locals = source.options.optimizes.then(|| changed_locals(source.unit));
     let shared = Shared { source, module: &module, globals: &globals, changed_locals };

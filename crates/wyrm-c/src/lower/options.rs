@@ -2,7 +2,7 @@
 
 use bitflags::bitflags;
 use wyrm_ir::target::RelocationModel;
-use wyrm_ir::{Flags, FnFlags, TlsModel, Visibility};
+use wyrm_ir::{Flags, FlowProtection, FnFlags, TlsModel, Visibility};
 
 use crate::ast::Contraction;
 
@@ -16,6 +16,12 @@ pub struct CodeOptions {
     pub keeps_frame_pointer: bool,
     /// `-fno-optimize-sibling-calls` turns it off.
     pub makes_tail_calls: bool,
+    /// `-fno-jump-tables` turns it off.
+    pub makes_jump_tables: bool,
+    /// `-falign-functions=`: a power of two.
+    pub function_align: u64,
+    pub flow_protection: FlowProtection,
+    pub auto_init: Option<AutoInit>,
     /// `-fstack-clash-protection`
     pub probes_stack: bool,
     /// `-fno-plt` turns it off.
@@ -46,6 +52,10 @@ impl Default for CodeOptions {
             function_flags: FnFlags::UWTABLE,
             keeps_frame_pointer: false,
             makes_tail_calls: true,
+            makes_jump_tables: true,
+            function_align: 1,
+            flow_protection: FlowProtection::empty(),
+            auto_init: None,
             probes_stack: false,
             binds_lazily: true,
             visibility: Visibility::Default,
@@ -61,6 +71,14 @@ impl Default for CodeOptions {
             trap_function: None,
         }
     }
+}
+
+/// What `-ftrivial-auto-var-init` fills locals with.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum AutoInit {
+    Zero,
+    /// Bytes that make a use of the value likely to fail.
+    Pattern,
 }
 
 bitflags! {

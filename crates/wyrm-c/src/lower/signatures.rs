@@ -112,9 +112,11 @@ impl Source<'_> {
             sysv::convention(types, self.features_of(symbol), function.result, parameters, None);
         let fixed = (function.is_variadic || !function.has_prototype).then_some(parameters.len());
         let null_is_valid = self.options.function_flags.contains(FnFlags::NULL_POINTER_IS_VALID);
+        let has_numbers = !symbol.attributes.flags.contains(SymbolFlags::PASSES_SIZES);
         let mut signature = self.signature(module, &convention, fixed, |index, param| {
             if param.ty.is_ptr() {
-                let is_nonnull = index < 64 && symbol.attributes.nonnull >> index & 1 == 1;
+                let is_nonnull =
+                    has_numbers && index < 64 && symbol.attributes.nonnull >> index & 1 == 1;
                 let local = body.map(|body| self.unit[LocalId(body.locals.start + index as u32)]);
                 let is_restrict =
                     local.is_some_and(|it| it.ty.qualifiers().contains(Qualifiers::RESTRICT));
@@ -130,6 +132,11 @@ impl Source<'_> {
             result.set(ParamFlags::NONNULL, flags.contains(SymbolFlags::RETURNS_NONNULL));
         }
         let attrs = &mut signature.attrs;
+        attrs.alloc_size = symbol
+            .attributes
+            .alloc_size
+            .filter(|_| has_numbers)
+            .and_then(|it| size_parameters(it, &convention));
         for &(attribute, counterpart) in FUNCTION_FLAGS {
             if flags.intersects(attribute) {
                 attrs.flags |= counterpart;
@@ -139,6 +146,12 @@ impl Source<'_> {
             attrs.flags |= FnFlags::NORETURN;
         }
         attrs.memory = memory_effects(flags, &convention);
+        for (key, reason) in [
+            ("dontcall-error", symbol.attributes.error),
+            ("dontcall-warn", symbol.attributes.warning),
+        ] {
+            attrs.strings.extend(reason.map(|it| (key.into(), self.names.show(it).into())));
+        }
         match body {
             Some(body) => self.describe_definition(symbol, body, attrs)?,
             None => attrs.flags.set(FnFlags::NONLAZYBIND, !self.options.binds_lazily),
@@ -179,6 +192,7 @@ impl Source<'_> {
             (keeps_calls, "disable-tail-calls", "true"),
             (options.keeps_frame_pointer, "frame-pointer", "all"),
             (has_no_builtins, "no-builtins", ""),
+            (!options.makes_jump_tables, "no-jump-tables", "true"),
             (options.probes_stack, "probe-stack", "inline-asm"),
         ] {
             attrs.strings.extend(applies.then(|| (key.into(), value.into())));
@@ -193,6 +207,21 @@ impl Source<'_> {
         attrs.strings.sort();
         Ok(())
     }
+}
+
+/// The parameters of `alloc_size`, as the IR numbers them. They must be integers.
+fn size_parameters(
+    (size, count): (u8, Option<u8>),
+    convention: &Convention,
+) -> Option<(u8, Option<u8>)> {
+    let position = |index: u8| {
+        let (before, own) = convention.arguments.split_at_checked(index.into())?;
+        matches!(own.first()?, Passing::Direct(ty, _) if ty.is_int()).then_some(())?;
+        let width = |it: &Passing| if let Passing::Parts(parts) = it { parts.len() } else { 1 };
+        before.iter().map(width).sum::<usize>().try_into().ok()
+    };
+    matches!(convention.result, Passing::Direct(IrType::PTR, _)).then_some(())?;
+    Some((position(size)?, count.map_or(Some(None), |it| position(it).map(Some))?))
 }
 
 /// What `const` and `pure` promise, given that some values travel through memory.

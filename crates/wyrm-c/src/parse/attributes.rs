@@ -5,7 +5,7 @@ use wyrm_preprocess::{Kind, Warning};
 
 use super::queries::{is_known_scope, standard_attribute};
 use super::{Keyword, Parsed, Parser};
-use crate::check::{Argument, Attribute, AttributeRule, Effect, Identifier};
+use crate::check::{Argument, Attribute, AttributeRule, Effect, Identifier, Parameters};
 
 impl Parser<'_, '_> {
     #[inline]
@@ -85,6 +85,15 @@ impl Parser<'_, '_> {
                     .nested(|this| this.attribute_arguments(rule == Some(AttributeRule::Worded)))?;
                 self.check.forget_since(mark);
                 return Ok(self.check.attribute_effect(written, &arguments));
+            }
+            Some(AttributeRule::Conditional) => {
+                let start = self.check.reopen_parameters(&self.parameters);
+                let arguments =
+                    self.nested(|this| this.unevaluated(|it| it.attribute_arguments(false)));
+                let effect = arguments.map(|it| self.check.attribute_effect(written, &it));
+                self.check.end_parameters(start, &mut Parameters::default());
+                self.check.forget_since(start.1);
+                return effect;
             }
             Some(AttributeRule::Plain(plain)) => effect = Some(plain),
             Some(AttributeRule::Hint) => {}

@@ -27,7 +27,15 @@ impl Parser<'_, '_> {
             let (text, _) = self.parenthesized(Self::strings)?;
             declarator.asm_label = Some(self.check.session().names.intern(&text));
         }
-        self.attributes(&mut declarator.attributes)?;
+        match derivations.first_mut() {
+            Some(Derivation::Function(parameters)) if self.keyword == Keyword::Attribute => {
+                std::mem::swap(&mut self.parameters, &mut parameters.locals);
+                let outcome = self.attributes(&mut declarator.attributes);
+                std::mem::swap(&mut self.parameters, &mut parameters.locals);
+                outcome?
+            }
+            _ => self.attributes(&mut declarator.attributes)?,
+        }
         self.check.derive(&mut declarator, specifiers.ty, derivations.into_iter(), position);
         Ok(declarator)
     }

@@ -43,6 +43,7 @@ pub fn parse(preprocessor: &mut Preprocessor, options: &Options) -> Unit {
         depth: 0,
         peak: 0,
         saved_pragmas: pragmas::Saved::default(),
+        parameters: Vec::new(),
     };
     parser.advance();
     parser.translation_unit();
@@ -67,6 +68,8 @@ struct Parser<'a, 'p> {
     /// The depth of the deepest tree in the current postfix expression, which each suffix adds to.
     peak: u32,
     saved_pragmas: pragmas::Saved,
+    /// Those of the function whose trailing attributes are being read.
+    parameters: Vec<crate::ast::Local>,
 }
 
 impl Parser<'_, '_> {

@@ -5,6 +5,7 @@
 //! those who match on kinds. So two ids can be one type: compare kinds, not ids.
 
 mod display;
+mod mangle;
 mod record;
 mod relations;
 mod representation;
@@ -14,6 +15,7 @@ use rustc_hash::FxHashMap;
 use wyrm_ir::{Align, FloatKind, IdVec, Int, define_id};
 use wyrm_preprocess::{Name, Span};
 
+pub(crate) use self::mangle::Mangler;
 pub use self::record::{BitField, Field, FieldId, Member, Packing, Record, RecordId};
 use crate::list::{List, Pool, indexed_by};
 

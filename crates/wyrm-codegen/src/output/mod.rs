@@ -27,11 +27,13 @@ pub fn write_object<T: Target>(
     functions: Vec<(GlobalId, CompiledFunction)>,
     options: &Options,
 ) -> Result<Vec<u8>, Error> {
+    // Its folder would make the object depend on where it was built.
+    let file_name = module.source_filename.rsplit(|&byte| byte == b'/').next().unwrap_or_default();
     let mut writer = Writer {
         module,
         options,
         new_chunk: &|| Chunk::new(T::ARCHITECTURE, options.format),
-        object: Object::new(T::ARCHITECTURE, options.format, &module.source_filename),
+        object: Object::new(T::ARCHITECTURE, options.format, file_name),
         extras: FxHashMap::default(),
         names: FxHashMap::default(),
         label_counts: IdVec::default(),
@@ -62,6 +64,9 @@ pub fn write_object<T: Target>(
     writer.add_structors(&module.destructors, SectionKind::FiniArray)?;
     if let Some(sources) = options.sources {
         wyrm_dwarf::write(module, sources, &described, &mut writer.object, writer.new_chunk)?;
+    }
+    if !module.flow_protection.is_empty() {
+        writer.add_property(T::FLOW_PROPERTY, module.flow_protection.bits().into())?;
     }
     Ok(writer.object.finish()?)
 }
@@ -237,6 +242,19 @@ impl Writer<'_> {
             // The address of a block that was removed need only be some address.
             _ => symbol.into(),
         }
+    }
+
+    /// Tells the linker of a property, which the program has if all its objects do.
+    fn add_property(&mut self, kind: u32, bits: u32) -> Result<(), Error> {
+        const NT_GNU_PROPERTY_TYPE_0: u32 = 5;
+        let (name, property) = (u32::from_le_bytes(*b"GNU\0"), [kind, 4, bits, 0]);
+        let header = [4, size_of_val(&property) as u32, NT_GNU_PROPERTY_TYPE_0, name];
+        let mut chunk = (self.new_chunk)();
+        chunk.align(8);
+        header.iter().chain(&property).for_each(|word| chunk.bytes(&word.to_le_bytes()));
+        self.object
+            .append(Section::with_suffix(SectionKind::Note, b"gnu.property"), chunk.finish()?);
+        Ok(())
     }
 
     fn add_structors(&mut self, structors: &[Structor], kind: SectionKind) -> Result<(), Error> {

@@ -10,7 +10,7 @@ mod protector;
 mod returns;
 mod switch;
 
-use wyrm_ir::{Block, Builder, FnFlags, Function, Module, Opcode, Value};
+use wyrm_ir::{Block, Builder, Function, Module, Opcode, Value};
 
 use crate::context::Error;
 use crate::exceptions::Exceptions;
@@ -43,13 +43,13 @@ pub fn run(
 
     let mut changed = optimize && returns::duplicate_after_tail_calls(f, &flow.cfg);
     let uses = (optimize && block_count > 1).then(|| f.use_counts());
-    let prefers_size = module.signatures[f.signature].attrs.flags.contains(FnFlags::OPTSIZE);
+    let attrs = &module.signatures[f.signature].attrs;
     let (mut indirect_branches, mut has_special_edges) = (0, false);
     for &block in flow.cfg.order() {
         let Some(&terminator) = f.insts(block).last() else { continue };
         match f.opcode(terminator) {
             Opcode::Switch => {
-                switch::lower(f, block, prefers_size);
+                switch::lower(f, block, attrs);
                 changed = true;
             }
             Opcode::Branch if let Some(uses) = &uses => conditions::split(module, f, block, uses),

@@ -9,7 +9,7 @@ use std::ops::Range;
 
 use rustc_hash::FxHashMap;
 use smallvec::SmallVec;
-use wyrm_ir::{Block, Builder, Function, IntPredicate, Opcode, Type, Value};
+use wyrm_ir::{Block, Builder, FnAttrs, FnFlags, Function, IntPredicate, Opcode, Type, Value};
 
 use super::{chances, set_chances};
 
@@ -80,7 +80,12 @@ struct Lowering<'a> {
     default_is_unreachable: bool,
 }
 
-pub fn lower(f: &mut Function, block: Block, prefers_size: bool) {
+pub fn lower(f: &mut Function, block: Block, attrs: &FnAttrs) {
+    let density = match attrs.string("no-jump-tables") {
+        Some("true") => None,
+        _ if attrs.flags.contains(FnFlags::OPTSIZE) => Some(DENSITY_FOR_SIZE),
+        _ => Some(DENSITY),
+    };
     let switch = f.terminator(block);
     let (original, value) = (f[switch], f.operands(switch)[0]);
     let default = f.successors(block)[0];
@@ -105,7 +110,7 @@ pub fn lower(f: &mut Function, block: Block, prefers_size: bool) {
 
     f.remove(switch);
     let possible = possible_values(f, value);
-    let mut clusters = cluster(&cases, if prefers_size { DENSITY_FOR_SIZE } else { DENSITY });
+    let mut clusters = cluster(&cases, density);
     let mut builder = Builder::new(f, block);
     builder.inherit(&original);
     let mut lowering =
@@ -151,12 +156,15 @@ fn possible_values(f: &Function, value: Value) -> Bounds {
     }
 }
 
-fn cluster(cases: &[Case], density: i128) -> Vec<Cluster> {
+/// Without a `density` there are no tables.
+fn cluster(cases: &[Case], density: Option<i128>) -> Vec<Cluster> {
     let mut clusters = Vec::new();
     let mut start = 0;
     while start < cases.len() {
-        let (bits, table) =
-            (bit_test_length(&cases[start..]), table_length(&cases[start..], density));
+        let (bits, table) = (
+            bit_test_length(&cases[start..]),
+            density.map_or(0, |it| table_length(&cases[start..], it)),
+        );
         let (method, len) = match bits.max(table) {
             0 => (Method::Compare, 1),
             longest if longest == bits => (Method::Bits, bits),

@@ -21,6 +21,8 @@ pub struct Module {
     pub target: Target,
     /// What the `PIC Level` and `PIE Level` module flags ask for, until the driver settles it.
     pub relocation_model: RelocationModel,
+    /// What the `cf-protection` module flags ask for.
+    pub flow_protection: FlowProtection,
     pub types: Types,
     pub globals: IdVec<GlobalId, Global>,
     pub comdats: IdVec<ComdatId, Comdat>,
@@ -41,6 +43,7 @@ impl Module {
         Self {
             source_filename: Box::default(),
             relocation_model: RelocationModel::Static,
+            flow_protection: FlowProtection::empty(),
             types: Types::new(target.max_int_align()),
             target,
             globals: IdVec::default(),
@@ -55,6 +58,16 @@ impl Module {
         }
     }
 
+    /// Adds to the protection, and to the module flags that record it.
+    pub fn protect_flow(&mut self, protection: FlowProtection) {
+        for (kind, key) in FlowProtection::MODULE_FLAGS {
+            if protection.contains(kind) {
+                self.metadata.add_module_flag(key, 1);
+            }
+        }
+        self.flow_protection |= protection;
+    }
+
     /// The declared signature of `global`, if it is a function.
     #[inline]
     pub fn signature_of(&self, global: GlobalId) -> Option<&Signature> {
@@ -63,6 +76,23 @@ impl Module {
             _ => None,
         }
     }
+}
+
+bitflags::bitflags! {
+    /// The checks of control flow that the code allows the processor to make. The bits are those
+    /// of the ELF property that says so, and of `__CET__`.
+    #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+    pub struct FlowProtection: u8 {
+        /// An indirect call or jump must arrive at a landing pad.
+        const BRANCH = 1;
+        /// A return must agree with a shadow stack.
+        const RETURN = 2;
+    }
+}
+
+impl FlowProtection {
+    pub const MODULE_FLAGS: [(Self, &str); 2] =
+        [(Self::RETURN, "cf-protection-return"), (Self::BRANCH, "cf-protection-branch")];
 }
 
 /// A function that runs before or after `main`.

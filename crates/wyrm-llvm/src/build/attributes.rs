@@ -11,6 +11,7 @@ use crate::vocabulary::attributes::{Attribute, Meaning};
 pub enum Payload {
     None,
     /// A size or an alignment; for `captures` 0 means none, and for `uwtable` 1 means `sync`.
+    /// `allocsize` has its first argument in the upper half, and all ones for a missing second.
     Number(u64),
     Type(Type),
     /// `None` for a range that is too wide to keep or says nothing.
@@ -76,6 +77,11 @@ pub fn apply_to_function(attrs: &mut FnAttrs, attribute: &Attribute, with: Paylo
             attrs.memory = attrs.memory.intersection(effects);
         }
         (Meaning::StackAlign, Payload::Number(bytes)) => attrs.stack_align = alignment(bytes)?,
+        (Meaning::AllocSize, Payload::Number(packed)) => {
+            let (size, count) =
+                ((packed >> 32) as u32, Some(packed as u32).filter(|&it| it != u32::MAX));
+            attrs.alloc_size = size.try_into().ok().zip(count.map(u8::try_from).transpose().ok());
+        }
         (Meaning::UnwindTable, Payload::Number(1)) => attrs.flags |= FnFlags::UWTABLE_SYNC,
         (Meaning::UnwindTable, _) => attrs.flags |= FnFlags::UWTABLE,
         (Meaning::Hint, _) => {}

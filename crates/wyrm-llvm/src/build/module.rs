@@ -4,9 +4,9 @@ use rustc_hash::FxHashSet;
 use wyrm_ir::metadata::MetadataNode;
 use wyrm_ir::target::{RelocationModel, Target};
 use wyrm_ir::{
-    Align, Block, BlockLabel, ComdatId, Data, FnFlags, Global, GlobalId, GlobalKind, Id, Linkage,
-    Module, Program, RelocationTarget, Retention, Signature, SignatureId, Structor, Type, Types,
-    ValueType, Visibility, verify,
+    Align, Block, BlockLabel, ComdatId, Data, FlowProtection, FnFlags, Global, GlobalId,
+    GlobalKind, Id, Linkage, Module, Program, RelocationTarget, Retention, Signature, SignatureId,
+    Structor, Type, Types, ValueType, Visibility, verify,
 };
 
 use super::ReadOptions;
@@ -206,11 +206,12 @@ impl ModuleBuilder {
         if flag("Code Model") > SMALL_CODE_MODEL {
             return Err(Fault::unsupported("a code model other than `small`"));
         }
-        for key in ["cf-protection-branch", "cf-protection-return", "kcfi"] {
-            if flag(key) != 0 {
-                return Err(Fault::unsupported(format_args!("the module flag `{key}`")));
-            }
+        if flag("kcfi") != 0 {
+            return Err(Fault::unsupported("the module flag `kcfi`"));
         }
+        let protections =
+            FlowProtection::MODULE_FLAGS.into_iter().filter(|&(_, key)| flag(key) != 0);
+        self.module.flow_protection = protections.map(|(kind, _)| kind).collect();
         Ok(())
     }
 }

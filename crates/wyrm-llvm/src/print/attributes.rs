@@ -115,6 +115,9 @@ fn function_attributes(f: &mut fmt::Formatter, attrs: &FnAttrs, flags: FnFlags) 
     if attrs.memory != MemoryEffects::UNKNOWN {
         write!(f, " memory({})", commas(memory_parts(attrs.memory)))?;
     }
+    if let Some((size, count)) = attrs.alloc_size {
+        write!(f, " allocsize({size}{})", optional(",", count))?;
+    }
     optional(" alignstack=", attrs.stack_align.map(|align| align.bytes())).fmt(f)?;
     attrs.strings.iter().try_for_each(|(key, value)| {
         let value = (!value.is_empty()).then(|| quoted(value.as_bytes()));

@@ -86,6 +86,7 @@ impl Parser<'_, '_> {
         let group = self.symbols.attribute_groups.get(&number).ok_or_else(|| undefined(name))?;
         attrs.flags |= group.flags;
         attrs.memory = attrs.memory.intersection(group.memory);
+        attrs.alloc_size = group.alloc_size.or(attrs.alloc_size);
         attrs.stack_align = group.stack_align.or(attrs.stack_align);
         let mut strings = group.strings.iter();
         strings.try_for_each(|(key, value)| set_string(attrs, key.as_bytes(), value.as_bytes()))
@@ -122,6 +123,11 @@ impl Parser<'_, '_> {
             Meaning::Memory => Payload::Memory(self.memory_effects()?),
             Meaning::Captures => Payload::Number((!self.arguments_are(b"none")?).into()),
             Meaning::UnwindTable => Payload::Number(self.arguments_are(b"sync")?.into()),
+            Meaning::AllocSize => Payload::Number(self.parenthesized(|this| {
+                let size: u32 = this.number()?;
+                let count = if this.eat(b',') { this.number()? } else { u32::MAX };
+                Ok(u64::from(size) << 32 | u64::from(count))
+            })?),
             Meaning::Hint => self.arguments_are(b"").map(|_| Payload::None)?,
             _ => Payload::None,
         })

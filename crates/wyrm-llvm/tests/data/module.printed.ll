@@ -52,7 +52,7 @@ declare noundef zeroext range(i8 0, 10) i8 @attributes(ptr byval([3 x i64]), ptr
 
 attributes #0 = { cold noinline nounwind optnone uwtable(sync) "frame-pointer"="all" "key" }
 attributes #1 = { memory(read, argmem: none, errnomem: write) }
-attributes #2 = { nofree alignstack=32 }
+attributes #2 = { nofree allocsize(3) alignstack=32 }
 !llvm.module.flags = !{!0}
 !named = !{!1}
 !0 = !{i32 8, !"PIC Level", i32 2}

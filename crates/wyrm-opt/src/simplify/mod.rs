@@ -21,6 +21,7 @@ mod control;
 mod facts;
 mod library;
 mod memory;
+mod object_size;
 mod rules;
 
 use std::hash::BuildHasher;

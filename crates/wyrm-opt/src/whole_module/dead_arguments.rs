@@ -47,6 +47,7 @@ pub(crate) fn run(program: &mut Program, graph: &CallGraph) {
 fn unused_params(module: &Module, f: &Function) -> Params {
     let signature = &module.signatures[f.signature];
     if signature.variadic_after.is_some()
+        || signature.attrs.alloc_size.is_some()
         || signature.attrs.flags.intersects(FnFlags::OPTNONE | FnFlags::NAKED)
     {
         return 0;

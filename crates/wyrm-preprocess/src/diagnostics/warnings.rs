@@ -85,6 +85,7 @@ warnings! {
     UnusedResult "unused-result" On ["all" "most" "unused" "unused-value"],
     UnusedValue "unused-value" On ["all" "most" "unused"],
     UnusedVariable "unused-variable" Off ["all" "most" "unused"],
+    UserDefined "user-defined-warnings" On [],
     Visibility "visibility" On [],
 }
 

@@ -50,6 +50,8 @@ enum Directive {
     Include,
     IncludeNext,
     Import,
+    /// For `-imacros`.
+    IncludeMacros,
     Embed,
     Line,
     Error,
@@ -75,6 +77,7 @@ impl Directive {
             b"include" => Self::Include,
             b"include_next" => Self::IncludeNext,
             b"import" => Self::Import,
+            b"__include_macros" => Self::IncludeMacros,
             b"embed" => Self::Embed,
             b"line" => Self::Line,
             b"error" => Self::Error,
@@ -115,6 +118,10 @@ impl Preprocessor<'_> {
                     matches!(kind, Directive::IncludeNext),
                     matches!(kind, Directive::Import),
                 );
+                return None;
+            }
+            Some(Directive::IncludeMacros) => {
+                self.include_macros(name);
                 return None;
             }
             Some(Directive::Embed) => return self.embed(hash),

@@ -16,7 +16,7 @@ use crate::names::Name;
 use crate::sources::Text;
 
 /// What the names of the compiler's own headers start with.
-const BUILT_IN_FOLDER: &[u8] = b"<wyrm>/";
+const BUILT_IN_FOLDER: &[u8] = b"<wyrm/";
 /// No file that is included or embedded may be larger.
 pub const MAX_FILE_SIZE: u64 = 1 << 30;
 
@@ -63,6 +63,12 @@ pub struct Headers<'a> {
 
 pub fn as_path(bytes: &[u8]) -> &Path {
     Path::new(OsStr::from_bytes(bytes))
+}
+
+/// The name that line markers and diagnostics give a header. Compiler caches only believe that a
+/// name is no file if it is in angle brackets.
+pub fn shown(path: Rc<[u8]>) -> Rc<[u8]> {
+    if path.starts_with(BUILT_IN_FOLDER) { [&*path, b">"].concat().into() } else { path }
 }
 
 /// `name` in the folder that holds the file `beside`.

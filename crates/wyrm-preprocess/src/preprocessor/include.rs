@@ -4,7 +4,7 @@ use std::borrow::Cow;
 use std::rc::Rc;
 
 use super::directives::Guard;
-use super::headers::Found;
+use super::headers::{Found, shown};
 use super::{OpenFile, Options, Preprocessor};
 use crate::diagnostics::Warning;
 use crate::lex::Lexer;
@@ -195,11 +195,23 @@ impl Preprocessor<'_> {
             session,
             self.options,
             text,
-            path,
+            shown(path),
             Some(found),
             Some(directive.span.position),
         );
         self.enter(file);
+    }
+
+    /// Includes a file and drops its text, up to the `##` that must follow the directive.
+    #[cold]
+    pub(super) fn include_macros(&mut self, directive: Token) {
+        if self.file.found.is_some() {
+            self.session.fatal(directive.span, "#__include_macros is only for -imacros");
+            return;
+        }
+        let depth = self.outer_files.len();
+        self.include(directive, false, false);
+        while self.next_token().kind != Kind::End && self.outer_files.len() > depth {}
     }
 
     pub(super) fn missing_file(&mut self, name: &HeaderName) {

@@ -122,6 +122,10 @@ impl<'a> Encoder<'a> for Writer<'a, '_> {
         self.put(Mnemonic::Jmp, &[target.into()])
     }
 
+    fn landing_pad(&mut self) -> Result<(), Error> {
+        self.put(Mnemonic::Endbr64, &[])
+    }
+
     fn trap(&mut self) -> Result<(), Error> {
         self.put(Mnemonic::Ud2, &[])
     }

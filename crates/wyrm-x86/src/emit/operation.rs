@@ -2,11 +2,12 @@
 
 use wyrm_codegen::Error;
 use wyrm_codegen::code::Place;
+use wyrm_codegen::emit::Encoder;
 use wyrm_codegen::mir::InstId;
 use wyrm_object::SymbolId;
 
 use super::{Writer, sized};
-use crate::encoding::{Inst, Mem, Mnemonic, Modifier, Operand, Reference, Reg};
+use crate::encoding::{Inst, Mem, Mnemonic, Modifier, Operand, Prefix, Reference, Reg};
 use crate::op::{Arg, CallTarget, Callee, Op, Plain};
 
 impl Writer<'_, '_> {
@@ -39,7 +40,7 @@ impl Writer<'_, '_> {
                 let (target, entry) = (reg(0).into(), Mem::base(reg(2), 0).indexed(reg(1), 4));
                 self.put(Mnemonic::Movsx, &[target, entry.sized(4).into()])?;
                 self.put(Mnemonic::Add, &[target, reg(2).into()])?;
-                self.put(Mnemonic::Jmp, &[target])
+                self.transfer(Mnemonic::Jmp, target, true)
             }
             Op::Call { callee, x87_results } => self.call(callee, places, x87_results.into()),
             Op::Return { keeps_upper_halves } => {
@@ -113,11 +114,28 @@ impl Writer<'_, '_> {
             CallTarget::Memory(address) => self.memory(&address, places).sized(8).into(),
         };
         self.clear_upper_halves(callee.keeps_upper_halves)?;
-        self.put(callee.mnemonic, &[target])?;
+        let is_indirect = !matches!(callee.target, CallTarget::Direct(..));
+        self.transfer(callee.mnemonic, target, is_indirect && callee.is_untracked)?;
+        // The second return is an indirect jump.
+        if callee.returns_twice && self.tracks_branches() {
+            self.landing_pad()?;
+        }
         for &place in &places[places.len() - x87_results..] {
             self.put(Mnemonic::Fstp, &[self.operand(place, 10)])?;
         }
         Ok(())
+    }
+
+    /// A call or a jump. If it `is_untracked`, its target needs no landing pad.
+    fn transfer(
+        &mut self,
+        mnemonic: Mnemonic,
+        to: Operand,
+        is_untracked: bool,
+    ) -> Result<(), Error> {
+        let mut inst = Inst::new(mnemonic, &[to]);
+        inst.prefix = (is_untracked && self.tracks_branches()).then_some(Prefix::NoTrack);
+        self.put_inst(&inst)
     }
 
     /// The prefixes pad the sequence to the 16 bytes that a linker replaces.

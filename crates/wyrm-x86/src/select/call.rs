@@ -57,7 +57,13 @@ impl<'a> Selector<'a> {
     }
 
     fn callee(&self, call: Value, mnemonic: Mnemonic, target: CallTarget) -> Callee {
-        Callee { mnemonic, target, keeps_upper_halves: self.any_is_wide(self.f.arguments(call)) }
+        Callee {
+            keeps_upper_halves: self.any_is_wide(self.f.arguments(call)),
+            returns_twice: self.context.returns_twice
+                && self.has_flag(call, FnFlags::RETURNS_TWICE),
+            is_untracked: self.has_flag(call, FnFlags::NOCF_CHECK),
+            ..Callee::new(mnemonic, target)
+        }
     }
 
     fn any_is_wide(&self, values: &[Value]) -> bool {
@@ -90,7 +96,7 @@ impl<'a> Selector<'a> {
             .map(|(&argument, reg)| Operand::read(argument).fixed(reg))
             .collect();
         let target = CallTarget::Direct(self.symbols.named(name.as_bytes()), Modifier::Plt);
-        let callee = Callee { mnemonic: Mnemonic::Call, target, keeps_upper_halves: false };
+        let callee = Callee::new(Mnemonic::Call, target);
         let op = self.operations.ops.push(Op::Call { callee, x87_results: 0 });
         self.stack.has_calls = true;
         self.push(op, &operands, abi::CALLER_SAVED, InstFlags::USES_FRAME);

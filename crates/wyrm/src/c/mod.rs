@@ -6,15 +6,17 @@ use std::os::unix::ffi::OsStrExt;
 use std::path::{Path, PathBuf};
 
 pub use wyrm_c::ast::Contraction;
-pub use wyrm_c::{CLANG_VERSION, Checks, CodeOptions, Options as LanguageOptions};
+pub use wyrm_c::{
+    AutoInit, CLANG_VERSION, Checks, CodeOptions, FlexibleArrays, Options as LanguageOptions,
+};
 use wyrm_c::{DebugLevel, DebugSource, Fault, Unit};
 use wyrm_ir::target::RelocationModel;
 pub use wyrm_ir::{Flags as FloatFlags, FnFlags as FunctionFlags, TlsModel, Visibility};
 use wyrm_opt::OptLevel;
 pub use wyrm_preprocess::{Dependency, Dialect, SearchPath, TextOptions, WarningPolicy};
-use wyrm_preprocess::{Names, Preprocessor, Session, write_text};
+use wyrm_preprocess::{Names, Preprocessor, Session, Warning, write_text};
 
-pub use self::options::{Folders, Options};
+pub use self::options::{Folders, Options, RESOURCE_FOLDER};
 use crate::Product;
 use crate::error::Error;
 use crate::options::{Emit, Language};
@@ -71,6 +73,7 @@ pub(crate) fn compile(
                 Ok(translated) => output = translated,
                 Err(fault) => _ = session.error(fault.span, fault.message),
             }
+            report_forbidden_calls(stages, &unit, session);
         }
         stages.dispose(unit);
     }
@@ -82,6 +85,21 @@ pub(crate) fn compile(
         Ok(bytes) if !has_errors => Ok(Product { bytes, diagnostics, dependencies }),
         Ok(_) => Err(Error { diagnostics, ..Error::new("") }),
         Err(error) => Err(Error { diagnostics, ..error }),
+    }
+}
+
+fn report_forbidden_calls(stages: Stages, unit: &Unit, session: &mut Session) {
+    let calls = stages.forbidden.take();
+    if calls.is_empty() {
+        return;
+    }
+    let places = wyrm_c::ast::Places::new(unit);
+    for call in calls {
+        let [caller, callee] = [&call.caller, &call.callee].map(|it| session.names.intern(it));
+        match places.of_call(caller, callee) {
+            span if call.is_error => session.error(span, call.to_string()),
+            span => session.warn(Warning::AttributeWarning, span, call.to_string()),
+        };
     }
 }
 
@@ -100,6 +118,7 @@ fn settle(stages: Stages) -> Result<(LanguageOptions, CodeOptions), Error> {
         relocation_model: options.relocation_model.unwrap_or(RelocationModel::Pie),
         function_flags: c.code.function_flags | for_size,
         keeps_frame_pointer: c.keeps_frame_pointer.unwrap_or(!optimizes),
+        flow_protection: options.flow_protection,
         ..c.code.clone()
     };
     Ok((LanguageOptions { target, ..c.language.clone() }, code))

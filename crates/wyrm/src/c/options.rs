@@ -5,6 +5,10 @@ use std::path::{Path, PathBuf};
 use wyrm_c::CodeOptions;
 use wyrm_preprocess::{SearchPath, TextOptions, WarningPolicy};
 
+/// Builds ask for the compiler's own folder, to name its `include` after `-nostdinc`. wyrm's headers
+/// are not files, and this path, which cannot exist, stands for them.
+pub const RESOURCE_FOLDER: &str = "/dev/null/wyrm";
+
 /// Where Linux systems keep headers, in the order of searching.
 const SYSTEM_FOLDERS: &[&str] =
     &["usr/local/include", "usr/include/x86_64-linux-gnu", "usr/include"];
@@ -87,9 +91,21 @@ impl Folders {
         let is_system = |folder: &&PathBuf| {
             [&self.system, &standard, &self.last].iter().any(|folders| folders.contains(folder))
         };
-        let system = |folder: &PathBuf| SearchPath::System(folder.clone());
-        let all = (self.quoted.iter().cloned().map(SearchPath::Quoted))
-            .chain(self.user.iter().filter(|it| !is_system(it)).cloned().map(SearchPath::User))
+        let built_in = Path::new(RESOURCE_FOLDER).join("include");
+        let resolve = |kind: fn(PathBuf) -> SearchPath| {
+            let built_in = &built_in;
+            move |folder: &PathBuf| match folder
+                .strip_prefix("=")
+                .or(folder.strip_prefix("$SYSROOT"))
+            {
+                Ok(rest) => kind(root.join(rest)),
+                Err(_) if folder == built_in => SearchPath::BuiltIn,
+                Err(_) => kind(folder.clone()),
+            }
+        };
+        let system = resolve(SearchPath::System);
+        let all = (self.quoted.iter().map(resolve(SearchPath::Quoted)))
+            .chain(self.user.iter().filter(|it| !is_system(it)).map(resolve(SearchPath::User)))
             .chain(self.system.iter().filter(|it| !standard.contains(it)).map(system))
             .chain((!self.omits_built_in).then_some(SearchPath::BuiltIn))
             .chain(standard.iter().chain(&self.last).map(system));

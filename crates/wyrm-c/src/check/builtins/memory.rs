@@ -7,7 +7,7 @@ use super::Call;
 use crate::ast::{BinaryOp, Builtin, CastKind, ExprId, ExprKind, SymbolFlags};
 use crate::check::Checker;
 use crate::eval;
-use crate::types::Type;
+use crate::types::{Length, Type, TypeKind};
 
 /// How many bytes lie from an address to the end of the whole object, and to the end of the
 /// innermost member that holds it.
@@ -93,16 +93,27 @@ impl Checker<'_, '_> {
         Some(self.integer(length as i64, Type::SIZE, span))
     }
 
-    pub(super) fn object_size(
+    /// The second argument of `__builtin_object_size`.
+    pub(in crate::check) fn size_mode(&mut self, expr: ExprId) -> Option<u8> {
+        let mode = self.constant(expr)?;
+        if !(0..=3).contains(&mode) {
+            let message = format!("argument value {mode} is outside the valid range [0, 3]");
+            self.error(self.span_of(expr), message);
+            return None;
+        }
+        Some(mode as u8)
+    }
+
+    /// `__builtin_object_size`
+    pub(in crate::check) fn size_at(
         &mut self,
-        arguments: &[ExprId],
+        pointer: ExprId,
+        mode: u8,
         is_dynamic: bool,
         span: Span,
-    ) -> Option<ExprId> {
-        let (pointer, mode) = (arguments[0], self.constant(arguments[1])?);
-        if !(0..=3).contains(&mode) {
-            self.error(span, format!("argument value {mode} is outside the valid range [0, 3]"));
-            return None;
+    ) -> ExprId {
+        if let Some(passed) = self.passed_size(pointer, mode) {
+            return passed;
         }
         let (wants_member, wants_minimum) = (mode & 1 != 0, mode & 2 != 0);
         let room = self.room_at(pointer);
@@ -113,15 +124,15 @@ impl Checker<'_, '_> {
             None => {
                 let [minimum, null_is_unknown, dynamic] = [wants_minimum, true, is_dynamic]
                     .map(|it| self.integer(it.into(), Type::BOOL, span));
-                return Some(self.intrinsic(
+                return self.intrinsic(
                     Intrinsic::ObjectSize,
                     &[pointer, minimum, null_is_unknown, dynamic],
                     Type::SIZE,
                     span,
-                ));
+                );
             }
         };
-        Some(self.integer(size, Type::SIZE, span))
+        self.integer(size, Type::SIZE, span)
     }
 
     fn room_at(&self, mut pointer: ExprId) -> Room {
@@ -184,8 +195,11 @@ impl Checker<'_, '_> {
                 let (field, outer) =
                     (&types[id], self.room_in(record).after(types[id].offset as i64));
                 // More may have been allocated for an array that ends a structure.
-                let may_go_on = types[field.record].is_union
+                let is_last = types[field.record].is_union
                     || types[field.record].fields().next_back() == Some(id);
+                let may_go_on = is_last
+                    && !matches!(types.kind(ty), TypeKind::Array(_, Length::Fixed(length))
+                        if !self.options.flexible_arrays.allows(length));
                 Room {
                     member: if may_go_on && outer.object.is_none() { None } else { size },
                     ..outer

@@ -7,6 +7,7 @@
 mod atomics;
 mod memory;
 mod numbers;
+mod processor;
 mod table;
 mod vectors;
 
@@ -108,6 +109,14 @@ impl Checker<'_, '_> {
             Action::Formatted(format) => attributes.format = attributes.format.or(Some(format)),
             _ => {}
         }
+    }
+
+    #[inline]
+    pub(super) fn knowledge_of(&mut self, id: SymbolId) -> Knowledge {
+        if let Knowledge::Unresolved = self.facts[id].knowledge {
+            self.facts[id].knowledge = self.recognize(id).unwrap_or(Knowledge::Nothing);
+        }
+        self.facts[id].knowledge
     }
 
     /// Looks up a function that the program has declared.
@@ -213,10 +222,7 @@ impl Checker<'_, '_> {
         arguments: &mut [ExprId],
         span: Span,
     ) -> Option<ExprId> {
-        if let Knowledge::Unresolved = self.facts[id].knowledge {
-            self.facts[id].knowledge = self.recognize(id).unwrap_or(Knowledge::Nothing);
-        }
-        let (rule, ty) = match self.facts[id].knowledge {
+        let (rule, ty) = match self.knowledge_of(id) {
             Knowledge::Builtin(rule, ty) => (rule, ty),
             Knowledge::Library(rule, ty) if !self.facts[id].is_defined => (rule, ty),
             _ => return None,
@@ -295,7 +301,10 @@ impl Checker<'_, '_> {
                 self.classify_float(action, arguments, span)?
             }
             Action::Nan { .. } | Action::Infinity => self.special_float(action, arguments, call)?,
-            Action::ObjectSize { is_dynamic } => self.object_size(arguments, is_dynamic, span)?,
+            Action::ObjectSize { is_dynamic } => {
+                let mode = self.size_mode(arguments[1])?;
+                self.size_at(arguments[0], mode, is_dynamic, span)
+            }
             Action::Lanewise { count, forms } => {
                 self.lanewise(count.into(), forms, arguments, span)?
             }
@@ -324,6 +333,7 @@ impl Checker<'_, '_> {
                 let function = self.run_time_symbol("__cpu_indicator_init", ty, span);
                 self.call(function, &mut [])
             }
+            Action::CpuIs => self.cpu_is(arguments[0], span)?,
             Action::CpuSupports => self.cpu_supports(arguments[0], span)?,
             Action::First => {
                 let first = self.convert(arguments[0], result);
@@ -432,28 +442,6 @@ impl Checker<'_, '_> {
         let name = self.intern(name.as_bytes());
         let id = self.add_symbol(Identifier { name, span }, ty, Linkage::External);
         self.symbol(id, span)
-    }
-
-    fn cpu_supports(&mut self, feature: ExprId, span: Span) -> Option<ExprId> {
-        /// In the order of the bits of the fourth word of libgcc's `__cpu_model`.
-        const FEATURES: &str = "cmov mmx popcnt sse sse2 sse3 ssse3 sse4.1 sse4.2 avx avx2 sse4a fma4 xop fma \
-            avx512f bmi bmi2 aes pclmul avx512vl avx512bw avx512dq avx512cd avx512er avx512pf avx512vbmi \
-            avx512ifma avx5124vnniw avx5124fmaps avx512vpopcntdq avx512vbmi2";
-        let name = self.string_text(feature).unwrap_or_default();
-        let Some(bit) = FEATURES.split(' ').position(|it| it.as_bytes() == name) else {
-            self.error(
-                self.span_of(feature),
-                "unsupported feature string for '__builtin_cpu_supports'",
-            );
-            return None;
-        };
-        let words = self.unit.types.add(TypeKind::Array(Type::UINT, Length::Fixed(4)));
-        let model = self.run_time_symbol("__cpu_model", words, span);
-        let (index, mask) =
-            (self.integer(3, Type::INT, span), self.integer(1 << bit, Type::UINT, span));
-        let word = self.subscript(model, index, span);
-        let masked = self.binary(BinaryOp::And, word, mask, span);
-        Some(self.convert(masked, Type::BOOL))
     }
 
     /// What is not constant yet may become so through inlining, which the optimizer then answers.

@@ -2,8 +2,8 @@
 
 use smallvec::SmallVec;
 use wyrm_ir::{
-    Align, Flags, FnFlags, InlineAsm, Inst, IntPredicate, Intrinsic, Opcode, Signature,
-    Type as IrType, Value,
+    Align, Flags, FlowProtection, FnFlags, InlineAsm, Inst, IntPredicate, Intrinsic, Opcode,
+    Signature, Type as IrType, Value,
 };
 
 use super::{Lowerer, Operand};
@@ -31,7 +31,7 @@ const SET_JUMP: Sequence = Sequence {
 };
 
 const LONG_JUMP: Sequence = Sequence {
-    template: "mov $$1, %eax; mov (%rdi), %rbp; mov 16(%rdi), %rsp; jmp *8(%rdi)",
+    template: "mov $$1, %eax; mov (%rdi), %rbp; mov 16(%rdi), %rsp; notrack jmp *8(%rdi)",
     constraints: "{di},~{memory}",
     flags: FnFlags::NORETURN,
 };
@@ -57,7 +57,13 @@ impl Lowerer<'_> {
             }
             (Builtin::FastFail, &[code]) => self.sequence(&FAST_FAIL, code, ty),
             (Builtin::SetJump, &[buffer]) => self.sequence(&SET_JUMP, buffer, ty),
-            (Builtin::LongJump, &[buffer, _]) => self.sequence(&LONG_JUMP, buffer, ty),
+            (Builtin::LongJump, &[buffer, _]) => {
+                if self.options.flow_protection.contains(FlowProtection::RETURN) {
+                    let message = "__builtin_longjmp cannot unwind a shadow stack; use longjmp or -fcf-protection=branch";
+                    self.refuse(call.span, message);
+                }
+                self.sequence(&LONG_JUMP, buffer, ty)
+            }
             (Builtin::Alloca, &[size, align]) => self.allocate(size, align),
             (Builtin::VaArg, &[list]) => {
                 let list = self.scalar(list);
@@ -127,7 +133,9 @@ impl Lowerer<'_> {
     fn allocate(&mut self, size: ExprId, align: ExprId) -> Value {
         let (size, align) = (self.scalar(size), self.scalar(align));
         let align = Align::at_least(self.f.as_u64(align).unwrap_or(16));
-        self.emit(Inst::alloca(size, align))
+        let address = self.emit(Inst::alloca(size, align));
+        self.fill_fresh(address, size, align, Type::CHAR);
+        address
     }
 
     fn memory_operation(&mut self, opcode: Opcode, arguments: &[ExprId]) -> Value {

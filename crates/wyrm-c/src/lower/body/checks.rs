@@ -125,7 +125,8 @@ impl Lowerer<'_> {
         let ExprKind::Cast(CastKind::Address, array) = self.unit[pointer].kind else { return };
         let TypeKind::Array(_, length) = self.types.kind(self.unit[array].ty) else { return };
         // Old code ends a structure with a short array, and allocates more.
-        let is_open_ended = matches!(length, Length::Fixed(0 | 1))
+        let is_open_ended = matches!(length, Length::Fixed(count @ (0 | 1))
+            if self.shared.source.language.flexible_arrays.allows(count))
             && matches!(self.unit[array].kind, ExprKind::Member(_, field)
                 if self.types[self.types[field].record].fields().next_back() == Some(field));
         if self.checks.contains(Checks::ARRAY_BOUNDS)

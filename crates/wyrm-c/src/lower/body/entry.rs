@@ -39,6 +39,9 @@ impl Lowerer<'_> {
         if !flags.contains(FnFlags::NAKED) {
             self.receive(&convention, function.result, parameters);
         }
+        if self.options.auto_init.is_some() {
+            self.auto_initialize_bypassed();
+        }
         self.statement(self.body.block);
         self.span = self.unit[self.body.block].span;
         if flags.intersects(FnFlags::NAKED | FnFlags::NORETURN) {

@@ -8,6 +8,7 @@ mod aggregate;
 mod arithmetic;
 mod assembly;
 mod atomic;
+mod auto_init;
 mod builtin;
 mod call;
 mod checks;

@@ -77,6 +77,7 @@ impl Lowerer<'_> {
         let spans_label = local.flags.contains(LocalFlags::SPANS_LABEL);
         if let Some(Initializer::Value(value)) = local.initializer
             && !spans_label
+            && !self.is_auto_initialized(id)
             && self.can_do_without_memory(id)
         {
             let value = self.value(value);
@@ -97,6 +98,9 @@ impl Lowerer<'_> {
                 self.scopes.alive.push(slot);
             }
             self.show(entity, pointer.map(|slot| (slot, true)));
+            if self.is_auto_initialized(id) {
+                self.auto_initialize(id);
+            }
             self.initialize(id);
         }
         self.scopes.guard = local.guard.or(self.scopes.guard);

@@ -1,6 +1,5 @@
 //! Intrinsics.
 
-use wyrm_analysis::{Address, object_size};
 use wyrm_ir::Intrinsic::{self, *};
 use wyrm_ir::{Inst, IntPredicate, Opcode, Value};
 
@@ -44,17 +43,7 @@ impl Simplifier<'_> {
         match (which, self.f.operands(call)) {
             (Assume, &[condition]) if self.f.as_u64(condition) == Some(1) => self.remove(call),
             (Assume, &[condition]) => self.assume(condition, true, 3),
-            (ObjectSize, &[pointer, wants_minimum, ..]) => {
-                let Address { base, offset } = Address::of(self.f, pointer);
-                let is_defined = !matches!(base, wyrm_analysis::Base::Global(global)
-                    if self.module.globals[global].is_declaration());
-                let size = match object_size(self.module, self.f, base).filter(|_| is_defined) {
-                    Some((size, _)) => size.saturating_sub(offset as u64) as i64,
-                    None if self.is_late => -i64::from(self.f.is_zero(wants_minimum)),
-                    None => return None,
-                };
-                rule!(self, "object-size", self.constant(self.f.ty(call), size))
-            }
+            (ObjectSize, _) => return self.object_size(call),
             _ => {}
         }
         None
