@@ -2,10 +2,12 @@
 
 use std::fs::{self, Permissions};
 use std::io::{self, Read, Write};
-use std::os::unix::fs::PermissionsExt;
+use std::os::unix::fs::{MetadataExt, PermissionsExt};
 use std::path::Path;
 
-use anyhow::{Context, Result};
+use anyhow::{Context, Result, ensure};
+
+use crate::interrupts;
 
 pub const STANDARD_STREAM: &str = "-";
 
@@ -24,6 +26,17 @@ pub fn read(path: &Path) -> Result<Vec<u8>> {
     bytes.with_context(|| format!("cannot read '{}'", shown(path).display()))
 }
 
+/// Refuses an output that is the source itself, under whatever name.
+pub fn protect(source: &Path, output: &Path) -> Result<()> {
+    let identity = |path: &Path| {
+        let found = fs::metadata(path).ok().filter(|it| it.is_file() && path != STANDARD_STREAM)?;
+        Some((found.dev(), found.ino()))
+    };
+    let is_source = identity(output).is_some_and(|it| identity(source) == Some(it));
+    ensure!(!is_source, "the output would replace '{}'; name another with -o", source.display());
+    Ok(())
+}
+
 /// Writes a whole file or nothing, so that no build system ever sees half an object.
 pub fn write(path: &Path, bytes: &[u8]) -> Result<()> {
     if path == STANDARD_STREAM {
@@ -31,7 +44,10 @@ pub fn write(path: &Path, bytes: &[u8]) -> Result<()> {
     }
     // A rename would replace a device, a pipe or a link such as /dev/stdout.
     let is_special = fs::symlink_metadata(path).is_ok_and(|found| !found.is_file());
-    let written = if is_special { fs::write(path, bytes) } else { replace(path, bytes) };
+    let written = match is_special {
+        true => fs::write(path, bytes),
+        false => interrupts::deferred(|| replace(path, bytes)),
+    };
     written.with_context(|| format!("cannot write '{}'", path.display()))
 }
 

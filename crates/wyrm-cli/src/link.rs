@@ -2,17 +2,20 @@
 //!
 //! It never runs `cc` or `clang` to do that, because wyrm may be installed under those names.
 
-use std::ffi::{OsStr, OsString};
+use std::ffi::OsString;
 use std::path::{Path, PathBuf};
 use std::process::Command;
 
 use anyhow::{Context, Result, ensure};
 use wyrm::RelocationModel;
 
+use crate::interrupts;
+
 /// Where a Linux system keeps what programs for one architecture need.
 struct Platform {
     emulation: &'static str,
     dynamic_linker: &'static str,
+    musl_dynamic_linker: &'static str,
     /// Debian's name for the architecture's library folders.
     multiarch: &'static str,
     /// How the names of GCC's folders for the architecture start. Distributions vary the rest.
@@ -22,6 +25,7 @@ struct Platform {
 const PLATFORM: Platform = Platform {
     emulation: "elf_x86_64",
     dynamic_linker: "/lib64/ld-linux-x86-64.so.2",
+    musl_dynamic_linker: "/lib/ld-musl-x86_64.so.1",
     multiarch: "x86_64-linux-gnu",
     gcc_prefix: "x86_64-",
 };
@@ -38,8 +42,14 @@ pub struct LinkOptions {
     pub no_pie: bool,
     pub no_start_files: bool,
     pub no_default_libraries: bool,
+    pub no_libc: bool,
     pub static_libgcc: bool,
     pub pthread: bool,
+    /// Whether the program starts by making the processor take subnormal numbers for zero.
+    pub flushes_subnormals: bool,
+    pub triple: Option<String>,
+    /// What the system's folders are relative to, if not `/`.
+    pub sysroot: Option<PathBuf>,
     /// The value of `-fuse-ld=` or `--ld-path=`.
     pub linker: Option<PathBuf>,
     /// `-B` folders, searched first for the linker and the start files.
@@ -85,7 +95,7 @@ impl LinkOptions {
 
     /// The command that links `inputs`, which are files and linker flags in the user's order.
     pub fn command(&self, inputs: &[OsString], output: &Path) -> Result<Command> {
-        let folders = system_folders();
+        let folders = self.system_folders();
         let (first, last) = self.start_and_end_files();
         let find = |name: &&str| {
             find_in(self.prefixes.iter().chain(&folders), name.as_ref()).with_context(|| {
@@ -94,24 +104,31 @@ impl LinkOptions {
         };
         let mut command = Command::new(self.linker()?);
         command
+            .args(self.sysroot.iter().map(|root| joined("--sysroot=", root)))
             .args(["-m", PLATFORM.emulation])
             .args(self.mode())
             .arg("-o")
             .arg(as_operand(output.into()));
         command.args(first.iter().map(find).collect::<Result<Vec<_>>>()?);
-        for folder in self.library_folders.iter().chain(&folders) {
-            command.arg(OsString::from_iter([OsStr::new("-L"), folder.as_os_str()]));
+        if self.flushes_subnormals && !first.is_empty() {
+            command.arg(find(&"crtfastmath.o")?);
         }
+        let variable = std::env::var_os("LIBRARY_PATH").filter(|list| !list.is_empty());
+        let named: Vec<_> = variable.iter().flat_map(std::env::split_paths).collect();
+        let searched = [&self.library_folders, &self.prefixes, &folders, &named].into_iter();
+        command.args(searched.flatten().filter(|it| *it != "").map(|it| joined("-L", it)));
         command.args(inputs).args(self.default_libraries());
         command.args(last.iter().map(find).collect::<Result<Vec<_>>>()?);
         Ok(command)
     }
 
     fn mode(&self) -> Vec<&'static str> {
+        let is_musl = self.triple.as_ref().is_some_and(|triple| triple.ends_with("-musl"));
+        let loader = if is_musl { PLATFORM.musl_dynamic_linker } else { PLATFORM.dynamic_linker };
         let mut flags = match self.product() {
             Product::Relocatable => return vec!["-r"],
-            Product::Pie => vec!["-pie", "-dynamic-linker", PLATFORM.dynamic_linker],
-            Product::Executable => vec!["-dynamic-linker", PLATFORM.dynamic_linker],
+            Product::Pie => vec!["-pie", "-dynamic-linker", loader],
+            Product::Executable => vec!["-dynamic-linker", loader],
             Product::Static => vec![],
             Product::StaticPie => vec!["-pie", "--no-dynamic-linker", "-z", "text"],
             Product::Shared => vec!["-shared"],
@@ -144,7 +161,11 @@ impl LinkOptions {
         } else {
             &["-lgcc", "--as-needed", "-lgcc_s", "--no-as-needed"]
         };
-        let libc: &[_] = if self.pthread { &["-lpthread", "-lc"] } else { &["-lc"] };
+        let libc: &[_] = match self {
+            Self { no_libc: true, .. } => &[],
+            Self { pthread: true, .. } => &["-lpthread", "-lc"],
+            _ => &["-lc"],
+        };
         // libc and libgcc use each other.
         if self.is_static() {
             [&["--start-group"], libgcc, libc, &["--end-group"]].concat()
@@ -161,7 +182,17 @@ impl LinkOptions {
 
     /// Where start files and libraries are looked for.
     pub fn file_folders(&self) -> Vec<PathBuf> {
-        [self.prefixes.clone(), system_folders()].concat()
+        [self.prefixes.clone(), self.system_folders()].concat()
+    }
+
+    /// The folders of libgcc and of the system's libraries, in search order.
+    fn system_folders(&self) -> Vec<PathBuf> {
+        let root = self.sysroot.as_deref().unwrap_or("/".as_ref());
+        // libgcc belongs to the compiler, so a root may well lack it.
+        let gcc = gcc_folder(root).or_else(|| gcc_folder("/".as_ref()));
+        let multiarch = ["lib", "usr/lib"].map(|it| root.join(it).join(PLATFORM.multiarch));
+        let plain = ["lib64", "usr/lib64", "lib", "usr/lib"].map(|it| root.join(it));
+        gcc.into_iter().chain(multiarch).chain(plain).filter(|folder| folder.is_dir()).collect()
     }
 
     fn linker(&self) -> Result<PathBuf> {
@@ -186,10 +217,33 @@ pub fn as_operand(path: PathBuf) -> PathBuf {
     }
 }
 
+fn joined(flag: &str, path: &Path) -> OsString {
+    OsString::from_iter([flag.as_ref(), path.as_os_str()])
+}
+
+/// A command as a shell would read it. Build systems that look into it expect few quotes.
+pub fn show(command: &Command, quotes_all: bool) -> String {
+    let is_plain = |it: char| it.is_ascii_alphanumeric() || "+,-./:=@_".contains(it);
+    let words = [command.get_program()].into_iter().chain(command.get_args()).map(|word| {
+        let word = word.to_string_lossy();
+        if !quotes_all && !word.is_empty() && word.chars().all(is_plain) {
+            return format!(" {word}");
+        }
+        let escape = |text: String, it| text.replace(it, &format!("\\{it}"));
+        format!(" \"{}\"", ['\\', '"', '$', '`'].into_iter().fold(word.into(), escape))
+    });
+    words.collect()
+}
+
 /// Runs a command made by [`LinkOptions::command`]. The linker prints its own messages.
-pub fn run(mut command: Command) -> Result<()> {
+pub fn run(mut command: Command, output: &Path) -> Result<()> {
     let linker = command.get_program().to_string_lossy().into_owned();
-    let status = command.status().with_context(|| format!("cannot run the linker '{linker}'"))?;
+    let status = interrupts::run(&mut command);
+    let status = status.with_context(|| format!("cannot run the linker '{linker}'"))?;
+    // A linker that fails removes its output, unless a signal gives it no time to.
+    if status.code().is_none() && output.symlink_metadata().is_ok_and(|it| it.is_file()) {
+        std::fs::remove_file(output)?;
+    }
     ensure!(status.success(), "the linker '{linker}' failed ({status})");
     Ok(())
 }
@@ -219,15 +273,12 @@ fn newest(folder: &Path, prefix: &str, member: &str) -> Option<PathBuf> {
         .map(|(_, path)| path)
 }
 
-/// The folders of libgcc and of the system's libraries, in search order.
-fn system_folders() -> Vec<PathBuf> {
-    let gcc = ["/usr/lib/gcc", "/usr/lib64/gcc"]
+/// The folder of GCC's start files and libraries under `root`.
+fn gcc_folder(root: &Path) -> Option<PathBuf> {
+    ["usr/lib/gcc", "usr/lib64/gcc"]
         .into_iter()
-        .flat_map(|root| entries(root.as_ref(), PLATFORM.gcc_prefix))
+        .flat_map(|folder| entries(&root.join(folder), PLATFORM.gcc_prefix).collect::<Vec<_>>())
         .filter(|(_, rest)| rest.contains("linux"))
         .filter_map(|(folder, _)| newest(&folder, "", "crtbegin.o"))
-        .min();
-    let multiarch = ["/lib", "/usr/lib"].map(|root| Path::new(root).join(PLATFORM.multiarch));
-    let plain = ["/lib64", "/usr/lib64", "/lib", "/usr/lib"].map(PathBuf::from);
-    gcc.into_iter().chain(multiarch).chain(plain).filter(|folder| folder.is_dir()).collect()
+        .min()
 }

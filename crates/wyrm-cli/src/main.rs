@@ -1,89 +1,71 @@
 //! The `wyrm` binary: picks a command, runs it, and turns its failure into a message and status 1.
 
 mod commands;
+mod failure;
 mod files;
 mod flags;
 mod heap;
+mod interrupts;
 mod jobs;
 mod link;
+mod reference;
 
 use std::ffi::{OsStr, OsString};
-use std::io::Write;
 use std::path::Path;
 use std::process::ExitCode;
 
 use anyhow::{Result, bail};
 
+use self::commands::{COMMANDS, Command};
+
 #[global_allocator]
 static HEAP: heap::Heap = heap::Heap;
 
-type Command = fn(&[OsString]) -> Result<()>;
-
-const USAGE: &str = "\
-wyrm, an LLVM-compatible optimizing compiler
-
-Usage: wyrm COMMAND [ARGUMENTS]
-
-Commands:
-  cc    Compile and link C or LLVM IR, with clang's flags
-  opt   Optimize LLVM IR, with opt's flags
-  llc   Turn LLVM IR into machine code, with llc's flags
-  run   Compile a program and run it
-
-`wyrm COMMAND --help` lists a command's flags.
-";
-
-fn command_named(name: &OsStr) -> Option<Command> {
-    Some(match name.to_str()? {
-        "cc" | "clang" => commands::cc::main,
-        "opt" => commands::opt::main,
-        "llc" => commands::llc::main,
-        "run" => commands::run::main,
-        _ => return None,
-    })
+fn usage() -> String {
+    let line = |it: reference::Reference| format!("  {:<13}{}\n", it.name, it.summary);
+    format!(
+        "wyrm, an LLVM-compatible optimizing compiler\n\n\
+         Usage: wyrm COMMAND [ARGUMENTS]\n\n\
+         Commands:\n{}\n\
+         `wyrm COMMAND --help` lists a command's flags. To build a project, set CC=wyrm-cc.\n",
+        commands::about::references().into_iter().map(line).collect::<String>()
+    )
 }
 
-/// The command that a link such as `cc` or `wyrm-opt` stands for.
-fn command_linked_as(program: &OsStr) -> Option<Command> {
+fn command_named(name: &OsStr) -> Option<&'static Command> {
+    COMMANDS.iter().find(|command| command.names.iter().any(|it| name == *it))
+}
+
+/// The command that a link such as `cc`, `wyrm-opt` or `clang-22` stands for.
+fn command_linked_as(program: &OsStr) -> Option<&'static Command> {
     let name = Path::new(program).file_name()?.to_str()?;
-    command_named(name.rsplit('-').next()?.as_ref())
+    let is_version = |word: &&str| word.starts_with(|it: char| it.is_ascii_digit());
+    command_named(name.rsplit('-').find(|word| !is_version(word))?.as_ref())
 }
 
 fn dispatch(arguments: &[OsString]) -> Result<()> {
     match arguments {
-        [program, rest @ ..] if let Some(command) = command_linked_as(program) => command(rest),
-        [_, name, rest @ ..] if let Some(command) = command_named(name) => command(rest),
+        [program, rest @ ..] if let Some(it) = command_linked_as(program) => (it.main)(rest),
+        [_, name, rest @ ..] if let Some(it) = command_named(name) => (it.main)(rest),
         [_, flag] if flag == "--version" || flag == "-V" => {
             files::print(commands::plain_version(&wyrm::Options::default()))
         }
-        [_, flag] if flag == "--help" || flag == "-h" || flag == "help" => files::print(USAGE),
-        [_, name, ..] => bail!("unknown command '{}'\n\n{USAGE}", name.display()),
-        _ => bail!("no command given\n\n{USAGE}"),
+        [_, flag] if flag == "--help" || flag == "-h" || flag == "help" => files::print(usage()),
+        [_, name, ..] => bail!("unknown command '{}'\n\n{}", name.display(), usage()),
+        _ => bail!("no command given\n\n{}", usage()),
     }
-}
-
-/// Writes to standard error. If that fails there is nowhere left to say so.
-fn report(message: std::fmt::Arguments) {
-    let _ = std::io::stderr().write_all(format!("{message}\n").as_bytes());
 }
 
 fn main() -> ExitCode {
     jobs::connect();
     std::panic::set_hook(Box::new(|panic| {
-        report(format_args!("wyrm: internal error, please report it: {panic}"));
+        failure::print(format_args!("wyrm: internal error, please report it: {panic}"));
         let backtrace = std::backtrace::Backtrace::capture();
         if backtrace.status() == std::backtrace::BacktraceStatus::Captured {
-            report(format_args!("{backtrace}"));
+            failure::print(format_args!("{backtrace}"));
         }
         std::process::exit(1);
     }));
-    let Err(error) = dispatch(&std::env::args_os().collect::<Vec<_>>()) else {
-        return ExitCode::SUCCESS;
-    };
-    match error.downcast_ref::<wyrm::Error>() {
-        // An error in the input leads with its place, which editors look for.
-        Some(error) => report(format_args!("{error}")),
-        None => report(format_args!("wyrm: error: {error:#}")),
-    }
-    ExitCode::FAILURE
+    let outcome = dispatch(&std::env::args_os().collect::<Vec<_>>());
+    outcome.inspect_err(failure::report).map_or(ExitCode::FAILURE, |()| ExitCode::SUCCESS)
 }

@@ -27,11 +27,11 @@ const FLAGS: &[Flag<Tool>] = &[
         .help("LEVEL", "Generate code at level 0, 1, 2 (the default) or 3"),
     Flag::<Tool>::new("-O=", Joined, |t, v| set(&mut t.level, Some(choose(v, LEVELS)?))),
     Flag::new("-filetype", Equals, set_file_type)
-        .help("TYPE", "Write asm (the default), obj or null"),
+        .help("asm|obj|null", "What to write; the default is asm"),
     Flag::<Tool>::new("-relocation-model", Equals, |t, v| set(&mut t.common.options.relocation_model, Some(choose(v, MODELS)?)))
-        .help("MODEL", "static or pic; by default the module's flags decide, or else PIE"),
+        .help("static|pic", "By default the module's flags decide, or else PIE"),
     Flag::<Tool>::new("-frame-pointer", Equals, |t, v| set(&mut t.common.options.frame_pointer, choose(v, FRAME_POINTERS)?))
-        .help("KIND", "none, non-leaf or all, for functions that do not say"),
+        .help("none|non-leaf|all", "For functions that do not say"),
     Flag::<Tool>::new("-function-sections", Optional, |t, v| set(&mut t.common.options.function_sections, boolean(v)?))
         .help("", "Put each function in a section of its own"),
     Flag::<Tool>::new("-data-sections", Optional, |t, v| set(&mut t.common.options.data_sections, boolean(v)?))
@@ -41,10 +41,12 @@ const FLAGS: &[Flag<Tool>] = &[
     Flag::new("-x86-asm-syntax", Equals, |_, v| choose(v, &[("att", ())])),
 ];
 
-const SYNTAX: Syntax<Tool> = Syntax {
-    usage: "Usage: wyrm llc [OPTIONS] [FILE]\n\n\
-            Turns LLVM text or bitcode, from FILE or standard input, into machine code.",
-    tables: &[FLAGS, tool::FLAGS, &common_flags()],
+pub const SYNTAX: Syntax<Tool> = Syntax {
+    name: "llc",
+    usage: "[OPTIONS] [FILE]",
+    summary: "Turn LLVM IR into machine code, with llc's flags",
+    details: "It reads text or bitcode, from FILE or standard input, and runs no IR optimizer.",
+    tables: &[("Code", FLAGS), ("Input and output", tool::FLAGS), ("General", &common_flags())],
     operand: Tool::take_input,
     optional_dash: true,
 };

@@ -1,9 +1,10 @@
 //! The commands, and what they have in common.
 
-pub mod cc;
-pub mod llc;
-pub mod opt;
-pub mod run;
+pub mod about;
+mod cc;
+mod llc;
+mod opt;
+mod run;
 mod tool;
 
 use std::ffi::OsString;
@@ -16,6 +17,31 @@ use crate::files;
 use crate::flags::Form::{Joined, Switch};
 use crate::flags::{Flag, Syntax, expand_response_files, set, text};
 use crate::jobs::JobSlots;
+use crate::reference::Reference;
+
+pub struct Command {
+    /// Its own name, and those of the programs that it stands in for.
+    pub names: &'static [&'static str],
+    pub main: fn(&[OsString]) -> Result<()>,
+    reference: fn() -> Reference,
+}
+
+pub const COMMANDS: &[Command] = &[
+    Command {
+        names: &["cc", "clang", "gcc"],
+        main: cc::main,
+        reference: || cc::SYNTAX.reference(),
+    },
+    Command { names: &["opt"], main: opt::main, reference: || opt::SYNTAX.reference() },
+    Command { names: &["llc"], main: llc::main, reference: || llc::SYNTAX.reference() },
+    Command { names: &["run"], main: run::main, reference: || run::SYNTAX.reference() },
+    Command {
+        names: &["completions"],
+        main: about::completions,
+        reference: about::completions_reference,
+    },
+    Command { names: &["manual"], main: about::manual, reference: about::manual_reference },
+];
 
 const NO_BITCODE_WRITER: &str = "wyrm cannot write bitcode; add -S to write LLVM text";
 
@@ -38,8 +64,10 @@ struct Common {
 }
 
 #[rustfmt::skip]
-const fn common_flags<S: AsMut<Common>>() -> [Flag<S>; 6] {
+const fn common_flags<S: AsMut<Common>>() -> [Flag<S>; 7] {
     [
+        // It is only here to be listed: such files have been read by now.
+        Flag::accept("@FILE", Switch).help("", "Read more arguments from FILE"),
         Flag::new("-fthreads=", Joined, |s: &mut S, v| set(&mut s.as_mut().options.threads, Some(text(v)?.parse()?)))
             .help("N", "Use N threads; the output stays the same"),
         Flag::new("-ftime-report", Switch, |s: &mut S, _| set(&mut s.as_mut().options.time_report, true))
@@ -68,27 +96,35 @@ fn execute<S: Default + AsMut<Common>>(
 ) -> Result<()> {
     let mut line = syntax.parse(&expand_response_files(arguments)?)?;
     match line.as_mut() {
-        Common { help: true, .. } => files::print(syntax.help()),
+        Common { help: true, .. } => files::print(syntax.reference().help()),
         Common { version: true, options, .. } => files::print(version(options)),
         _ => action(line),
     }
 }
 
 /// Compiles one input. After the last, the process ends, which frees memory faster than code could.
-fn compile(path: &Path, options: &Options, is_last: bool) -> Result<Product> {
-    let input = files::read(path)?;
+fn compile(path: &Path, input: Vec<u8>, options: &Options, is_last: bool) -> Result<Product> {
+    let product = compile_quietly(path, input, options, is_last)?;
+    eprint!("{}", product.diagnostics);
+    Ok(product)
+}
+
+fn compile_quietly(
+    path: &Path,
+    input: Vec<u8>,
+    options: &Options,
+    is_last: bool,
+) -> Result<Product> {
     let mut options = options.clone();
     options.leak_memory = is_last;
     let mut slots = None;
     let mut grant = |useful| slots.insert(JobSlots::take(useful)).count();
-    let product = wyrm::compile_with(files::shown(path), input, &options, &mut grant)?;
-    eprint!("{}", product.diagnostics);
-    Ok(product)
+    Ok(wyrm::compile_with(files::shown(path), input, &options, &mut grant)?)
 }
 
 /// Compiles the one input of `opt` or `llc`, which is IR whatever its name.
 fn compile_ir(path: &Path, options: &Options) -> Result<Vec<u8>> {
     let mut options = options.clone();
     options.language = Some(wyrm::Language::Ir);
-    Ok(compile(path, &options, true)?.bytes)
+    Ok(compile(path, files::read(path)?, &options, true)?.bytes)
 }

@@ -23,10 +23,12 @@ const FLAGS: &[Flag<Tool>] = &[
         .help("", "Write nothing"),
 ];
 
-const SYNTAX: Syntax<Tool> = Syntax {
-    usage: "Usage: wyrm opt [OPTIONS] [FILE]\n\n\
-            Optimizes LLVM text or bitcode, from FILE or standard input.",
-    tables: &[FLAGS, tool::FLAGS, &common_flags()],
+pub const SYNTAX: Syntax<Tool> = Syntax {
+    name: "opt",
+    usage: "[OPTIONS] [FILE]",
+    summary: "Optimize LLVM IR, with opt's flags",
+    details: "It reads text or bitcode, from FILE or standard input.",
+    tables: &[("Passes", FLAGS), ("Input and output", tool::FLAGS), ("General", &common_flags())],
     operand: Tool::take_input,
     optional_dash: true,
 };

@@ -2,17 +2,18 @@
 //!
 //! GCC's and LLVM's conventions (`-O2`, `-Wl,x`, `-lm` and `-l m`, inputs whose order matters) fit
 //! no general-purpose parser. Each command lists its flags as constant [`Flag`] rows, which drive
-//! parsing, `--help` and the suggestion for a misspelt flag. The longest name that matches wins.
+//! parsing, the [`Reference`] and the suggestion for a misspelt flag. The longest name that matches
+//! wins.
 
 mod response;
 
 use std::ffi::{OsStr, OsString};
-use std::fmt::Write;
 use std::os::unix::ffi::OsStrExt;
 
 use anyhow::{Context, Result, anyhow, bail};
 
-pub use response::{expand_response_files, with_configuration};
+pub use self::response::{expand_response_files, with_configuration};
+use crate::reference::{Entry, Reference, Topic};
 
 /// How a flag takes its value.
 #[derive(Clone, Copy, PartialEq)]
@@ -34,7 +35,8 @@ pub enum Form {
 enum Effect<S> {
     Apply(fn(&mut S, &OsStr) -> Result<()>),
     Accept,
-    Warn(&'static str),
+    /// The value is itself a flag.
+    Forward,
     Refuse(&'static str),
 }
 
@@ -42,38 +44,51 @@ enum Effect<S> {
 pub struct Flag<S> {
     /// The spellings, separated by spaces.
     names: &'static str,
+    /// A bit for the letter after the dash of each, so that most rows are passed over at once.
+    initials: u128,
     form: Form,
     effect: Effect<S>,
-    /// The value's placeholder and the description. A row without one stays out of `--help`.
-    help: Option<(&'static str, &'static str)>,
+    /// The value's placeholder and the description. Without them `--help` only lists the names.
+    help: (&'static str, &'static str),
 }
 
 impl<S> Flag<S> {
+    const fn with_effect(names: &'static str, form: Form, effect: Effect<S>) -> Self {
+        let (mut initials, mut rest) = (0, names.as_bytes());
+        while let [first, after @ ..] = rest {
+            if let (b'-', [letter, ..]) = (*first, after) {
+                initials |= 1 << *letter;
+            }
+            rest = after;
+        }
+        Self { names, initials, form, effect, help: ("", "") }
+    }
+
     pub const fn new(
         names: &'static str,
         form: Form,
         apply: fn(&mut S, &OsStr) -> Result<()>,
     ) -> Self {
-        Self { names, form, effect: Effect::Apply(apply), help: None }
+        Self::with_effect(names, form, Effect::Apply(apply))
     }
 
     /// Flags that have nothing to change.
     pub const fn accept(names: &'static str, form: Form) -> Self {
-        Self { names, form, effect: Effect::Accept, help: None }
+        Self::with_effect(names, form, Effect::Accept)
     }
 
-    /// Flags that change nothing although the user may rely on them.
-    pub const fn warn(names: &'static str, form: Form, reason: &'static str) -> Self {
-        Self { names, form, effect: Effect::Warn(reason), help: None }
+    /// Flags that stand before another, and before its value too: `-Xclang -include -Xclang a.h`.
+    pub const fn forward(names: &'static str) -> Self {
+        Self::with_effect(names, Form::Separate, Effect::Forward)
     }
 
     /// Flags that ask for something that wyrm does not do.
     pub const fn refuse(names: &'static str, form: Form, reason: &'static str) -> Self {
-        Self { names, form, effect: Effect::Refuse(reason), help: None }
+        Self::with_effect(names, form, Effect::Refuse(reason))
     }
 
     pub const fn help(mut self, value: &'static str, text: &'static str) -> Self {
-        self.help = Some((value, text));
+        self.help = (value, text);
         self
     }
 
@@ -83,6 +98,9 @@ impl<S> Flag<S> {
 
     /// The length of the longest of this row's names that `argument` spells.
     fn matches(&self, argument: &[u8]) -> Option<usize> {
+        if self.initials.unbounded_shr((*argument.get(1)?).into()) & 1 == 0 {
+            return None;
+        }
         let fits = |rest: &[u8]| match self.form {
             Form::Switch | Form::Separate => rest.is_empty(),
             Form::Joined | Form::Either => true,
@@ -92,6 +110,20 @@ impl<S> Flag<S> {
             .filter(|name| argument.strip_prefix(name.as_bytes()).is_some_and(fits))
             .map(str::len)
             .max()
+    }
+
+    fn entry(&self) -> Entry {
+        let (value, text) = self.help;
+        let gap = match self.form {
+            Form::Switch | Form::Joined => "",
+            Form::Separate | Form::Either => " ",
+            Form::Equals | Form::Optional => "=",
+        };
+        Entry { names: self.names().collect(), gap, value, text }
+    }
+
+    fn is_refused(&self) -> bool {
+        matches!(self.effect, Effect::Refuse(_))
     }
 }
 
@@ -116,8 +148,13 @@ pub fn choose<T: Copy>(value: &OsStr, choices: &[(&str, T)]) -> Result<T> {
 
 /// A command's whole syntax.
 pub struct Syntax<S: 'static> {
+    /// These four are for the [`Reference`].
+    pub name: &'static str,
     pub usage: &'static str,
-    pub tables: &'static [&'static [Flag<S>]],
+    pub summary: &'static str,
+    pub details: &'static str,
+    /// Each has a title.
+    pub tables: &'static [(&'static str, &'static [Flag<S>])],
     /// Takes an argument that is not a flag.
     pub operand: fn(&mut S, &OsStr) -> Result<()>,
     /// Whether `--name` also spells `-name`, as it does for LLVM's tools.
@@ -139,14 +176,14 @@ impl<S: Default> Syntax<S> {
     }
 
     fn flags(&self) -> impl Iterator<Item = &Flag<S>> {
-        self.tables.iter().copied().flatten()
+        self.tables.iter().flat_map(|&(_, flags)| flags)
     }
 
     fn flag<'a>(
         &self,
         state: &mut S,
         argument: &'a OsStr,
-        following: &mut impl Iterator<Item = &'a OsStr>,
+        following: &mut dyn Iterator<Item = &'a OsStr>,
     ) -> Result<()> {
         let spelling = match argument.as_bytes() {
             [b'-', rest @ ..] if self.optional_dash && rest.starts_with(b"-") => rest,
@@ -172,10 +209,7 @@ impl<S: Default> Syntax<S> {
                 format!("unsupported value '{}' for '{name}'", value.display())
             }),
             Effect::Accept => Ok(()),
-            Effect::Warn(reason) => {
-                eprintln!("wyrm: warning: '{shown}' {reason}");
-                Ok(())
-            }
+            Effect::Forward => self.flag(state, value, &mut following.filter(|&it| it != argument)),
             Effect::Refuse(reason) => bail!("unsupported option '{shown}': {reason}"),
         }
     }
@@ -184,7 +218,7 @@ impl<S: Default> Syntax<S> {
         let (stem, value) = argument.split_at(argument.find('=').unwrap_or(argument.len()));
         let nearest = self
             .flags()
-            .filter(|flag| !matches!(flag.effect, Effect::Refuse(_)))
+            .filter(|flag| !flag.is_refused())
             .flat_map(Flag::names)
             .map(|name| (strsim::osa_distance(stem, name.trim_end_matches('=')), name))
             .min_by_key(|&(distance, _)| distance)
@@ -198,18 +232,13 @@ impl<S: Default> Syntax<S> {
         }
     }
 
-    pub fn help(&self) -> String {
-        let mut help = format!("{}\n\nOptions:\n", self.usage);
-        for flag in self.flags() {
-            let Some((value, text)) = flag.help else { continue };
-            let gap = match flag.form {
-                Form::Switch | Form::Joined | Form::Optional => "",
-                Form::Separate | Form::Either => " ",
-                Form::Equals => "=",
-            };
-            let names: Vec<_> = flag.names().map(|name| format!("{name}{gap}{value}")).collect();
-            let _ = writeln!(help, "  {:<30} {text}", names.join(", "));
-        }
-        help + &format!("  {:<30} Read more arguments from FILE\n", "@FILE")
+    pub fn reference(&self) -> Reference {
+        let Self { name, usage, summary, details, tables, .. } = *self;
+        let topics = tables.iter().map(|&(title, flags)| Topic {
+            title,
+            entries: flags.iter().filter(|flag| !flag.is_refused()).map(Flag::entry).collect(),
+        });
+        let topics = topics.filter(|topic| !topic.entries.is_empty()).collect();
+        Reference { name, usage, summary, details, topics }
     }
 }

@@ -5,6 +5,7 @@ use std::os::unix::ffi::OsStrExt;
 use std::path::{Path, PathBuf};
 
 use anyhow::{Result, bail};
+use wyrm::c::{CLANG_VERSION, RESOURCE_FOLDER};
 use wyrm::{Language, OptLevel, RelocationModel};
 
 use super::questions::Question;
@@ -12,7 +13,7 @@ use super::source_flags::{self, SourceFlags};
 use crate::commands::{Common, LEVELS, common_flags};
 use crate::flags::Form::{Either, Equals, Joined, Optional, Separate, Switch};
 use crate::flags::{Flag, choose, set, text};
-use crate::link::LinkOptions;
+use crate::link::{LinkOptions, MULTIARCH};
 
 /// The last step to take. Of several flags, the one that stops earliest wins.
 #[derive(Clone, Copy, Default, PartialEq, Eq, PartialOrd, Ord)]
@@ -23,6 +24,13 @@ pub enum Stage {
     Object,
     #[default]
     Link,
+}
+
+/// Where `-save-temps` puts its files.
+#[derive(Clone, Copy, PartialEq)]
+pub enum Temporaries {
+    Here,
+    BesideOutput,
 }
 
 /// What a file holds, by its extension or by `-x`.
@@ -55,6 +63,9 @@ pub struct Cc {
     pub stage: Stage,
     pub emit_llvm: bool,
     pub verbose: bool,
+    /// `-###`
+    pub is_dry_run: bool,
+    pub temporaries: Option<Temporaries>,
     pub question: Option<Question>,
     pub source: SourceFlags,
     /// What `-x` says about the inputs that follow.
@@ -73,7 +84,8 @@ impl Cc {
         let by_extension = match path.extension().and_then(OsStr::to_str) {
             Some("h") => Some(Kind::Header),
             Some("cl") => Some(OPENCL),
-            Some("cc" | "cpp" | "cxx" | "C" | "ii") => Some(CXX),
+            Some("cc" | "cpp" | "cxx" | "c++" | "C" | "ii" | "hh" | "hpp" | "hxx") => Some(CXX),
+            Some("m" | "mm") => Some(Kind::Foreign("wyrm has no Objective-C front end")),
             _ if path == crate::files::STANDARD_STREAM => Some(Kind::Compiled(Language::C)),
             _ => Language::of_file(path).map(Kind::Compiled),
         };
@@ -83,6 +95,23 @@ impl Cc {
             None => Input::LinkerFile(path.into()),
         });
         Ok(())
+    }
+
+    /// `-x`
+    fn choose_kind(&mut self, name: &OsStr) -> Result<()> {
+        self.kind = match name.as_bytes() {
+            [b'c', b'+', b'+', ..] => Some(CXX),
+            b"cl" => Some(OPENCL),
+            _ => choose(name, KINDS)?,
+        };
+        Ok(())
+    }
+
+    fn pass_to_assembler(&mut self, list: &OsStr) -> Result<()> {
+        // Objects are for 64 bits, never ask for an executable stack, and give no warnings.
+        const SATISFIED: &[(&str, ())] =
+            &[("--noexecstack", ()), ("--64", ()), ("--fatal-warnings", ()), ("--no-warn", ())];
+        text(list)?.split(',').try_for_each(|flag| choose(flag.as_ref(), SATISFIED))
     }
 
     fn ask(&mut self, question: Question) -> Result<()> {
@@ -122,8 +151,8 @@ impl Cc {
     }
 }
 
-pub fn add_folder(folders: &mut Vec<PathBuf>, folder: &OsStr) -> Result<()> {
-    folders.push(folder.into());
+pub fn add_path(paths: &mut Vec<PathBuf>, path: &OsStr) -> Result<()> {
+    paths.push(path.into());
     Ok(())
 }
 
@@ -141,65 +170,89 @@ const KINDS: &[(&str, Option<Kind>)] = &[
     ("c-header", Some(Kind::Header)),
     ("ir", Some(Kind::Compiled(Language::Ir))),
     ("none", None),
-    ("c++", Some(CXX)),
     ("assembler", Some(Kind::Compiled(Language::Assembly))),
     ("assembler-with-cpp", Some(Kind::Compiled(Language::AssemblyWithMacros))),
 ];
 
 pub type Row = Flag<Cc>;
 
-pub const TABLES: &[&[Row]] = {
-    use source_flags::{DIAGNOSTICS, FLOATS, LANGUAGE, PREPROCESSOR, TRANSLATION};
-    &[
-        DRIVER,
-        super::debug_flags::DEBUGGING,
-        PREPROCESSOR,
-        LANGUAGE,
-        DIAGNOSTICS,
-        CODE,
-        TRANSLATION,
-        FLOATS,
-        LINKING,
-        REFUSED,
-        &common_flags(),
-    ]
-};
+pub const TABLES: &[(&str, &[Row])] = &[
+    ("What to do", DRIVER),
+    ("Optimization and the target", CODE),
+    ("Debug information", super::debug_flags::DEBUGGING),
+    ("Preprocessor", source_flags::PREPROCESSOR),
+    ("Dependencies for make", source_flags::DEPENDENCIES),
+    ("Language", source_flags::LANGUAGE),
+    ("Diagnostics", source_flags::DIAGNOSTICS),
+    ("Code for C", source_flags::TRANSLATION),
+    ("Floating point", source_flags::FLOATS),
+    ("Hardening", source_flags::HARDENING),
+    ("Linking", LINKING),
+    ("Questions", QUESTIONS),
+    ("General", &common_flags()),
+    ("Refused", REFUSED),
+];
 
 #[rustfmt::skip]
 const DRIVER: &[Row] = &[
     Row::new("-o", Either, |c, v| set(&mut c.common.output, Some(v.into())))
         .help("FILE", "Write the output to FILE, or with - to standard output"),
+    Row::new("-E", Switch, |c, _| c.stop_after(Stage::Preprocess)).help("", "Only preprocess"),
     Row::new("-c", Switch, |c, _| c.stop_after(Stage::Object)).help("", "Compile to objects"),
     Row::new("-S", Switch, |c, _| c.stop_after(Stage::Assembly)).help("", "Compile to assembly"),
     Row::new("-emit-llvm", Switch, |c, _| set(&mut c.emit_llvm, true)).help("", "With -S, write LLVM text"),
     Row::new("-fsyntax-only", Switch, |c, _| c.stop_after(Stage::Check)).help("", "Only check the inputs"),
-    Row::new("-x", Either, |c, v| set(&mut c.kind, choose(v, KINDS)?))
-        .help("LANGUAGE", "Read the files that follow as c, cpp-output, assembler or ir, whatever their names"),
-    Row::new("-v", Switch, |c, _| set(&mut c.verbose, true)).help("", "Print the version and the link command"),
-    Row::new("-dumpmachine", Switch, |c, _| c.ask(Question::Machine)),
-    Row::new("-dumpversion", Switch, |c, _| c.ask(Question::Version)),
-    Row::new("-print-multiarch --print-multiarch", Switch, |c, _| c.ask(Question::Multiarch)),
-    Row::new("-print-search-dirs --print-search-dirs", Switch, |c, _| c.ask(Question::Folders)),
-    Row::new("-print-prog-name= --print-prog-name=", Joined, |c, v| c.ask(Question::Program(v.into()))),
-    Row::new("-print-file-name= --print-file-name=", Joined, |c, v| c.ask(Question::File(v.into()))),
-    Row::new("-print-libgcc-file-name --print-libgcc-file-name", Switch, |c, _| c.ask(Question::File("libgcc.a".into()))),
-    // Objects never ask for an executable stack.
-    Row::new("-Wa,", Joined, |_, v| choose(v, &[("--noexecstack", ()), ("--64", ())])),
+    Row::new("-x", Either, Cc::choose_kind)
+        .help("LANGUAGE", "Read the files that follow as c, c-header, cpp-output, assembler, assembler-with-cpp or ir"),
+    Row::new("-v --verbose", Switch, |c, _| set(&mut c.verbose, true))
+        .help("", "Print the version, the folders of headers and the link command"),
+    Row::new("-###", Switch, |c, _| set(&mut c.is_dry_run, true)).help("", "Print the steps, and take none"),
+    Row::new("-save-temps --save-temps", Optional, |c, v| {
+        use Temporaries::*;
+        set(&mut c.temporaries, Some(choose(v, &[("", Here), ("cwd", Here), ("obj", BesideOutput)])?))
+    }).help("", "Also write each step: .i, .ll, .s and .o; with =obj, beside the output"),
+    Row::new("--sysroot", Equals, |c, v| set(&mut c.link.sysroot, Some(v.into()).filter(|_| !v.is_empty())))
+        .help("DIR", "Look for the system's headers and libraries under DIR"),
+    Row::new("-Wa,", Joined, Cc::pass_to_assembler),
+    Row::new("-Xassembler", Separate, Cc::pass_to_assembler),
+    Row::forward("-Xclang -Xpreprocessor"),
     // Its arguments have been put in front by now.
     Row::accept("--config", Equals).help("FILE", "Read arguments from FILE, before all others"),
-    Row::accept("--no-default-config -pipe -Qunused-arguments -fintegrated-as -no-canonical-prefixes", Switch),
+    Row::accept("--no-default-config -pipe -Qunused-arguments -fintegrated-as -integrated-as -no-canonical-prefixes
+        -Qn -Qy", Switch),
+];
+
+#[rustfmt::skip]
+const QUESTIONS: &[Row] = &[
+    Row::new("-dumpmachine", Switch, |c, _| c.ask(Question::Machine)).help("", "Print the target"),
+    Row::new("-print-target-triple --print-target-triple", Switch, |c, _| c.ask(Question::Machine)),
+    Row::new("-dumpversion", Switch, |c, _| c.ask(Question::Fixed(CLANG_VERSION)))
+        .help("", "Print the version of clang that wyrm stands in for"),
+    Row::new("-dumpfullversion", Switch, |c, _| c.ask(Question::Fixed(CLANG_VERSION))),
+    Row::new("-print-search-dirs --print-search-dirs", Switch, |c, _| c.ask(Question::Folders))
+        .help("", "Print where programs and libraries are looked for"),
+    Row::new("-print-prog-name= --print-prog-name=", Joined, |c, v| c.ask(Question::Program(v.into())))
+        .help("NAME", "Print the path of a program such as ld"),
+    Row::new("-print-file-name= --print-file-name=", Joined, |c, v| c.ask(Question::File(v.into())))
+        .help("NAME", "Print the path of a library or a start file"),
+    Row::new("-print-libgcc-file-name --print-libgcc-file-name", Switch, |c, _| c.ask(Question::File("libgcc.a".into()))),
+    Row::new("-print-sysroot --print-sysroot", Switch, |c, _| c.ask(Question::Sysroot)),
+    Row::new("-print-resource-dir --print-resource-dir", Switch, |c, _| c.ask(Question::Fixed(RESOURCE_FOLDER))),
+    Row::new("-print-multiarch --print-multiarch", Switch, |c, _| c.ask(Question::Fixed(MULTIARCH))),
+    Row::new("-print-multi-directory --print-multi-directory", Switch, |c, _| c.ask(Question::Fixed("."))),
+    Row::new("-print-multi-lib --print-multi-lib", Switch, |c, _| c.ask(Question::Fixed(".;"))),
 ];
 
 #[rustfmt::skip]
 const CODE: &[Row] = &[
     Row::new("-O", Joined, |c, v| set(&mut c.common.options.level, level(v)?))
-        .help("LEVEL", "Optimize at level 0 (the default), 1, 2, 3, s or z"),
+        .help("0|1|2|3|s|z", "Optimize for speed, or with s and z for size; the default is 0"),
     Row::new("--target=", Joined, |c, v| set(&mut c.common.options.triple, Some(text(v)?.into())))
         .help("TRIPLE", "Replace the input's target"),
     Row::new("-target", Separate, |c, v| set(&mut c.common.options.triple, Some(text(v)?.into()))),
     Row::new("-march=", Joined, |c, v| set(&mut c.common.options.cpu, Some(text(v)?.into())))
-        .help("CPU", "The processor, for C and for IR functions that name none"),
-    Row::new("-m", Joined, |c, v| c.change_feature('+', v)).help("FEATURE", "Add a feature to that processor"),
+        .help("CPU", "Use the instructions of a processor: x86-64 (the default), x86-64-v2, x86-64-v3, native, ..."),
+    Row::new("-m", Joined, |c, v| c.change_feature('+', v)).help("FEATURE", "Add a feature, as in -mavx2; -mno-FEATURE removes one"),
     Row::new("-mno-", Joined, |c, v| c.change_feature('-', v)),
     Row::new("-fPIC -fpic", Switch, |c, _| c.relocate(RelocationModel::Pic))
         .help("", "Make code for a shared library"),
@@ -218,23 +271,29 @@ const CODE: &[Row] = &[
     Row::new("-masm=", Joined, |_, v| choose(v, &[("att", ())])),
     // Requests for tuning, which any correct code satisfies.
     Row::accept("-m64 -fno-lto -ffat-lto-objects -funroll-loops -fno-unroll-loops -fvectorize -fno-vectorize
-        -fslp-vectorize -fno-slp-vectorize -ftree-vectorize -fno-tree-vectorize -faddrsig -fno-addrsig", Switch),
-    Row::accept("-mtune=", Joined),
-    Row::accept("-flto", Optional),
+        -fslp-vectorize -fno-slp-vectorize -ftree-vectorize -fno-tree-vectorize -faddrsig -fno-addrsig
+        -fno-fat-lto-objects -ftree-slp-vectorize -fno-tree-slp-vectorize -fno-align-functions -fverbose-asm
+        -fno-verbose-asm -fuse-init-array", Switch),
+    Row::accept("-mtune=", Joined).help("CPU", "Has no effect"),
+    Row::accept("-flto", Optional).help("", "Has no effect: objects always hold machine code"),
+    Row::accept("-falign-loops -frandom-seed", Optional),
+    // These turn off what wyrm never does.
+    Row::accept("-mno-avx512 -mno-avx10", Joined),
+    Row::accept("-mno-mmx -mno-3dnow -fno-openmp -fno-blocks -fno-profile-arcs -fno-test-coverage -fno-stack-check", Switch),
 ];
 
 #[rustfmt::skip]
 const LINKING: &[Row] = &[
     Row::new("-l", Either, |c, v| c.pass_to_linker([OsString::from_iter(["-l".as_ref(), v])]))
         .help("NAME", "Link with a library"),
-    Row::new("-L", Either, |c, v| add_folder(&mut c.link.library_folders, v))
+    Row::new("-L", Either, |c, v| add_path(&mut c.link.library_folders, v))
         .help("DIR", "Look for libraries in DIR"),
-    Row::new("-B", Either, |c, v| add_folder(&mut c.link.prefixes, v))
+    Row::new("-B", Either, |c, v| add_path(&mut c.link.prefixes, v))
         .help("DIR", "Look for the linker and the start files in DIR first"),
-    Row::new("-shared", Switch, |c, _| set(&mut c.link.shared, true)).help("", "Link a shared library"),
-    Row::new("-static", Switch, |c, _| set(&mut c.link.static_libraries, true)).help("", "Link without shared libraries"),
+    Row::new("-shared --shared", Switch, |c, _| set(&mut c.link.shared, true)).help("", "Link a shared library"),
+    Row::new("-static --static", Switch, |c, _| set(&mut c.link.static_libraries, true)).help("", "Link without shared libraries"),
     Row::new("-static-pie", Switch, |c, _| set(&mut c.link.static_pie, true)).help("", "Likewise, position-independent"),
-    Row::new("-pie", Switch, |c, _| set(&mut c.link.no_pie, false)),
+    Row::new("-pie", Switch, |c, _| set(&mut c.link.no_pie, false)).help("", "Link a position-independent program; the default"),
     Row::new("-no-pie", Switch, |c, _| set(&mut c.link.no_pie, true)).help("", "Link for a fixed address"),
     Row::new("-r", Switch, |c, _| set(&mut c.link.relocatable, true)).help("", "Link objects into one object"),
     Row::new("-fuse-ld=", Joined, |c, v| set(&mut c.link.linker, Some(v.into())))
@@ -246,13 +305,18 @@ const LINKING: &[Row] = &[
     Row::new("-u", Separate, |c, v| c.pass_to_linker(["-u".as_ref(), v])),
     Row::new("-e", Separate, |c, v| c.pass_to_linker(["-e".as_ref(), v])),
     Row::new("-T", Either, |c, v| c.pass_to_linker(["-T".as_ref(), v])),
-    Row::new("-s", Switch, |c, _| c.pass_to_linker(["-s"])),
-    Row::new("-rdynamic", Switch, |c, _| c.pass_to_linker(["--export-dynamic"])),
-    Row::new("-pthread", Switch, |c, _| c.define("_REENTRANT".as_ref()).and(set(&mut c.link.pthread, true))),
+    Row::new("-s", Switch, |c, _| c.pass_to_linker(["-s"])).help("", "Leave out the symbol table"),
+    Row::new("-rdynamic", Switch, |c, _| c.pass_to_linker(["--export-dynamic"])).help("", "Export a program's symbols to its libraries"),
+    Row::new("-pthread -pthreads", Switch, |c, _| c.define("_REENTRANT".as_ref()).and(set(&mut c.link.pthread, true)))
+        .help("", "Compile and link for threads"),
     Row::new("-static-libgcc", Switch, |c, _| set(&mut c.link.static_libgcc, true)),
     Row::new("-shared-libgcc", Switch, |c, _| set(&mut c.link.static_libgcc, false)),
     Row::new("-nostartfiles", Switch, |c, _| set(&mut c.link.no_start_files, true)),
     Row::new("-nodefaultlibs", Switch, |c, _| set(&mut c.link.no_default_libraries, true)),
+    Row::new("-nolibc", Switch, |c, _| set(&mut c.link.no_libc, true)),
+    Row::new("-rtlib= --rtlib= -unwindlib= --unwindlib=", Joined, |_, v| choose(v, &[("libgcc", ()), ("platform", ())])),
+    // The library of C++ is only linked by name.
+    Row::accept("-static-libstdc++", Switch),
     Row::new("-nostdlib", Switch, Cc::no_standard_libraries).help("", "Link without start files and libc"),
 ];
 
@@ -266,5 +330,13 @@ const REFUSED: &[Row] = &[
     Row::refuse("-fprofile- -fcs-profile- -fauto-profile", Joined, "wyrm has no profile-guided builds"),
     Row::refuse("-pg -finstrument-functions", Switch, "wyrm does not instrument code"),
     Row::refuse("-fopenmp", Joined, "wyrm does not support OpenMP"),
-    Row::refuse("-Xclang -mllvm", Switch, "it addresses LLVM's internals"),
+    Row::refuse("-mllvm", Switch, "it addresses LLVM's internals"),
+    Row::refuse("-fzero-call-used-regs -mretpoline -mindirect-branch -mfunction-return -mharden-sls
+        -mspeculative-load-hardening -fsanitize=cfi -fsanitize=kcfi -fsanitize=safe-stack", Joined, "wyrm has no such protection"),
+    Row::refuse("-mbranch-protection", Joined, "it is for AArch64; on x86-64 use -fcf-protection"),
+    Row::refuse("-fno-integrated-as -no-integrated-as", Switch, "wyrm runs no other assembler; use -S"),
+    Row::refuse("-C -CC -dD -dI -H -traditional-cpp -fdirectives-only -frewrite-includes", Switch,
+        "wyrm's preprocessor has no such mode"),
+    Row::refuse("-fshort-wchar -fwritable-strings -fsemantic-interposition -fblocks -fnon-call-exceptions", Switch,
+        "wyrm does not implement it"),
 ];

@@ -3,6 +3,8 @@
 mod debug_flags;
 mod dependencies;
 mod flags;
+mod job;
+mod precompiled;
 mod questions;
 mod source_flags;
 
@@ -10,18 +12,23 @@ use std::ffi::OsString;
 use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result, bail, ensure};
-use wyrm::{Emit, Language};
+use wyrm::Emit;
 
 use self::flags::Kind;
 pub(super) use self::flags::{Cc, Input, Stage, TABLES};
+use self::job::Job;
 use self::questions::{search_list, version};
 use super::NO_BITCODE_WRITER;
 use crate::flags::{Syntax, with_configuration};
-use crate::{files, link};
+use crate::{failure, files, interrupts, link};
 
-const SYNTAX: Syntax<Cc> = Syntax {
-    usage: "Usage: wyrm cc [OPTIONS] FILE...\n\n\
-            Compiles C, LLVM text (.ll) and bitcode (.bc), and links them with objects and libraries.",
+pub const SYNTAX: Syntax<Cc> = Syntax {
+    name: "cc",
+    usage: "[OPTIONS] FILE...",
+    summary: "Compile and link C, assembly or LLVM IR, with clang's flags",
+    details: "Files named .c, .i, .s, .S, .ll and .bc are compiled, and others go to the linker.
+        `wyrm-cc` is the same command in one word, for CC=wyrm-cc. Of two flags that disagree, the
+        later wins. A flag that is not listed here is an error.",
     tables: TABLES,
     operand: Cc::add_input,
     optional_dash: false,
@@ -31,20 +38,21 @@ pub fn main(arguments: &[OsString]) -> Result<()> {
     execute(&SYNTAX, arguments, |mut cc| {
         if let Some(question) = cc.question.take() {
             return question.answer(&cc.common.options, &cc.link);
-        } else if cc.verbose {
+        } else if cc.verbose || cc.is_dry_run {
             eprint!("{}", version(&cc.common.options));
             if cc.inputs.is_empty() {
                 return Ok(());
+            } else if !cc.is_dry_run {
+                eprint!("{}", search_list(&cc.common.options));
             }
-            eprint!("{}", search_list(&cc.common.options));
         }
-        match cc.stage {
-            Stage::Link => {
-                let output = cc.common.output.clone().unwrap_or("a.out".into());
-                compile_and_link(cc, &output)
-            }
-            _ => compile_each(cc),
+        let is_header = |input: &Input| matches!(input, Input::Source(_, Kind::Header));
+        if cc.stage < Stage::Link || cc.inputs.iter().any(is_header) {
+            return compile_each(cc);
         }
+        let output = cc.common.output.clone().unwrap_or("a.out".into());
+        let objects = compile_for_linking(&mut cc, &output)?;
+        in_temporary_folder(|folder| link(&cc, objects, folder, &output))
     })
 }
 
@@ -56,46 +64,28 @@ pub(super) fn execute(
 ) -> Result<()> {
     super::execute(syntax, &with_configuration(arguments)?, version, |mut cc| {
         cc.settle_source_flags()?;
+        cc.link.triple.clone_from(&cc.common.options.triple);
         action(cc)
     })
 }
 
-/// Compiles one input, and writes the dependencies of C if they are asked for.
-fn compile(cc: &mut Cc, source: &Path, kind: Kind, is_last: bool) -> Result<Vec<u8>> {
-    let language = match kind {
-        Kind::Compiled(language) => language,
-        _ if cc.stage <= Stage::Check => Language::C,
-        _ => bail!("'{}': wyrm cannot precompile headers", source.display()),
-    };
-    if language == Language::Ir && cc.source.hardens {
-        eprintln!(
-            "wyrm: warning: hardening flags add nothing to IR; give them to the compiler that writes it"
-        );
-    }
-    cc.common.options.language = Some(language);
-    let product = super::compile(source, &cc.common.options, is_last)?;
-    if !matches!(language, Language::C | Language::AssemblyWithMacros) {
-        return Ok(product.bytes);
-    }
-    let output = cc.common.output.as_deref().filter(|_| cc.stage != Stage::Preprocess);
-    let rule = cc.source.dependencies.report(source, output, &product.dependencies)?;
-    Ok(rule.unwrap_or(product.bytes))
-}
-
 fn compile_each(mut cc: Cc) -> Result<()> {
-    let (emit, extension) = match (cc.stage, cc.emit_llvm) {
-        (Stage::Preprocess, _) => (Emit::Preprocessed, ""),
-        (Stage::Check, _) => (Emit::Nothing, ""),
-        (Stage::Assembly, true) => (Emit::Ir, "ll"),
-        (Stage::Assembly, false) => (Emit::Assembly, "s"),
+    let emit = match (cc.stage, cc.emit_llvm) {
+        (Stage::Preprocess, _) => Emit::Preprocessed,
+        (Stage::Check, _) => Emit::Nothing,
+        (Stage::Assembly, true) => Emit::Ir,
+        (Stage::Assembly, false) => Emit::Assembly,
         (_, true) => bail!(NO_BITCODE_WRITER),
-        (_, false) => (Emit::Object, "o"),
+        (_, false) => Emit::Object,
     };
-    cc.common.options.emit = emit;
-    let mut sources = Vec::new();
-    for input in std::mem::take(&mut cc.inputs) {
+    let mut jobs = Vec::new();
+    for input in &cc.inputs {
         match input {
-            Input::Source(path, kind) => sources.push((path, kind)),
+            Input::Source(path, kind) => {
+                let is_alien = cc.stage == Stage::Link && *kind != Kind::Header;
+                ensure!(!is_alien, "a header cannot be linked; take it off the command line");
+                jobs.push(Job::new(path, *kind, emit, cc.common.output.as_deref()));
+            }
             Input::LinkerFile(path) => {
                 let name = path.display();
                 path.metadata().with_context(|| format!("cannot read '{name}'"))?;
@@ -104,59 +94,73 @@ fn compile_each(mut cc: Cc) -> Result<()> {
             Input::LinkerFlag(_) => {}
         }
     }
-    ensure!(!sources.is_empty(), "no input files");
+    ensure!(!jobs.is_empty(), "no input files");
     ensure!(
-        cc.common.output.is_none() || sources.len() == 1,
+        cc.common.output.is_none() || jobs.len() == 1 || emit == Emit::Nothing,
         "-o cannot name the outputs of several inputs"
     );
-    for (index, (source, kind)) in sources.iter().enumerate() {
-        let product = compile(&mut cc, source, *kind, index + 1 == sources.len())?;
-        let output = match (&cc.common.output, emit) {
-            (_, Emit::Nothing) => continue,
-            (Some(output), _) => output.clone(),
-            (None, Emit::Preprocessed) => files::STANDARD_STREAM.into(),
-            (None, _) => default_output(source, extension)?,
-        };
-        files::write(&output, &product)?;
-    }
-    Ok(())
+    let count = jobs.len();
+    let outcomes = (1..).zip(jobs).map(|(number, job)| {
+        let output = job.output.as_deref().filter(|_| !cc.is_dry_run);
+        output.map_or(Ok(()), |output| files::protect(&job.source, output))?;
+        let product = job.run(&mut cc, number == count)?;
+        output.map_or(Ok(()), |output| files::write(output, &product))
+    });
+    failure::try_all(outcomes).map(drop)
 }
 
-/// The default output: the source's name with another extension, in the current folder.
-fn default_output(source: &Path, extension: &str) -> Result<PathBuf> {
-    let output = Path::new(source.file_name().unwrap_or_default()).with_extension(extension);
-    let is_source = output.canonicalize().is_ok_and(|it| source.canonicalize().ok() == Some(it));
-    ensure!(!is_source, "the output would replace '{}'; name it with -o", source.display());
-    Ok(output)
-}
-
-pub(super) fn compile_and_link(mut cc: Cc, output: &Path) -> Result<()> {
+/// The object of each source among the inputs, in order.
+pub(super) fn compile_for_linking(cc: &mut Cc, output: &Path) -> Result<Vec<Vec<u8>>> {
     ensure!(!cc.inputs.is_empty(), "no input files");
     ensure!(!cc.emit_llvm, "-emit-llvm needs -S");
     // What is being linked says more than the default, or the flags that IR was written with.
     if let Some(model) = cc.link.relocation_model() {
         cc.common.options.relocation_model.get_or_insert(model);
     }
-    let scratch = tempfile::tempdir().context("cannot create a temporary folder")?;
-    let mut arguments = Vec::new();
-    for (index, input) in std::mem::take(&mut cc.inputs).into_iter().enumerate() {
-        arguments.push(match input {
-            Input::Source(source, kind) => {
-                let stem = source.file_stem().unwrap_or_default().display();
-                let object = scratch.path().join(format!("{stem}-{index}.o"));
-                files::write(&object, &compile(&mut cc, &source, kind, false)?)?;
-                object.into()
+    let mut jobs = Vec::new();
+    for input in &cc.inputs {
+        match input {
+            Input::Source(path, kind) => {
+                files::protect(path, output)?;
+                jobs.push(Job::for_linking(path, *kind));
             }
-            Input::LinkerFile(path) => {
+            Input::LinkerFile(path) if !cc.is_dry_run => {
                 path.metadata().with_context(|| format!("cannot read '{}'", path.display()))?;
+            }
+            _ => {}
+        }
+    }
+    failure::try_all(jobs.iter().map(|job| job.run(cc, false)))
+}
+
+/// Runs `work` with a folder that is removed afterwards, even if the process is interrupted.
+pub(super) fn in_temporary_folder<T>(work: impl FnOnce(&Path) -> Result<T>) -> Result<T> {
+    interrupts::deferred(|| {
+        let folder = tempfile::Builder::new().prefix("wyrm-").tempdir();
+        work(folder.context("cannot create a temporary folder")?.path())
+    })
+}
+
+/// Links the inputs, with `objects` in place of the sources.
+pub(super) fn link(cc: &Cc, objects: Vec<Vec<u8>>, folder: &Path, output: &Path) -> Result<()> {
+    let mut objects = objects.into_iter().enumerate();
+    let mut arguments = Vec::new();
+    for input in &cc.inputs {
+        arguments.push(match input {
+            Input::Source(source, _) => {
+                let (index, object) = objects.next().expect("each source has an object");
+                let stem = source.file_stem().unwrap_or_default().display().to_string();
+                let path: PathBuf = folder.join(format!("{stem:.50}-{index}.o"));
+                files::write(&path, &object)?;
                 link::as_operand(path).into()
             }
-            Input::LinkerFlag(flag) => flag,
+            Input::LinkerFile(path) => link::as_operand(path.clone()).into(),
+            Input::LinkerFlag(flag) => flag.clone(),
         });
     }
     let command = cc.link.command(&arguments, output)?;
-    if cc.verbose {
-        eprintln!(" {command:?}");
+    if cc.verbose || cc.is_dry_run {
+        eprintln!("{}", link::show(&command, cc.is_dry_run));
     }
-    link::run(command)
+    if cc.is_dry_run { Ok(()) } else { link::run(command, output) }
 }

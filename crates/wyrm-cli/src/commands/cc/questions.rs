@@ -1,11 +1,11 @@
 //! What build systems ask a compiler before they use it.
 
 use std::ffi::OsString;
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 
 use anyhow::Result;
 use wyrm::Options;
-use wyrm::c::{CLANG_VERSION, SearchPath};
+use wyrm::c::{CLANG_VERSION, RESOURCE_FOLDER, SearchPath};
 
 use crate::files;
 use crate::link::{self, LinkOptions};
@@ -15,8 +15,9 @@ const DEFAULT_TRIPLE: &str = "x86_64-pc-linux-gnu";
 /// A flag that prints an answer in place of compiling.
 pub enum Question {
     Machine,
-    Version,
-    Multiarch,
+    /// One whose answer is always the same.
+    Fixed(&'static str),
+    Sysroot,
     Folders,
     Program(PathBuf),
     File(PathBuf),
@@ -27,8 +28,8 @@ impl Question {
     pub fn answer(self, options: &Options, link: &LinkOptions) -> Result<()> {
         let answer: OsString = match self {
             Self::Machine => triple(options).into(),
-            Self::Version => CLANG_VERSION.into(),
-            Self::Multiarch => link::MULTIARCH.into(),
+            Self::Fixed(answer) => answer.into(),
+            Self::Sysroot => link.sysroot.clone().unwrap_or_default().into(),
             Self::Folders => {
                 let programs =
                     std::env::join_paths(link.prefixes.iter().chain([&"/usr/bin".into()]))?;
@@ -40,6 +41,7 @@ impl Question {
             Self::Program(name) => {
                 link::find_in(&link.program_folders(), &name).unwrap_or(name).into()
             }
+            Self::File(name) if name == *"include" => Path::new(RESOURCE_FOLDER).join(name).into(),
             Self::File(name) => link::find_in(&link.file_folders(), &name).unwrap_or(name).into(),
         };
         files::print([answer.as_encoded_bytes(), b"\n"].concat())

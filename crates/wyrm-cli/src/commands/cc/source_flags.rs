@@ -6,19 +6,20 @@
 use std::ffi::OsStr;
 use std::io::IsTerminal;
 use std::os::unix::ffi::OsStrExt;
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 use std::time::SystemTime;
 
 use anyhow::{Context, Result, bail, ensure};
-use wyrm::OptLevel;
 use wyrm::c::{
-    Checks, CodeOptions, Contraction, FloatFlags, Folders, FunctionFlags, LanguageOptions, Options,
-    TlsModel, Visibility,
+    AutoInit, Checks, CodeOptions, Contraction, FlexibleArrays, FloatFlags, Folders, FunctionFlags,
+    LanguageOptions, Options, TlsModel, Visibility,
 };
+use wyrm::{FlowProtection, OptLevel};
 
 use super::debug_flags::prefix_map;
 use super::dependencies::{Dependencies, Mode, escape};
-use super::flags::{Cc, Row, Stage, add_folder};
+use super::flags::{Cc, Row, Stage, add_path};
+use super::precompiled;
 use crate::flags::Form::{Either, Equals, Joined, Optional, Separate, Switch};
 use crate::flags::{choose, set, text};
 
@@ -31,8 +32,13 @@ pub struct SourceFlags {
     pub dependencies: Dependencies,
     /// Whether any protection was asked for.
     pub hardens: bool,
-    /// The directives of `-include`, which follow those of all `-D` and `-U`.
-    includes: Vec<u8>,
+    /// These are read in this order, after all of `-D` and `-U`.
+    macro_files: Vec<PathBuf>,
+    precompiled: Option<PathBuf>,
+    includes: Vec<PathBuf>,
+    /// `-mdaz-ftz`, and whether the other flags imply it.
+    flushes_subnormals: Option<bool>,
+    has_unsafe_math: bool,
     has_trigraphs: Option<bool>,
     has_colours: Option<bool>,
     has_unwind_tables: Option<bool>,
@@ -45,6 +51,25 @@ pub struct SourceFlags {
     /// What `-Wno-unknown-warning-option` and its `-Werror=` form say.
     ignores_unknown_warnings: bool,
     refuses_unknown_warnings: Option<bool>,
+}
+
+impl SourceFlags {
+    fn include_directives(&self) -> Result<Vec<u8>> {
+        let directive = |name: &str, path: &Path, end: &str| {
+            let bytes = path.as_os_str().as_bytes();
+            let is_plain = !bytes.iter().any(|byte| b"\"\n\r".contains(byte));
+            ensure!(is_plain, "cannot include {path:?}, whose name holds a quote or a line break");
+            Ok([name.as_bytes(), b" \"", bytes, b"\"\n", end.as_bytes()].concat())
+        };
+        // CMake names the header as well as its precompiled form.
+        let is_new = |path: &&PathBuf| {
+            self.precompiled.is_none() || path.canonicalize().ok() != self.precompiled
+        };
+        let macros = self.macro_files.iter().map(|it| directive("#__include_macros", it, "##\n"));
+        let headers = self.precompiled.iter().chain(self.includes.iter().filter(is_new));
+        let all = macros.chain(headers.map(|it| directive("#include", it, "")));
+        Ok(all.collect::<Result<Vec<_>>>()?.concat())
+    }
 }
 
 impl Cc {
@@ -67,7 +92,11 @@ impl Cc {
     /// Works out what depends on several flags, or on the environment.
     pub fn settle_source_flags(&mut self) -> Result<()> {
         let (flags, c) = (&self.source, &mut self.common.options.c);
-        c.directives.extend(&flags.includes);
+        c.directives.extend(flags.include_directives()?);
+        c.folders.root = c.folders.root.take().or(self.link.sysroot.clone());
+        // A library must not change the arithmetic of the program that loads it.
+        self.link.flushes_subnormals =
+            flags.flushes_subnormals.unwrap_or(flags.has_unsafe_math && !self.link.shared);
         let dialect = &mut c.language.dialect;
         dialect.has_trigraphs =
             flags.has_trigraphs.unwrap_or(!dialect.is_gnu && dialect.year < 2023);
@@ -121,16 +150,6 @@ impl Cc {
 
     fn undefine(&mut self, name: &OsStr) -> Result<()> {
         self.c().directives.extend([b"#undef ", first_line(name), b"\n"].concat());
-        Ok(())
-    }
-
-    fn include(&mut self, path: &OsStr) -> Result<()> {
-        let path = path.as_bytes();
-        ensure!(
-            !path.iter().any(|byte| b"\"\n\r".contains(byte)),
-            "it holds a quote or a line break"
-        );
-        self.source.includes.extend([b"#include \"", path, b"\"\n"].concat());
         Ok(())
     }
 
@@ -204,9 +223,7 @@ impl Cc {
         }
         // A name such as `frame-larger-than=` takes any value.
         let stem = name.split_inclusive('=').next().unwrap_or(name);
-        let is_clangs =
-            || CLANG_WARNINGS.split_ascii_whitespace().any(|it| it == name || it == stem);
-        if !self.c().warnings.apply(flag) && !is_clangs() {
+        if !self.c().warnings.apply(flag) && !is_clang_warning(name) && !is_clang_warning(stem) {
             self.source.unknown_warnings.push(flag.to_owned());
         }
         Ok(())
@@ -239,7 +256,12 @@ impl Cc {
         self.code().contraction = if is_on { Contraction::Fast } else { Contraction::On };
         self.source.has_rounding_modes &= !is_on;
         self.source.has_float_exceptions &= !is_on;
-        self.relax(FloatFlags::FAST_MATH, is_on)
+        self.relax(FINITE, is_on).and(self.unsafe_math(is_on))
+    }
+
+    fn unsafe_math(&mut self, is_on: bool) -> Result<()> {
+        self.source.has_unsafe_math = is_on;
+        self.relax(UNSAFE, is_on)
     }
 
     fn float_model(&mut self, model: &OsStr) -> Result<()> {
@@ -251,6 +273,13 @@ impl Cc {
         (self.source.has_rounding_modes, self.source.has_float_exceptions) = (is_strict, is_strict);
         self.relax(FINITE, false)
     }
+}
+
+fn is_clang_warning(name: &str) -> bool {
+    let list = CLANG_WARNINGS.as_bytes();
+    let is_edge = |at: usize| list.get(at).is_none_or(u8::is_ascii_whitespace);
+    let is_word = |start: usize| is_edge(start.wrapping_sub(1)) && is_edge(start + name.len());
+    !name.is_empty() && memchr::memmem::find_iter(list, name).any(is_word)
 }
 
 fn first_line(text: &OsStr) -> &[u8] {
@@ -302,58 +331,71 @@ fn change_checks(
 
 #[rustfmt::skip]
 pub const PREPROCESSOR: &[Row] = &[
-    Row::new("-E", Switch, |c, _| c.stop_after(Stage::Preprocess)).help("", "Only preprocess"),
     Row::new("-P", Switch, |c, _| set(&mut c.c().text.omits_line_markers, true)).help("", "With -E, write no line markers"),
     Row::new("-dM", Switch, |c, _| set(&mut c.c().text.lists_macros, true)).help("", "With -E, list the macros instead"),
     Row::new("-D", Either, Cc::define).help("NAME[=VALUE]", "Define a macro"),
     Row::new("-U", Either, Cc::undefine).help("NAME", "Undefine a macro"),
     Row::new("-undef", Switch, |c, _| set(&mut c.c().has_no_macros, true)),
-    Row::new("-include", Either, Cc::include).help("FILE", "Include FILE first"),
-    Row::new("-imacros", Either, Cc::include),
-    Row::new("-I", Either, |c, v| add_folder(&mut c.folders().user, v)).help("DIR", "Look for headers in DIR"),
-    Row::new("-isystem", Either, |c, v| add_folder(&mut c.folders().system, v)).help("DIR", "Likewise, and give no warnings there"),
-    Row::new("-iquote", Either, |c, v| add_folder(&mut c.folders().quoted, v)),
-    Row::new("-idirafter", Either, |c, v| add_folder(&mut c.folders().last, v)),
-    Row::new("--embed-dir", Equals, |c, v| add_folder(&mut c.folders().embedded, v)),
-    Row::new("-isysroot", Separate, |c, v| set(&mut c.folders().root, Some(v.into()))),
+    Row::new("-include", Either, |c, v| add_path(&mut c.source.includes, v)).help("FILE", "Include FILE first"),
+    Row::new("--include", Equals, |c, v| add_path(&mut c.source.includes, v)),
+    Row::new("-imacros", Either, |c, v| add_path(&mut c.source.macro_files, v)).help("FILE", "Likewise, but keep only its macros"),
+    Row::new("-include-pch", Separate, |c, v| set(&mut c.source.precompiled, Some(precompiled::header(v.as_ref())?)))
+        .help("FILE", "Include the header that FILE was made from with -x c-header"),
+    Row::accept("-emit-pch -fpch-instantiate-templates -fpch-preprocess -fno-pch-timestamp -fminimize-whitespace
+        -fno-working-directory", Switch),
+    Row::new("-I", Either, |c, v| add_path(&mut c.folders().user, v)).help("DIR", "Look for headers in DIR"),
+    Row::new("-isystem", Either, |c, v| add_path(&mut c.folders().system, v)).help("DIR", "Likewise, and give no warnings there"),
+    Row::new("-iquote", Either, |c, v| add_path(&mut c.folders().quoted, v)).help("DIR", "Look there first, for #include \"...\" only"),
+    Row::new("-idirafter", Either, |c, v| add_path(&mut c.folders().last, v)).help("DIR", "Look there last"),
+    Row::new("--embed-dir", Equals, |c, v| add_path(&mut c.folders().embedded, v)),
+    Row::new("-isysroot", Either, |c, v| set(&mut c.folders().root, Some(v.into()))),
     Row::new("-nostdlibinc", Switch, |c, _| set(&mut c.folders().omits_standard, true)),
     Row::new("-nobuiltininc", Switch, |c, _| set(&mut c.folders().omits_built_in, true)),
-    Row::new("-nostdinc", Switch, |c, _| set(&mut c.folders().omits_standard, true).and(set(&mut c.folders().omits_built_in, true))),
+    Row::new("-nostdinc", Switch, |c, _| set(&mut c.folders().omits_standard, true).and(set(&mut c.folders().omits_built_in, true)))
+        .help("", "Look only in the folders that flags name"),
     Row::new("-trigraphs -ftrigraphs", Switch, |c, _| set(&mut c.source.has_trigraphs, Some(true))),
     Row::new("-fno-trigraphs", Switch, |c, _| set(&mut c.source.has_trigraphs, Some(false))),
-    Row::new("-fmacro-prefix-map=", Joined, Cc::map_prefix),
+    Row::new("-fmacro-prefix-map=", Joined, Cc::map_prefix).help("OLD=NEW", "Replace the start of __FILE__"),
     Row::new("-finput-charset= -fexec-charset=", Joined, |_, v| choose(&v.to_ascii_lowercase(), &[("utf-8", ())])),
     Row::new("-Wp,", Joined, Cc::pass_to_preprocessor),
+];
+
+#[rustfmt::skip]
+pub const DEPENDENCIES: &[Row] = &[
     Row::new("-M", Switch, |c, _| c.list_dependencies(Mode::Instead, false)).help("", "Write a rule for make instead of compiling"),
     Row::new("-MM", Switch, |c, _| c.list_dependencies(Mode::Instead, true)),
     Row::new("-MD", Switch, |c, _| c.list_dependencies(Mode::Beside, false)).help("", "Write that rule to a .d file, and compile"),
     Row::new("-MMD", Switch, |c, _| c.list_dependencies(Mode::Beside, true)).help("", "Likewise, without system headers"),
     Row::new("-MF", Either, |c, v| set(&mut c.source.dependencies.file, Some(v.into()))).help("FILE", "Write the rule to FILE"),
-    Row::new("-MT", Either, |c, v| c.add_target(v.as_bytes().into())),
+    Row::new("-MT", Either, |c, v| c.add_target(v.as_bytes().into())).help("TARGET", "Name the rule's target; -MQ also escapes it"),
     Row::new("-MQ", Either, |c, v| c.add_target(escape(v.as_ref())?)),
-    Row::new("-MP", Switch, |c, _| set(&mut c.source.dependencies.has_phony_targets, true)),
+    Row::new("-MP", Switch, |c, _| set(&mut c.source.dependencies.has_phony_targets, true)).help("", "Add an empty rule for each header"),
     Row::new("-MG", Switch, |c, _| set(&mut c.c().allows_missing_headers, true)),
 ];
 
 #[rustfmt::skip]
 pub const LANGUAGE: &[Row] = &[
-    Row::new("-std=", Joined, |c, v| c.standard(text(v)?)).help("NAME", "c89 to c23, or gnu89 to gnu23; the default is gnu17"),
+    Row::new("-std=", Joined, |c, v| c.standard(text(v)?))
+        .help("c89|c99|c11|c17|c23|gnu89|gnu99|gnu11|gnu17|gnu23", "The dialect; the default is gnu17"),
     Row::new("--std=", Joined, |c, v| c.standard(text(v)?)),
     Row::new("-ansi", Switch, |c, _| c.standard("c89")),
     Row::new("-fsigned-char -fno-unsigned-char", Switch, |c, _| set(&mut c.language().dialect.char_is_signed, true)),
-    Row::new("-funsigned-char -fno-signed-char", Switch, |c, _| set(&mut c.language().dialect.char_is_signed, false)),
+    Row::new("-funsigned-char -fno-signed-char", Switch, |c, _| set(&mut c.language().dialect.char_is_signed, false))
+        .help("", "Make plain char unsigned"),
     Row::new("-fshort-enums", Switch, |c, _| set(&mut c.language().has_short_enums, true)),
     Row::new("-fno-short-enums", Switch, |c, _| set(&mut c.language().has_short_enums, false)),
     Row::new("-fms-extensions", Switch, |c, _| set(&mut c.language().has_ms_extensions, true)),
     Row::new("-fno-ms-extensions", Switch, |c, _| set(&mut c.language().has_ms_extensions, false)),
     Row::new("-fgnu89-inline", Switch, |c, _| set(&mut c.language().has_gnu89_inline, true)),
     Row::new("-fno-gnu89-inline", Switch, |c, _| set(&mut c.language().has_gnu89_inline, false)),
-    Row::new("-fcommon", Switch, |c, _| set(&mut c.language().has_common_symbols, true)),
+    Row::new("-fcommon", Switch, |c, _| set(&mut c.language().has_common_symbols, true))
+        .help("", "Let several files define a variable without an initializer"),
     Row::new("-fno-common", Switch, |c, _| set(&mut c.language().has_common_symbols, false)),
     Row::new("-ffreestanding", Switch, |c, _| set(&mut c.language().is_freestanding, true)).help("", "Assume no C library"),
     Row::new("-fhosted", Switch, |c, _| set(&mut c.language().is_freestanding, false)),
     Row::new("-fbuiltin", Switch, |c, _| set(&mut c.language().has_no_builtins, false)),
-    Row::new("-fno-builtin", Switch, |c, _| set(&mut c.language().has_no_builtins, true)),
+    Row::new("-fno-builtin", Switch, |c, _| set(&mut c.language().has_no_builtins, true))
+        .help("", "Assume nothing of library functions; -fno-builtin-NAME, of one"),
     Row::new("-fno-builtin-", Joined, |c, v| text(v).map(|name| c.language().disabled_builtins.push(name.into()))),
     Row::new("-fpack-struct", Switch, |c, _| set(&mut c.language().struct_packing, Some(1))),
     Row::new("-fpack-struct=", Joined, |c, v| {
@@ -367,16 +409,18 @@ pub const LANGUAGE: &[Row] = &[
 pub const DIAGNOSTICS: &[Row] = &[
     Row::new("-W", Joined, |c, v| c.warning(text(v)?)).help("NAME", "Turn a warning on; also -Wno-NAME, -Wall, -Werror[=NAME]"),
     Row::new("-w", Switch, |c, _| set(&mut c.c().warnings.is_silent, true)).help("", "Give no warnings"),
-    Row::new("-pedantic --pedantic", Switch, |c, _| c.warning("pedantic")),
+    Row::new("-pedantic --pedantic", Switch, |c, _| c.warning("pedantic")).help("", "Warn of extensions"),
     Row::new("-pedantic-errors", Switch, |c, _| c.warning("error=pedantic")),
-    Row::new("-ferror-limit=", Joined, |c, v| set(&mut c.c().error_limit, text(v)?.parse()?)),
+    Row::new("-ferror-limit= -fmax-errors=", Joined, |c, v| set(&mut c.c().error_limit, text(v)?.parse()?))
+        .help("N", "Stop after N errors, or with 0 never"),
+    Row::new("-Wfatal-errors", Switch, |c, _| set(&mut c.c().error_limit, 1)),
     Row::new("-fcolor-diagnostics", Switch, |c, _| set(&mut c.source.has_colours, Some(true))),
     Row::new("-fno-color-diagnostics -fno-diagnostics-color", Switch, |c, _| set(&mut c.source.has_colours, Some(false))),
     Row::new("-fdiagnostics-color", Optional, |c, v| {
         set(&mut c.source.has_colours, choose(v, &[("", Some(true)), ("always", Some(true)), ("never", Some(false)), ("auto", None)])?)
-    }),
+    }).help("always|never|auto", "When to use colour"),
     Row::accept("-fmessage-length= -fmacro-backtrace-limit=", Joined),
-    Row::accept("-fdiagnostics-show-option", Switch),
+    Row::accept("-fdiagnostics-show-option -fshow-column -fcaret-diagnostics -fansi-escape-codes", Switch),
 ];
 
 const VISIBILITIES: &[(&str, Visibility)] = &[
@@ -395,10 +439,11 @@ const TLS_MODELS: &[(&str, TlsModel)] = &[
 
 #[rustfmt::skip]
 pub const TRANSLATION: &[Row] = &[
-    Row::new("-fvisibility=", Joined, |c, v| set(&mut c.code().visibility, choose(v, VISIBILITIES)?)),
+    Row::new("-fvisibility=", Joined, |c, v| set(&mut c.code().visibility, choose(v, VISIBILITIES)?))
+        .help("default|hidden|protected", "What a shared library exports unless an attribute says"),
     Row::new("-ftls-model=", Joined, |c, v| set(&mut c.code().tls_model, choose(v, TLS_MODELS)?)),
     Row::new("-fplt", Switch, |c, _| set(&mut c.code().binds_lazily, true)),
-    Row::new("-fno-plt", Switch, |c, _| set(&mut c.code().binds_lazily, false)),
+    Row::new("-fno-plt", Switch, |c, _| set(&mut c.code().binds_lazily, false)).help("", "Call shared libraries through the GOT"),
     Row::new("-fstrict-aliasing", Switch, |c, _| set(&mut c.code().has_strict_aliasing, true)),
     Row::new("-fno-strict-aliasing", Switch, |c, _| set(&mut c.code().has_strict_aliasing, false))
         .help("", "Let pointers of any types alias"),
@@ -413,8 +458,16 @@ pub const TRANSLATION: &[Row] = &[
     Row::new("-fno-inline -fno-inline-functions", Switch, |c, _| c.function_flag(FunctionFlags::NOINLINE, true)),
     Row::new("-foptimize-sibling-calls", Switch, |c, _| set(&mut c.code().makes_tail_calls, true)),
     Row::new("-fno-optimize-sibling-calls", Switch, |c, _| set(&mut c.code().makes_tail_calls, false)),
+    Row::new("-fjump-tables", Switch, |c, _| set(&mut c.code().makes_jump_tables, true)),
+    Row::new("-fno-jump-tables", Switch, |c, _| set(&mut c.code().makes_jump_tables, false)),
+    Row::accept("-falign-functions", Switch),
+    Row::new("-falign-functions=", Joined, |c, v| {
+        let bytes = text(v)?.parse::<u16>()?.checked_next_power_of_two().context("it is too large")?;
+        set(&mut c.code().function_align, bytes.into())
+    }),
     Row::new("-fomit-frame-pointer", Switch, |c, _| set(&mut c.c().keeps_frame_pointer, Some(false))),
-    Row::new("-fno-omit-frame-pointer", Switch, |c, _| set(&mut c.c().keeps_frame_pointer, Some(true))),
+    Row::new("-fno-omit-frame-pointer", Switch, |c, _| set(&mut c.c().keeps_frame_pointer, Some(true)))
+        .help("", "Keep the frame pointer, for profilers"),
     Row::new("-mred-zone", Switch, |c, _| c.function_flag(FunctionFlags::NOREDZONE, false)),
     Row::new("-mno-red-zone", Switch, |c, _| c.function_flag(FunctionFlags::NOREDZONE, true)),
     Row::new("-fexceptions", Switch, |c, _| set(&mut c.code().has_exceptions, true)).help("", "Run cleanups when a call unwinds"),
@@ -423,27 +476,64 @@ pub const TRANSLATION: &[Row] = &[
     Row::new("-fno-unwind-tables", Switch, |c, _| set(&mut c.source.has_unwind_tables, Some(false))),
     Row::new("-fasynchronous-unwind-tables", Switch, |c, _| set(&mut c.source.has_asynchronous_tables, Some(true))),
     Row::new("-fno-asynchronous-unwind-tables", Switch, |c, _| set(&mut c.source.has_asynchronous_tables, Some(false))),
+    // Any correct code satisfies these.
+    Row::accept("-fno-semantic-interposition -momit-leaf-frame-pointer -mno-omit-leaf-frame-pointer -fno-ident
+        -fident -fmerge-all-constants -fno-merge-all-constants -fstrict-enums", Switch),
+];
+
+const FLOW_PROTECTIONS: &[(&str, FlowProtection)] = &[
+    ("", FlowProtection::all()),
+    ("full", FlowProtection::all()),
+    ("branch", FlowProtection::BRANCH),
+    ("return", FlowProtection::RETURN),
+    ("none", FlowProtection::empty()),
+];
+
+const AUTO_INITS: &[(&str, Option<AutoInit>)] = &[
+    ("zero", Some(AutoInit::Zero)),
+    ("pattern", Some(AutoInit::Pattern)),
+    ("uninitialized", None),
+];
+
+const FLEXIBLE_ARRAYS: &[(&str, FlexibleArrays)] = &[
+    ("0", FlexibleArrays::Any),
+    ("1", FlexibleArrays::UpToOne),
+    ("2", FlexibleArrays::Empty),
+    ("3", FlexibleArrays::Incomplete),
+];
+
+#[rustfmt::skip]
+pub const HARDENING: &[Row] = &[
     Row::new("-fstack-protector", Switch, |c, _| c.protect_stack(FunctionFlags::SSP)),
     Row::new("-fstack-protector-strong", Switch, |c, _| c.protect_stack(FunctionFlags::SSPSTRONG))
-        .help("", "Guard the frames that hold arrays or objects whose address is taken"),
-    Row::new("-fstack-protector-all", Switch, |c, _| c.protect_stack(FunctionFlags::SSPREQ)),
+        .help("", "Guard the return address in frames that hold arrays or objects whose address is taken"),
+    Row::new("-fstack-protector-all", Switch, |c, _| c.protect_stack(FunctionFlags::SSPREQ)).help("", "Likewise, in every frame"),
     Row::new("-fno-stack-protector", Switch, |c, _| c.protect_stack(FunctionFlags::empty())),
-    Row::new("-fstack-clash-protection", Switch, |c, _| set(&mut c.code().probes_stack, true).and(set(&mut c.source.hardens, true))),
+    Row::new("-fstack-clash-protection", Switch, |c, _| set(&mut c.code().probes_stack, true).and(set(&mut c.source.hardens, true)))
+        .help("", "Touch each page of a large frame, so that none jumps the guard page"),
     Row::new("-fno-stack-clash-protection", Switch, |c, _| set(&mut c.code().probes_stack, false)),
-    Row::warn("-fcf-protection", Optional, "adds no protection, as wyrm does not implement it"),
+    Row::new("-fcf-protection", Optional, |c, v| set(&mut c.common.options.flow_protection, choose(v, FLOW_PROTECTIONS)?))
+        .help("full|branch|return|none", "Prepare for Intel CET: mark the targets of indirect branches, and allow a shadow stack"),
+    Row::new("-ftrivial-auto-var-init=", Joined, |c, v| {
+        c.code().auto_init = choose(v, AUTO_INITS)?;
+        c.source.hardens |= c.code().auto_init.is_some();
+        Ok(())
+    }).help("zero|pattern|uninitialized", "Fill the locals that have no initializer"),
+    Row::new("-fstrict-flex-arrays=", Joined, |c, v| set(&mut c.language().flexible_arrays, choose(v, FLEXIBLE_ARRAYS)?))
+        .help("0|1|2|3", "Which arrays at the end of a structure may be longer than declared: any, [1] and [0], [0], or only []"),
+    // It says how large an array must be to get a guard, and wyrm guards all.
+    Row::new("--param", Equals, |_, v| choose(text(v)?.split('=').next().unwrap_or("").as_ref(), &[("ssp-buffer-size", ())])),
     Row::new("-fsanitize=", Joined, |c, v| change_checks(&mut c.source.sanitized, v, true, false))
         .help("CHECKS", "With -fsanitize-trap, trap on these kinds of undefined behaviour"),
     Row::new("-fno-sanitize=", Joined, |c, v| change_checks(&mut c.source.sanitized, v, false, true)),
     Row::new("-fsanitize-trap", Optional, |c, v| change_checks(&mut c.source.trapping, v, true, true)),
     Row::new("-fno-sanitize-trap", Optional, |c, v| change_checks(&mut c.source.trapping, v, false, true)),
     Row::new("-fsanitize-undefined-trap-on-error", Switch, |c, _| set(&mut c.source.trapping, Checks::all())),
-    Row::new("-ftrapv", Switch, |c, _| set(&mut c.code().checks, Checks::SIGNED_OVERFLOW)),
+    Row::new("-ftrapv", Switch, |c, _| set(&mut c.code().checks, Checks::SIGNED_OVERFLOW)).help("", "Trap on signed overflow"),
+    Row::new("-fno-trapv", Switch, |c, _| set(&mut c.code().checks, Checks::empty())),
     Row::new("-ftrap-function=", Joined, |c, v| set(&mut c.code().trap_function, Some(text(v)?.into())))
         .help("NAME", "Call NAME instead of trapping"),
     Row::accept("-fno-sanitize-recover", Joined),
-    // Any correct code satisfies these.
-    Row::accept("-fno-semantic-interposition -momit-leaf-frame-pointer -mno-omit-leaf-frame-pointer -fno-ident
-        -fcf-protection=none -fmerge-all-constants -fno-merge-all-constants -fstrict-enums", Switch),
 ];
 
 const FINITE: FloatFlags = FloatFlags::NNAN.union(FloatFlags::NINF);
@@ -453,22 +543,28 @@ const CONTRACTIONS: &[(&str, Contraction)] =
 
 #[rustfmt::skip]
 pub const FLOATS: &[Row] = &[
-    Row::new("-ffast-math", Switch, |c, _| c.fast_math(true)).help("", "Treat floats as real numbers"),
+    Row::new("-ffast-math", Switch, |c, _| c.fast_math(true))
+        .help("", "Treat floats as real numbers, and in a program subnormal ones as zero"),
     Row::new("-fno-fast-math", Switch, |c, _| c.fast_math(false)),
     Row::new("-Ofast", Switch, |c, _| set(&mut c.common.options.level, OptLevel::O3).and(c.fast_math(true))),
     Row::new("-ffp-model=", Joined, Cc::float_model),
-    Row::new("-ffp-contract=", Joined, |c, v| set(&mut c.code().contraction, choose(v, CONTRACTIONS)?)),
+    Row::new("-ffp-contract=", Joined, |c, v| set(&mut c.code().contraction, choose(v, CONTRACTIONS)?))
+        .help("off|on|fast", "Fuse a multiplication and an addition: never, in one expression, or anywhere"),
+    Row::new("-mdaz-ftz", Switch, |c, _| set(&mut c.source.flushes_subnormals, Some(true))),
+    Row::new("-mno-daz-ftz", Switch, |c, _| set(&mut c.source.flushes_subnormals, Some(false))),
     Row::new("-fmath-errno", Switch, |c, _| set(&mut c.language().has_no_math_errno, false)),
-    Row::new("-fno-math-errno", Switch, |c, _| set(&mut c.language().has_no_math_errno, true)),
-    Row::new("-frounding-math", Switch, |c, _| set(&mut c.source.has_rounding_modes, true)),
+    Row::new("-fno-math-errno", Switch, |c, _| set(&mut c.language().has_no_math_errno, true))
+        .help("", "Let sqrt and its like leave errno alone"),
+    Row::new("-frounding-math", Switch, |c, _| set(&mut c.source.has_rounding_modes, true))
+        .help("", "Allow for a rounding mode that changes at run time"),
     Row::new("-fno-rounding-math", Switch, |c, _| set(&mut c.source.has_rounding_modes, false)),
     Row::new("-ftrapping-math", Switch, |c, _| set(&mut c.source.has_float_exceptions, true)),
     Row::new("-fno-trapping-math", Switch, |c, _| set(&mut c.source.has_float_exceptions, false)),
     Row::new("-ffp-exception-behavior=", Joined, |c, v| {
         set(&mut c.source.has_float_exceptions, choose(v, &[("ignore", false), ("maytrap", true), ("strict", true)])?)
     }),
-    Row::new("-funsafe-math-optimizations", Switch, |c, _| c.relax(UNSAFE, true)),
-    Row::new("-fno-unsafe-math-optimizations", Switch, |c, _| c.relax(UNSAFE, false)),
+    Row::new("-funsafe-math-optimizations", Switch, |c, _| c.unsafe_math(true)),
+    Row::new("-fno-unsafe-math-optimizations", Switch, |c, _| c.unsafe_math(false)),
     Row::new("-ffinite-math-only", Switch, |c, _| c.relax(FINITE, true)),
     Row::new("-fno-finite-math-only", Switch, |c, _| c.relax(FINITE, false)),
     Row::new("-fno-honor-nans", Switch, |c, _| c.relax(FloatFlags::NNAN, true)),
