@@ -18,6 +18,8 @@ pub mod types;
 pub use ast::Unit;
 pub use environment::{CLANG_VERSION, predefined_macros};
 pub use list::{List, Pool};
-pub use lower::{AutoInit, Checks, CodeOptions, DebugLevel, DebugOptions, DebugSource, Fault, lower};
+pub use lower::{
+    AutoInit, Checks, CodeOptions, DebugLevel, DebugOptions, DebugSource, Fault, lower,
+};
 pub use options::{FlexibleArrays, Options};
 pub use parse::{MAX_NESTING, STACK_BYTES, answer, keywords, parse};

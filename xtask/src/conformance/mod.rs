@@ -8,6 +8,7 @@ mod formats;
 mod intrinsics;
 mod lowering;
 mod programs;
+mod toolchain;
 mod unwinding;
 
 use std::ffi::OsStr;
@@ -98,6 +99,7 @@ pub fn run(options: &Options) -> Result<()> {
     checks.extend(lowering::checks());
     checks.extend(intrinsics::checks());
     checks.extend(unwinding::checks());
+    checks.extend(toolchain::checks());
     checks.extend(programs::checks(options.seeds));
     checks.retain(|check| check.name.contains(options.filter.as_deref().unwrap_or("")));
     ensure!(!checks.is_empty(), "no check has such a name");

@@ -1,0 +1,8 @@
+#include "shapes.h"
+#ifndef __wyrm__
+#error another compiler was chosen
+#endif
+#ifndef PRECOMPILED
+#include "prefix.h"
+#endif
+int main(void) { return (int)diagonal(SIDE) != 14; }

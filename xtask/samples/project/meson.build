@@ -1,0 +1,13 @@
+project('shapes', 'c', default_options: ['c_std=c17', 'b_lto=true', 'b_pie=true', 'warning_level=3', 'werror=true'])
+cc = meson.get_compiler('c')
+assert(cc.get_id() == 'clang' and cc.version().version_compare('>=22') and cc.get_linker_id() == 'ld.bfd')
+assert(cc.has_argument('-Wshadow') and cc.has_argument('-Wno-shadow') and cc.has_link_argument('-Wl,-z,now'))
+assert(not (cc.has_argument('-Wno-nonsense') or cc.has_argument('-fnonsense') or cc.has_link_argument('-Wl,--nonsense')))
+assert(cc.has_function('memcpy') and cc.has_function('__builtin_clz') and not cc.has_function('nonsense'))
+assert(cc.has_function_attribute('alloc_size') and not cc.has_function_attribute('dllexport'))
+assert(cc.sizeof('long double') == 16 and cc.alignment('long') == 8 and cc.get_define('__wyrm__') == '1')
+assert(cc.has_header('stdatomic.h') and not cc.has_header('nonsense.h') and not cc.symbols_have_underscore_prefix())
+
+shapes = both_libraries('shapes', 'shapes.c', dependencies: [cc.find_library('m'), dependency('threads')])
+executable('main_SHARED', 'main.c', link_with: shapes.get_shared_lib())
+executable('main_STATIC', 'main.c', link_with: shapes.get_static_lib(), c_pch: 'pch/main_pch.h', c_args: '-DPRECOMPILED')

@@ -1,0 +1,3 @@
+#include "shapes.h"
+#include <math.h>
+double diagonal(double side) { return hypot(side, side); }

@@ -1,0 +1,2 @@
+#include <stddef.h>
+__attribute__((visibility("default"))) double diagonal(double side);
