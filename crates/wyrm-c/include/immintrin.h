@@ -1,4 +1,4 @@
-/* All the intrinsics that wyrm has: those of x86-64-v3, AES and PCLMUL. */
+/* All the intrinsics that wyrm has: those of x86-64-v3, AES, PCLMUL and SHA. */
 
 #ifndef __WYRM_IMMINTRIN_H
 #define __WYRM_IMMINTRIN_H
@@ -7,6 +7,7 @@
 #include <bmiintrin.h>
 #include <f16cintrin.h>
 #include <fmaintrin.h>
+#include <shaintrin.h>
 #include <wmmintrin.h>
 
 #endif

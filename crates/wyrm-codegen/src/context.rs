@@ -10,6 +10,8 @@ use crate::flow::Flow;
 #[derive(Clone, Copy, Debug)]
 pub struct Options<'a> {
     pub format: Format,
+    /// For x86-64: text is in Intel's syntax rather than AT&T's.
+    pub intel_syntax: bool,
     /// Off for `-O0`. A function marked `optnone` is never optimized.
     pub optimize: bool,
     /// Checks each register allocation.

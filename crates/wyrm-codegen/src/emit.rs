@@ -17,6 +17,22 @@ const CODE_ALIGN: u64 = 16;
 /// The top of a loop is aligned if jumps reach it this many times as often as falling through does.
 const ALIGNED_LOOP: f32 = 4.0;
 
+/// Takes an assembler's messages back to the file's own name and lines.
+const END_MARKER: &[u8] = b"\n# 0 \"\" 2\n";
+
+/// Makes an assembler's messages say that what follows is the start of `name`.
+fn line_marker(name: &[u8]) -> Vec<u8> {
+    let mut marker = b"# 1 ".to_vec();
+    wyrm_object::write_string(&mut marker, name);
+    marker.extend(b" 1\n");
+    marker
+}
+
+/// The program's own assembly text, marked so that messages about it call it `name`.
+pub fn quote_assembly(name: &[u8], text: &[u8]) -> Vec<u8> {
+    [&line_marker(name), text, END_MARKER].concat()
+}
+
 /// How a target writes code.
 pub trait Encoder<'a>: DerefMut<Target = Emission<'a>> {
     fn prologue(&mut self) -> Result<(), Error>;
@@ -68,6 +84,7 @@ pub struct Emission<'a> {
     /// jump table of each block.
     label_count: u32,
     call_sites: Vec<CallSite>,
+    unique_count: u64,
     /// The start and end of the code, and its exception table.
     bounds: [Label; 3],
 }
@@ -99,6 +116,7 @@ impl<'a> Emission<'a> {
             marks: None,
             label_count,
             call_sites,
+            unique_count: 0,
             bounds,
         }
     }
@@ -112,6 +130,30 @@ impl<'a> Emission<'a> {
     /// hold the distance from the table to a successor.
     pub fn table(&self, block: Block) -> Label {
         Label(self.label_count + self.function.code.blocks.len() as u32 + block.0)
+    }
+
+    /// A number that no other call gives, in any function of the module.
+    pub fn unique_number(&mut self) -> u64 {
+        // Cantor's pairing keeps it small enough for a numeric label, above those that people use.
+        self.unique_count += 1;
+        let sum = u64::from(self.context.global.0) + self.unique_count;
+        1000 + sum * (sum + 1) / 2 + self.unique_count
+    }
+
+    /// Appends a statement of inline assembly to a chunk of text, between two optional directives.
+    pub fn print_assembly(
+        &mut self,
+        [before, after]: [Option<&str>; 2],
+        print: impl FnOnce(&mut Chunk),
+    ) {
+        let function = &self.context.module.globals[self.context.global].name;
+        let name = [b"<inline asm in ", &function[..], b">"].concat();
+        before.into_iter().for_each(|directive| writeln!(self.chunk, "\t{directive}"));
+        self.chunk.write_source(&line_marker(&name));
+        self.chunk.write_source(b"\t");
+        print(&mut self.chunk);
+        self.chunk.write_source(END_MARKER);
+        after.into_iter().for_each(|directive| writeln!(self.chunk, "\t{directive}"));
     }
 
     fn begin(&mut self) {

@@ -4,8 +4,9 @@ use std::hash::Hash;
 use std::time::{Duration, Instant};
 
 use wyrm_analysis::effects::calls_returns_twice;
-use wyrm_ir::{Builder, FnFlags, Function, GlobalId, Module, Value};
-use wyrm_object::{Architecture, Chunk, FinishedChunk, Format};
+use wyrm_assembler::Machine;
+use wyrm_ir::{Builder, FnFlags, Function, GlobalId, InlineAsm, Module, Value};
+use wyrm_object::{Architecture, FinishedChunk, Format, TextStyle};
 
 use crate::context::{Context, Error, Options};
 use crate::debug::{Description, Marks};
@@ -45,8 +46,15 @@ pub trait Target {
     fn emit<'a>(emission: &mut Emission<'a>, operations: &'a Self::Operations)
     -> Result<(), Error>;
 
-    /// Assembles the module's own assembly text.
-    fn assemble(module: &Module, chunk: &mut Chunk, symbols: &mut Symbols) -> Result<(), Error>;
+    /// The target's part of the assembler.
+    fn assembler() -> impl Machine;
+
+    /// Whether a statement of inline assembly can be emitted as bytes. A module with one that
+    /// cannot must be emitted as text, as must a module with assembly of its own.
+    fn is_self_contained(asm: &InlineAsm) -> bool;
+
+    /// How the module's text starts, and which names it must quote.
+    fn text_style<'a>(module: &'a Module, options: &Options) -> TextStyle<'a>;
 }
 
 /// A function's machine code, ready for [`write_object`](crate::write_object).

@@ -26,7 +26,7 @@ const X86_NOPS: [&[u8]; 10] = [
 
 impl Architecture {
     /// Appends `count` bytes of instructions that do nothing.
-    pub(crate) fn write_nops(self, out: &mut Vec<u8>, mut count: usize) {
+    pub fn write_nops(self, out: &mut Vec<u8>, mut count: usize) {
         let nops = match self {
             Self::X86_64 => &X86_NOPS,
         };
@@ -37,7 +37,7 @@ impl Architecture {
         }
     }
 
-    pub(crate) fn frame_conventions(self) -> FrameConventions {
+    pub fn frame_conventions(self) -> FrameConventions {
         match self {
             Self::X86_64 => FrameConventions {
                 data_alignment: -8,
@@ -56,7 +56,7 @@ impl Architecture {
         }
     }
 
-    pub(crate) fn elf_unwind_section_type(self) -> elf::SectionType {
+    pub fn elf_unwind_section_type(self) -> elf::SectionType {
         match self {
             Self::X86_64 => elf::SHT_X86_64_UNWIND,
         }
@@ -90,5 +90,7 @@ fn x86_relocation(kind: FixupKind) -> elf::RelocationType {
         FixupKind::TlsModuleOffset64 => elf::R_X86_64_DTPOFF64,
         FixupKind::TlsInitialExec => elf::R_X86_64_GOTTPOFF,
         FixupKind::TlsLocalExec => elf::R_X86_64_TPOFF32,
+        FixupKind::TlsLocalExec64 => elf::R_X86_64_TPOFF64,
+        FixupKind::GotOffset64 => elf::R_X86_64_GOTOFF64,
     }
 }

@@ -1,24 +1,23 @@
 //! Writes an object as text for the GNU assembler.
 
-use object::elf;
+use std::borrow::Cow;
 
 use crate::contents::{Contents, Definition, PlacedSection};
 use crate::error::{Error, lossy};
 use crate::finished::Part;
 use crate::fixup::{Label, SymbolId, Target};
 use crate::listing::{self, Hole, Listing};
+use crate::section::{SECTION_FLAG_LETTERS, SECTION_TYPE_NAMES};
 use crate::symbol::{Binding, SymbolKind, Visibility};
 
-const FLAG_LETTERS: [(elf::SectionFlags, u8); 8] = [
-    (elf::SHF_ALLOC, b'a'),
-    (elf::SHF_WRITE, b'w'),
-    (elf::SHF_EXECINSTR, b'x'),
-    (elf::SHF_MERGE, b'M'),
-    (elf::SHF_STRINGS, b'S'),
-    (elf::SHF_TLS, b'T'),
-    (elf::SHF_GROUP, b'G'),
-    (elf::SHF_GNU_RETAIN, b'R'),
-];
+/// What assembly text needs beyond the object's contents.
+#[derive(Default)]
+pub struct TextStyle<'a> {
+    /// Source text that comes before everything else, in the text section.
+    pub preamble: Cow<'a, [u8]>,
+    /// Whether a name would be taken for a register or an operator unless it is quoted.
+    pub is_reserved_word: Option<fn(&[u8]) -> bool>,
+}
 
 pub(crate) fn write(contents: &Contents<'_>) -> Result<Vec<u8>, Error> {
     let mut writer = Writer {
@@ -27,10 +26,12 @@ pub(crate) fn write(contents: &Contents<'_>) -> Result<Vec<u8>, Error> {
         section: None,
         is_mentioned: vec![false; contents.symbols.len()],
     };
+    contents.required.iter().for_each(|id| writer.is_mentioned[id.0 as usize] = true);
     writer.put("\t.file\t");
     listing::write_string(&mut writer.out, contents.source_name);
     writer.put("\n");
     contents.line_files.iter().for_each(|files| files.write_directives(&mut writer.out));
+    writer.out.extend_from_slice(&contents.text_style.preamble);
     for chunk in 0..contents.chunks.len() {
         writer.chunk(chunk)?;
     }
@@ -57,7 +58,15 @@ impl Writer<'_> {
     fn name(&mut self, prefix: &[u8], name: &[u8]) -> Result<(), Error> {
         let bytes = || prefix.iter().chain(name).copied();
         let is_plain = |byte: u8| byte.is_ascii_alphanumeric() || matches!(byte, b'_' | b'.');
-        if bytes().all(is_plain) && bytes().next().is_some_and(|first| !first.is_ascii_digit()) {
+        let is_reserved = self
+            .contents
+            .text_style
+            .is_reserved_word
+            .is_some_and(|test| prefix.is_empty() && test(name));
+        if !is_reserved
+            && bytes().all(is_plain)
+            && bytes().next().is_some_and(|first| !first.is_ascii_digit())
+        {
             self.out.extend(bytes());
             return Ok(());
         }
@@ -97,12 +106,15 @@ impl Writer<'_> {
         let symbol = self.contents.symbol(id);
         match symbol.binding {
             Binding::Private | Binding::Local => {}
+            // Inline assembly may define it, and then it is as local as that says.
+            Binding::Global if matches!(self.contents.definition(id), Definition::None) => {}
             Binding::Global => self.directive(".globl", id, "\n")?,
             Binding::Weak => self.directive(".weak", id, "\n")?,
         }
         match symbol.visibility {
             Visibility::Default => {}
             Visibility::Hidden => self.directive(".hidden", id, "\n")?,
+            Visibility::Internal => self.directive(".internal", id, "\n")?,
             Visibility::Protected => self.directive(".protected", id, "\n")?,
         }
         match symbol.kind {
@@ -125,10 +137,14 @@ impl Writer<'_> {
         self.name(b"", &section.name)?;
         self.put(",\"");
         self.out.extend(
-            FLAG_LETTERS.iter().filter(|(flag, _)| flags.0 & flag.0 != 0).map(|pair| pair.1),
+            SECTION_FLAG_LETTERS
+                .iter()
+                .filter(|(flag, _)| flags.0 & flag.0 != 0)
+                .map(|pair| pair.1),
         );
         self.put("\",@");
-        self.put(section.kind.elf_type().1);
+        let named = SECTION_TYPE_NAMES.iter().find(|pair| pair.0 == section.kind.elf_type());
+        self.put(named.map_or("progbits", |pair| pair.1));
         if section.kind.is_mergeable() {
             self.put(&format!(",{}", section.kind.entry_size()));
         }
@@ -197,6 +213,11 @@ impl Writer<'_> {
             Definition::Chunk(_) => Ok(()),
             Definition::None if !self.is_mentioned[id.0 as usize] => Ok(()),
             Definition::None | Definition::Label { .. } => self.attributes(id),
+            Definition::Absolute { value, size } => {
+                self.attributes(id)?;
+                self.directive(".set", id, &format!(", {value}\n"))?;
+                self.directive(".size", id, &format!(", {size}\n"))
+            }
             Definition::Common { size, alignment } => {
                 self.attributes(id)?;
                 self.directive(".comm", id, &format!(",{size},{alignment}\n"))

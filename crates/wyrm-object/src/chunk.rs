@@ -4,13 +4,12 @@ use std::fmt;
 
 use crate::architecture::Architecture;
 use crate::error::Error;
-use crate::finished::{FinishedChunk, Format, Part, Piece, SymbolFact};
-use crate::fixup::{Fixup, FixupKind, Label, SymbolId, Target};
+use crate::finished::{FinishedChunk, Format, Part, Piece};
+use crate::fixup::{Fixup, FixupKind, Label, Target};
 use crate::frame::{self, Cfi, Frame};
 use crate::lines::{self, Row};
 use crate::listing::Listing;
-use crate::stream::{Branch, Gap, Position, Stream};
-use crate::symbol::Attribute;
+use crate::stream::{Gap, Position, Stream};
 
 /// Shorter runs of zeros are stored as ordinary bytes.
 const LONG_ZERO_RUN: u64 = 256;
@@ -26,8 +25,7 @@ struct OpenPart {
 /// One function or variable under construction.
 ///
 /// Most methods serve both formats. An instruction encoder asks [`is_text`](Self::is_text) and then
-/// uses either [`fixup_ahead`](Self::fixup_ahead) and [`branch`](Self::branch), or `write!` and
-/// [`write_reference`](Self::write_reference).
+/// uses either [`stream`](Self::stream), or `write!` and [`write_reference`](Self::write_reference).
 #[derive(Debug)]
 pub struct Chunk {
     architecture: Architecture,
@@ -35,7 +33,6 @@ pub struct Chunk {
     parts: [OpenPart; 3],
     current: Part,
     labels: Vec<Option<(Part, Position)>>,
-    symbols: Vec<(SymbolId, SymbolFact)>,
     frame: Option<Frame>,
     frame_changes: Vec<(Position, Cfi)>,
     rows: Vec<(Position, Row)>,
@@ -49,7 +46,6 @@ impl Chunk {
             parts: Default::default(),
             current: Part::Main,
             labels: Vec::new(),
-            symbols: Vec::new(),
             frame: None,
             frame_changes: Vec::new(),
             rows: Vec::new(),
@@ -74,8 +70,9 @@ impl Chunk {
         self.parts[part as usize].is_used = true;
     }
 
+    /// For bytes only: the current part, for an instruction encoder to append to.
     #[inline]
-    fn stream(&mut self) -> &mut Stream {
+    pub fn stream(&mut self) -> &mut Stream {
         &mut self.parts[self.current as usize].stream
     }
 
@@ -100,31 +97,6 @@ impl Chunk {
         if self.is_text() {
             self.listing().definition(label.into());
         }
-    }
-
-    /// Defines a further symbol at the current position, as a label in assembly source does.
-    pub fn bind_symbol(&mut self, symbol: SymbolId) {
-        let position = self.stream().position();
-        let label = self.hidden_label(self.current, position);
-        self.symbols.push((symbol, SymbolFact::Starts(label)));
-        if self.is_text() {
-            self.listing().definition(symbol.into());
-        }
-    }
-
-    /// Makes the current position the end of a symbol that was bound in this part.
-    pub fn end_symbol(&mut self, symbol: SymbolId) {
-        let position = self.stream().position();
-        let label = self.hidden_label(self.current, position);
-        self.symbols.push((symbol, SymbolFact::Ends(label)));
-        if self.is_text() {
-            self.listing().size(symbol);
-        }
-    }
-
-    /// Changes what was declared about a symbol, once the chunk is placed.
-    pub fn set_attribute(&mut self, symbol: SymbolId, attribute: Attribute) {
-        self.symbols.push((symbol, SymbolFact::Has(attribute)));
     }
 
     /// A label that assembly text does not show.
@@ -247,33 +219,23 @@ impl Chunk {
         }
     }
 
-    /// For bytes only: marks a field that starts `offset` bytes into what is appended next.
-    pub fn fixup_ahead(&mut self, offset: usize, kind: FixupKind, target: Target, addend: i64) {
-        debug_assert!(!self.is_text());
-        self.stream().push_fixup(Fixup {
-            offset: offset as u64,
-            kind,
-            target,
-            minus: None,
-            addend,
-        });
+    /// For bytes only: appends a stream that was built elsewhere. `translate` gives the meaning here
+    /// of each target there.
+    pub fn append(&mut self, stream: &Stream, translate: impl Fn(Target) -> Target) {
+        let part = &mut self.parts[self.current as usize];
+        part.alignment = part.alignment.max(part.stream.append(stream, translate));
     }
 
-    /// For bytes only: appends the start of a buffer. Copying all of a small one and then dropping the
-    /// rest is faster than a copy of unknown length.
-    #[inline]
-    pub fn first_bytes<const N: usize>(&mut self, buffer: &[u8; N], length: usize) {
-        debug_assert!(!self.is_text());
-        let bytes = &mut self.stream().bytes;
-        let end = bytes.len() + length;
-        bytes.extend_from_slice(buffer);
-        bytes.truncate(end);
+    /// For bytes only: a new label at a position in the stream that is appended next.
+    pub fn label_ahead(&mut self, position: Position) -> Label {
+        let position = position.after(self.stream().position());
+        self.hidden_label(self.current, position)
     }
 
-    /// For bytes only: appends the shortest form of a branch that reaches `target`.
-    pub fn branch(&mut self, forms: &'static Branch, target: Label) {
-        debug_assert!(!self.is_text());
-        self.stream().push_gap(Gap::Branch { forms, target, is_long: false });
+    /// For text only: appends bytes as they are, to be read as assembly source.
+    pub fn write_source(&mut self, text: &[u8]) {
+        debug_assert!(self.is_text());
+        self.listing().text.extend_from_slice(text);
     }
 
     /// For text only: appends raw text. This makes `write!(chunk, ...)` work.
@@ -308,7 +270,6 @@ impl Chunk {
             frame_start,
             frame_instructions: self.encode_frame_changes(),
             line_program: self.encode_rows(),
-            symbols: self.symbols,
         };
         for (part, mut open) in
             Part::ALL.into_iter().zip(self.parts).filter(|(_, open)| open.is_used)

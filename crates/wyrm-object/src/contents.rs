@@ -3,6 +3,7 @@
 use object::elf::SectionFlags;
 
 use crate::architecture::Architecture;
+use crate::assembly::TextStyle;
 use crate::error::{Error, lossy};
 use crate::finished::FinishedChunk;
 use crate::fixup::{Label, SymbolId, Target};
@@ -25,6 +26,10 @@ pub(crate) enum Definition {
     Label {
         chunk: usize,
         label: Label,
+        size: u64,
+    },
+    Absolute {
+        value: u64,
         size: u64,
     },
     Alias {
@@ -65,6 +70,9 @@ pub(crate) struct Contents<'a> {
     /// Each personality routine, and the word that points to it.
     pub personality_pointers: Vec<(SymbolId, SymbolId)>,
     pub line_files: Option<LineFiles>,
+    /// Symbols that are listed even if they are unused.
+    pub required: Vec<SymbolId>,
+    pub text_style: TextStyle<'a>,
 }
 
 impl<'a> Contents<'a> {
@@ -126,8 +134,8 @@ impl<'a> Contents<'a> {
                     (current, total) = (target, total.wrapping_add_signed(offset));
                     continue;
                 }
-                Definition::None | Definition::Common { .. } if current == id => return Ok(None),
-                Definition::None | Definition::Common { .. } => break,
+                _ if current == id => return Ok(None),
+                _ => break,
             };
             return Ok(Some(Location { offset: start.offset.wrapping_add(total), ..start }));
         }

@@ -2,8 +2,8 @@
 
 use crate::fixup::{Fixup, Label, SymbolId};
 use crate::frame::Frame;
+use crate::lines::{self, Row};
 use crate::listing::{Hole, Listing};
-use crate::symbol::Attribute;
 
 /// The kind of file being written.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
@@ -39,21 +39,12 @@ pub(crate) struct Piece {
     pub listing: Listing,
 }
 
-/// What a chunk says about a symbol other than its own.
-#[derive(Debug, Clone, Copy)]
-pub(crate) enum SymbolFact {
-    Starts(Label),
-    Ends(Label),
-    Has(Attribute),
-}
-
 /// The result of [`Chunk::finish`](crate::Chunk::finish).
-#[derive(Debug)]
+#[derive(Debug, Default)]
 pub struct FinishedChunk {
     /// The parts that are used. The main part is first.
     pub(crate) pieces: Vec<(Part, Piece)>,
     pub(crate) labels: Vec<Option<(Part, u64)>>,
-    pub(crate) symbols: Vec<(SymbolId, SymbolFact)>,
     pub(crate) frame: Option<Frame>,
     /// A label at the start of the main part, if there is a frame or a line program.
     pub(crate) frame_start: Option<Label>,
@@ -62,6 +53,25 @@ pub struct FinishedChunk {
 }
 
 impl FinishedChunk {
+    /// Contents that were laid out elsewhere: `bytes`, then zeros up to `size`. The only label is
+    /// label zero, at the start.
+    pub fn laid_out(bytes: Vec<u8>, size: u64, alignment: u64, fixups: Vec<Fixup>) -> Self {
+        let piece = Piece { bytes, size, alignment, fixups, listing: Listing::default() };
+        Self {
+            pieces: vec![(Part::Main, piece)],
+            labels: vec![Some((Part::Main, 0))],
+            ..Self::default()
+        }
+    }
+
+    /// Gives contents that were laid out elsewhere their rows of the line table, with offsets.
+    pub fn set_lines(&mut self, rows: &[(u64, Row)]) {
+        if !rows.is_empty() {
+            self.line_program = lines::encode_sequence(rows.iter().copied(), self.size());
+            self.frame_start = Some(Label(0));
+        }
+    }
+
     /// The size of the main part. Zero for assembly text, whose layout the assembler decides.
     pub fn size(&self) -> u64 {
         self.pieces[0].1.size
@@ -100,7 +110,6 @@ impl FinishedChunk {
                 });
             }
         }
-        self.symbols.iter_mut().for_each(|(symbol, _)| renumber(Some(symbol)));
         renumber(self.frame.as_mut().and_then(|frame| frame.personality.as_mut()));
     }
 }

@@ -73,6 +73,9 @@ pub enum FixupKind {
     TlsInitialExec,
     /// A variable's offset from the thread pointer.
     TlsLocalExec,
+    TlsLocalExec64,
+    /// The distance from the global offset table to the target.
+    GotOffset64,
 }
 
 impl FixupKind {
@@ -81,7 +84,8 @@ impl FixupKind {
         match self {
             Self::Absolute8 | Self::Relative8 => 1,
             Self::Absolute16 | Self::Relative16 => 2,
-            Self::Absolute64 | Self::Relative64 | Self::TlsModuleOffset64 => 8,
+            Self::Absolute64 | Self::Relative64 | Self::GotOffset64 => 8,
+            Self::TlsModuleOffset64 | Self::TlsLocalExec64 => 8,
             _ => 4,
         }
     }
@@ -107,7 +111,7 @@ impl FixupKind {
     }
 
     /// Whether the value is the distance to the target, and so is known within one section.
-    pub(crate) const fn is_distance(self) -> bool {
+    pub const fn is_distance(self) -> bool {
         use FixupKind::*;
         matches!(self, Relative8 | Relative16 | Relative32 | Relative64 | Plt32)
     }
@@ -117,6 +121,13 @@ impl FixupKind {
         use FixupKind::*;
         self.is_distance()
             || matches!(self, Absolute8 | Absolute16 | Absolute32 | Absolute32Signed | Absolute64)
+    }
+
+    /// Whether the target must be a thread-local variable.
+    pub const fn is_thread_local(self) -> bool {
+        use FixupKind::*;
+        matches!(self, TlsGeneralDynamic | TlsLocalDynamic | TlsModuleOffset32 | TlsModuleOffset64)
+            || matches!(self, TlsInitialExec | TlsLocalExec | TlsLocalExec64)
     }
 
     /// What follows a symbol in assembly text to ask for this kind.
@@ -129,13 +140,14 @@ impl FixupKind {
             TlsLocalDynamic => "@TLSLD",
             TlsModuleOffset32 | TlsModuleOffset64 => "@DTPOFF",
             TlsInitialExec => "@GOTTPOFF",
-            TlsLocalExec => "@TPOFF",
+            TlsLocalExec | TlsLocalExec64 => "@TPOFF",
+            GotOffset64 => "@GOTOFF",
             _ => "",
         }
     }
 
     /// Stores `value` in the field at the start of `bytes`.
-    pub(crate) fn store(self, value: i64, bytes: &mut [u8]) -> Result<(), Error> {
+    pub fn store(self, value: i64, bytes: &mut [u8]) -> Result<(), Error> {
         if !self.holds(value) {
             return Err(Error::OutOfRange { value, bytes: self.size() });
         }
@@ -147,13 +159,14 @@ impl FixupKind {
     pub fn holds(self, value: i64) -> bool {
         let unused = 64 - 8 * self.size();
         let fits_signed = value << unused >> unused == value;
-        fits_signed || (!self.is_distance() && value.leading_zeros() as usize >= unused)
+        let is_signed = self.is_distance() || self == Self::Absolute32Signed;
+        fits_signed || (!is_signed && value.leading_zeros() as usize >= unused)
     }
 }
 
 /// A field whose value is `target + addend`, less the address of `minus` if there is one.
 #[derive(Debug, Clone, Copy)]
-pub(crate) struct Fixup {
+pub struct Fixup {
     pub offset: u64,
     pub kind: FixupKind,
     pub target: Target,

@@ -41,15 +41,15 @@ pub enum Cfi {
 }
 
 /// The part of the rules that all functions of an architecture share.
-pub(crate) struct FrameConventions {
+pub struct FrameConventions {
     pub data_alignment: i32,
-    pub return_address: u16,
+    pub return_address: u8,
     pub on_entry: &'static [Cfi],
 }
 
 impl Cfi {
     /// Appends the `DW_CFA_*` instruction.
-    pub(crate) fn encode(self, conventions: &FrameConventions, out: &mut Vec<u8>) {
+    pub fn encode(self, conventions: &FrameConventions, out: &mut Vec<u8>) {
         let mut put = |opcode: u8, operands: &[u32]| {
             out.push(opcode);
             operands.iter().for_each(|&operand| write_uleb128(out, operand.into()));
@@ -88,7 +88,7 @@ impl fmt::Display for Cfi {
 }
 
 /// Appends the instruction that moves the current address `distance` bytes on.
-pub(crate) fn encode_advance(out: &mut Vec<u8>, distance: u32) {
+pub fn encode_advance(out: &mut Vec<u8>, distance: u32) {
     let (opcode, size) = match distance {
         0 => return,
         1..0x40 => (0x40 | distance as u8, 0),

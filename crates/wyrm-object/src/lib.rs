@@ -35,15 +35,23 @@ mod object;
 mod section;
 mod stream;
 mod symbol;
+mod unwind;
 
 pub use crate::architecture::Architecture;
+pub use crate::assembly::TextStyle;
 pub use crate::chunk::Chunk;
 pub use crate::error::Error;
 pub use crate::finished::{FinishedChunk, Format, Part};
-pub use crate::fixup::{FixupKind, Label, SymbolId, Target};
-pub use crate::frame::{Cfi, Frame, write_sleb128, write_uleb128};
+pub use crate::fixup::{Fixup, FixupKind, Label, SymbolId, Target};
+pub use crate::frame::{
+    Cfi, Frame, FrameConventions, encode_advance, write_sleb128, write_uleb128,
+};
 pub use crate::lines::{LineFile, LineFiles, Row, RowFlags};
+pub use crate::listing::write_string;
 pub use crate::object::Object;
-pub use crate::section::{Section, SectionKind};
-pub use crate::stream::{Branch, BranchForm};
-pub use crate::symbol::{Attribute, Binding, Symbol, SymbolKind, Visibility};
+pub use crate::section::{
+    SECTION_FLAG_LETTERS, SECTION_TYPE_NAMES, Section, SectionAttributes, SectionKind,
+};
+pub use crate::stream::{Branch, BranchForm, Gap, Position, Stream};
+pub use crate::symbol::{Binding, Symbol, SymbolKind, Visibility};
+pub use crate::unwind::{EncodedPointer, UnwindProperties, UnwindReader, UnwindTable};

@@ -42,15 +42,6 @@ impl Listing {
         self.text.extend_from_slice(b":\n");
     }
 
-    /// Says that a symbol ends here.
-    pub fn size(&mut self, symbol: SymbolId) {
-        for text in ["\t.size\t", ", .-"] {
-            self.text.extend_from_slice(text.as_bytes());
-            self.name(symbol.into());
-        }
-        self.text.push(b'\n');
-    }
-
     pub fn bytes(&mut self, bytes: &[u8]) {
         match bytes {
             [] => {}
@@ -116,7 +107,7 @@ pub(crate) fn print(out: &mut Vec<u8>, text: fmt::Arguments<'_>) {
 }
 
 /// Appends a string literal that stands for exactly these bytes.
-pub(crate) fn write_string(out: &mut Vec<u8>, bytes: &[u8]) {
+pub fn write_string(out: &mut Vec<u8>, bytes: &[u8]) {
     out.push(b'"');
     for &byte in bytes {
         match byte {

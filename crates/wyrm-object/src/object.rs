@@ -5,18 +5,19 @@ use std::borrow::Cow;
 use rustc_hash::FxHashMap;
 
 use crate::architecture::Architecture;
+use crate::assembly::TextStyle;
 use crate::chunk::Chunk;
 use crate::contents::{Contents, Definition, Location, PlacedChunk, PlacedSection};
 use crate::error::{Error, lossy};
-use crate::finished::{FinishedChunk, Format, Part, SymbolFact};
+use crate::finished::{FinishedChunk, Format, Part};
 use crate::fixup::{FixupKind, SymbolId};
 use crate::lines::LineFiles;
 use crate::section::{Section, SectionKind};
 use crate::symbol::{Binding, Symbol, SymbolKind, Visibility};
 use crate::{assembly, elf};
 
-/// Name, comdat and retention: what makes two sections the same.
-type SectionKey<'a> = (Cow<'a, [u8]>, Option<Cow<'a, [u8]>>, bool);
+/// Name, comdat, retention and number: what makes two sections the same.
+type SectionKey<'a> = (Cow<'a, [u8]>, Option<Cow<'a, [u8]>>, bool, Option<u32>);
 
 /// An object file under construction. It borrows names for `'a`.
 pub struct Object<'a> {
@@ -38,6 +39,8 @@ impl<'a> Object<'a> {
             chunks: Vec::new(),
             personality_pointers: Vec::new(),
             line_files: None,
+            required: Vec::new(),
+            text_style: TextStyle::default(),
         };
         Self { format, contents, section_indices: FxHashMap::default(), error: None }
     }
@@ -74,6 +77,20 @@ impl<'a> Object<'a> {
     /// Asks for a line table, which goes after whatever else `.debug_line` is given.
     pub fn set_line_files(&mut self, files: LineFiles) {
         self.contents.line_files = Some(files);
+    }
+
+    /// Defines `symbol` as a number.
+    pub fn define_absolute(&mut self, symbol: SymbolId, value: u64, size: u64) {
+        self.set_definition(symbol, Definition::Absolute { value, size });
+    }
+
+    /// Lists a symbol even if nothing defines it or refers to it.
+    pub fn require(&mut self, symbol: SymbolId) {
+        self.contents.required.push(symbol);
+    }
+
+    pub fn set_text_style(&mut self, style: TextStyle<'a>) {
+        self.contents.text_style = style;
     }
 
     /// The contents of the file.
@@ -130,27 +147,6 @@ impl<'a> Object<'a> {
             placed.alignment = placed.alignment.max(piece.alignment);
             placed.members.push((index, piece_index));
         }
-        for &(inner, fact) in &chunk.symbols {
-            match (fact, &mut self.contents.definitions[inner.0 as usize]) {
-                (SymbolFact::Starts(label), _) => {
-                    self.set_definition(inner, Definition::Label { chunk: index, label, size: 0 })
-                }
-                (SymbolFact::Ends(end), Definition::Label { chunk: owner, label, size })
-                    if *owner == index =>
-                {
-                    *size = chunk
-                        .offset(end)
-                        .zip(chunk.offset(*label))
-                        .map_or(0, |(end, start)| end.saturating_sub(start));
-                }
-                (SymbolFact::Ends(_), _) => {
-                    _ = self.error.get_or_insert(self.contents.undefined(inner))
-                }
-                (SymbolFact::Has(attribute), _) => {
-                    self.contents.symbols[inner.0 as usize].set(attribute)
-                }
-            }
-        }
         let personality = chunk.frame.and_then(|frame| frame.personality);
         self.contents.chunks.push(PlacedChunk { chunk, symbol, starts });
         if let Some(routine) = personality {
@@ -182,7 +178,7 @@ impl<'a> Object<'a> {
     fn section_index(&mut self, section: Section<'a>) -> usize {
         let sections = &mut self.contents.sections;
         let flags = section.elf_flags();
-        let key = (section.name.clone(), section.comdat.clone(), section.retain);
+        let key = (section.name.clone(), section.comdat.clone(), section.retain, section.unique);
         let index = *self.section_indices.entry(key).or_insert_with(|| {
             sections.push(PlacedSection {
                 section,

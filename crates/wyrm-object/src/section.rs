@@ -4,6 +4,63 @@ use std::borrow::Cow;
 
 use object::elf;
 
+use crate::fixup::SymbolId;
+
+/// How assembly text spells the flags of a section.
+pub const SECTION_FLAG_LETTERS: [(elf::SectionFlags, u8); 10] = [
+    (elf::SHF_ALLOC, b'a'),
+    (elf::SHF_WRITE, b'w'),
+    (elf::SHF_EXECINSTR, b'x'),
+    (elf::SHF_MERGE, b'M'),
+    (elf::SHF_STRINGS, b'S'),
+    (elf::SHF_TLS, b'T'),
+    (elf::SHF_LINK_ORDER, b'o'),
+    (elf::SHF_GROUP, b'G'),
+    (elf::SHF_GNU_RETAIN, b'R'),
+    (elf::SHF_EXCLUDE, b'e'),
+];
+
+/// How assembly text spells the type of a section.
+pub const SECTION_TYPE_NAMES: [(elf::SectionType, &str); 7] = [
+    (elf::SHT_PROGBITS, "progbits"),
+    (elf::SHT_NOBITS, "nobits"),
+    (elf::SHT_NOTE, "note"),
+    (elf::SHT_INIT_ARRAY, "init_array"),
+    (elf::SHT_FINI_ARRAY, "fini_array"),
+    (elf::SHT_PREINIT_ARRAY, "preinit_array"),
+    (elf::SHT_X86_64_UNWIND, "unwind"),
+];
+
+/// The header of a section, as assembly source gives it.
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub struct SectionAttributes {
+    pub elf_type: elf::SectionType,
+    pub flags: elf::SectionFlags,
+    pub entry_size: u32,
+    /// A symbol in the section that this one is kept and ordered with.
+    pub linked_to: Option<SymbolId>,
+}
+
+impl SectionAttributes {
+    /// What a section has by its name alone.
+    pub fn implied_by(name: &[u8]) -> Self {
+        let kind = match name {
+            b".init" | b".fini" => SectionKind::Text,
+            b".data1" | b".ctors" | b".dtors" => SectionKind::Data,
+            b".rodata1" => SectionKind::ReadOnly,
+            b".note.GNU-stack" | b".debug_str" => SectionKind::Metadata,
+            _ => kind_implied_by(name).unwrap_or(SectionKind::Metadata),
+        };
+        let flags = if kind == SectionKind::Note { elf::SectionFlags(0) } else { kind.elf_flags() };
+        Self { elf_type: kind.elf_type(), flags, entry_size: 0, linked_to: None }
+    }
+}
+
+fn kind_implied_by(name: &[u8]) -> Option<SectionKind> {
+    let extends = |standard| matches!(name.strip_prefix(standard), Some([] | [b'.', ..]));
+    STANDARD_NAMES.iter().find(|standard| extends(standard.1)).map(|standard| standard.0)
+}
+
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 pub enum SectionKind {
     Text,
@@ -28,6 +85,7 @@ pub enum SectionKind {
     Metadata,
     /// Terminated strings that are not loaded, and that the linker may merge.
     MetadataStrings,
+    Stated(SectionAttributes),
 }
 
 /// The usual section of each kind. A name that extends one of these implies its kind.
@@ -49,30 +107,31 @@ const STANDARD_NAMES: [(SectionKind, &[u8]); 13] = [
 
 impl SectionKind {
     pub(crate) fn is_zeroed(self) -> bool {
-        matches!(self, Self::Zeroed | Self::ThreadZeroed)
+        self.elf_type() == elf::SHT_NOBITS
     }
 
     pub(crate) fn is_mergeable(self) -> bool {
-        matches!(self, Self::Strings(_) | Self::Constants(_) | Self::MetadataStrings)
+        self.elf_flags().0 & elf::SHF_MERGE.0 != 0
     }
 
     pub(crate) fn entry_size(self) -> u64 {
         match self {
             Self::Strings(size) | Self::Constants(size) => size.into(),
             Self::MetadataStrings => 1,
+            Self::Stated(attributes) => attributes.entry_size.into(),
             _ => 0,
         }
     }
 
-    /// The ELF type and its name in assembly text.
-    pub(crate) fn elf_type(self) -> (elf::SectionType, &'static str) {
+    pub(crate) fn elf_type(self) -> elf::SectionType {
         match self {
-            Self::Zeroed | Self::ThreadZeroed => (elf::SHT_NOBITS, "nobits"),
-            Self::InitArray => (elf::SHT_INIT_ARRAY, "init_array"),
-            Self::FiniArray => (elf::SHT_FINI_ARRAY, "fini_array"),
-            Self::PreinitArray => (elf::SHT_PREINIT_ARRAY, "preinit_array"),
-            Self::Note => (elf::SHT_NOTE, "note"),
-            _ => (elf::SHT_PROGBITS, "progbits"),
+            Self::Zeroed | Self::ThreadZeroed => elf::SHT_NOBITS,
+            Self::InitArray => elf::SHT_INIT_ARRAY,
+            Self::FiniArray => elf::SHT_FINI_ARRAY,
+            Self::PreinitArray => elf::SHT_PREINIT_ARRAY,
+            Self::Note => elf::SHT_NOTE,
+            Self::Stated(attributes) => attributes.elf_type,
+            _ => elf::SHT_PROGBITS,
         }
     }
 
@@ -80,6 +139,7 @@ impl SectionKind {
         match self {
             Self::Metadata => elf::SectionFlags(0),
             Self::MetadataStrings => elf::SHF_MERGE | elf::SHF_STRINGS,
+            Self::Stated(attributes) => attributes.flags,
             Self::Text => elf::SHF_ALLOC | elf::SHF_EXECINSTR,
             Self::ReadOnly | Self::Note => elf::SHF_ALLOC,
             Self::Strings(_) => elf::SHF_ALLOC | elf::SHF_MERGE | elf::SHF_STRINGS,
@@ -99,11 +159,13 @@ pub struct Section<'a> {
     pub comdat: Option<Cow<'a, [u8]>>,
     /// Whether the linker must keep the section even if nothing refers to it.
     pub retain: bool,
+    /// Tells apart sections that would otherwise be one.
+    pub unique: Option<u32>,
 }
 
 impl<'a> Section<'a> {
-    pub(crate) fn new(name: impl Into<Cow<'a, [u8]>>, kind: SectionKind) -> Self {
-        Self { name: name.into(), kind, comdat: None, retain: false }
+    pub fn new(name: impl Into<Cow<'a, [u8]>>, kind: SectionKind) -> Self {
+        Self { name: name.into(), kind, comdat: None, retain: false, unique: None }
     }
 
     /// The usual section for contents of this kind, such as `.text`.
@@ -134,12 +196,10 @@ impl<'a> Section<'a> {
     pub fn named(name: impl Into<Cow<'a, [u8]>>, contents: SectionKind) -> Self {
         use SectionKind::*;
         let name = name.into();
-        let extends = |standard| matches!(name.strip_prefix(standard), Some([] | [b'.', ..]));
-        let implied = STANDARD_NAMES.iter().find(|standard| extends(standard.1));
-        let kind = match (implied, contents) {
-            (None | Some((ReadOnly | Data, _)), Text) => Text,
-            (None | Some((ReadOnly, _)), Zeroed | Data | ReadOnlyAfterRelocation) => Data,
-            (Some(&(kind, _)), _) => kind,
+        let kind = match (kind_implied_by(&name), contents) {
+            (None | Some(ReadOnly | Data), Text) => Text,
+            (None | Some(ReadOnly), Zeroed | Data | ReadOnlyAfterRelocation) => Data,
+            (Some(kind), _) => kind,
             (None, Strings(_) | Constants(_)) => ReadOnly,
             (None, ThreadZeroed) => ThreadData,
             (None, kind) => kind,

@@ -6,7 +6,7 @@
 
 use crate::architecture::Architecture;
 use crate::error::{Error, MAX_SIZE};
-use crate::fixup::{Fixup, FixupKind, Label};
+use crate::fixup::{Fixup, FixupKind, Label, Target};
 
 const RELAXATION_ROUNDS: usize = 16;
 
@@ -28,21 +28,38 @@ pub struct Branch {
 }
 
 /// A place in a stream, before the sizes of the gaps are known.
-#[derive(Debug, Clone, Copy)]
-pub(crate) struct Position {
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub struct Position {
     bytes: u32,
     gaps: u32,
 }
 
 impl Position {
     pub const START: Self = Self { bytes: 0, gaps: 0 };
+
+    /// Where this position is once its stream has been appended to another at `start`.
+    pub fn after(self, start: Self) -> Self {
+        Self { bytes: start.bytes + self.bytes, gaps: start.gaps + self.gaps }
+    }
+
+    /// The number of gaps before this position, and of bytes outside them. The distance between two
+    /// positions with the same gaps is known at once.
+    pub fn gaps_and_bytes(self) -> (u32, u32) {
+        (self.gaps, self.bytes)
+    }
+
+    /// The place that many bytes on, whatever gaps lie between.
+    pub fn plus(self, distance: i64) -> Option<Self> {
+        Some(Self { bytes: self.bytes.checked_add_signed(distance.try_into().ok()?)?, ..self })
+    }
 }
 
 #[derive(Debug, Clone, Copy)]
-pub(crate) enum Gap {
+pub enum Gap {
     Branch {
         forms: &'static Branch,
-        target: Label,
+        /// Only a label can be near enough for the short form.
+        target: Target,
         is_long: bool,
     },
     Padding {
@@ -55,7 +72,7 @@ pub(crate) enum Gap {
 }
 
 #[derive(Debug, Default)]
-pub(crate) struct Stream {
+pub struct Stream {
     pub bytes: Vec<u8>,
     /// Each gap follows that many bytes.
     gaps: Vec<(u32, Gap)>,
@@ -66,6 +83,7 @@ pub(crate) struct Stream {
 }
 
 impl Stream {
+    #[inline]
     pub fn position(&self) -> Position {
         Position { bytes: self.bytes.len() as u32, gaps: self.gaps.len() as u32 }
     }
@@ -80,6 +98,55 @@ impl Stream {
 
     pub fn push_fixup(&mut self, fixup: Fixup) {
         self.fixups.push((self.position(), fixup));
+    }
+
+    /// Marks a field that starts `offset` bytes into what is appended next.
+    pub fn fixup_ahead(&mut self, offset: usize, kind: FixupKind, target: Target, addend: i64) {
+        self.push_fixup(Fixup { offset: offset as u64, kind, target, minus: None, addend });
+    }
+
+    /// Appends the start of a buffer. Copying all of a small one and then dropping the rest is
+    /// faster than a copy of unknown length.
+    #[inline]
+    pub fn first_bytes<const N: usize>(&mut self, buffer: &[u8; N], length: usize) {
+        let end = self.bytes.len() + length;
+        self.bytes.extend_from_slice(buffer);
+        self.bytes.truncate(end);
+    }
+
+    /// Appends the shortest form of a branch that reaches `target`.
+    pub fn branch(&mut self, forms: &'static Branch, target: Label) {
+        self.push_gap(Gap::Branch { forms, target: target.into(), is_long: false });
+    }
+
+    /// Appends another stream, and returns the alignment that its padding relies on. `translate`
+    /// gives the meaning here of each target there.
+    pub(crate) fn append(&mut self, other: &Self, translate: impl Fn(Target) -> Target) -> u64 {
+        let (start, mut largest) = (self.position(), 1);
+        self.bytes.extend_from_slice(&other.bytes);
+        for &(position, mut fixup) in &other.fixups {
+            fixup.target = translate(fixup.target);
+            self.fixups.push((position.after(start), fixup));
+        }
+        for &(bytes, mut gap) in &other.gaps {
+            match &mut gap {
+                Gap::Branch { target, .. } => *target = translate(*target),
+                Gap::Padding { alignment, .. } => largest = largest.max(*alignment),
+                Gap::Zeros(_) => {}
+            }
+            self.gaps.push((start.bytes + bytes, gap));
+        }
+        largest
+    }
+
+    /// Makes the gap that was pushed at `position` this many zeros.
+    pub fn resize_gap(&mut self, position: Position, size: u64) {
+        self.gaps[position.gaps as usize].1 = Gap::Zeros(size);
+    }
+
+    /// The size of the gap that was pushed at `position`. Valid after `relax`.
+    pub fn gap_size(&self, position: Position) -> u64 {
+        self.offset(Position { gaps: position.gaps + 1, ..position }) - self.offset(position)
     }
 
     /// The final offset of a position. Valid after `relax`.
@@ -101,7 +168,8 @@ impl Stream {
                 let short = &forms.short;
                 let field =
                     self.offset(Position { bytes, gaps: index as u32 }) + u64::from(short.field);
-                let distance = locate(target).map(|target| {
+                let place = if let Target::Label(label) = target { locate(label) } else { None };
+                let distance = place.map(|target| {
                     self.offset(target).wrapping_sub(field) as i64 + i64::from(short.addend)
                 });
                 if round >= RELAXATION_ROUNDS || !distance.is_some_and(|it| short.kind.holds(it)) {
@@ -165,7 +233,7 @@ impl Stream {
                     fixups.push(Fixup {
                         offset: start as u64 + u64::from(form.field),
                         kind: form.kind,
-                        target: target.into(),
+                        target,
                         minus: None,
                         addend: form.addend.into(),
                     });

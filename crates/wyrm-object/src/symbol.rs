@@ -12,7 +12,7 @@ pub enum Binding {
 }
 
 impl Binding {
-    pub(crate) fn is_local(self) -> bool {
+    pub fn is_local(self) -> bool {
         matches!(self, Self::Private | Self::Local)
     }
 }
@@ -22,6 +22,8 @@ impl Binding {
 pub enum Visibility {
     Default,
     Hidden,
+    /// Hidden, and never called from another module even through a pointer.
+    Internal,
     Protected,
 }
 
@@ -33,14 +35,6 @@ pub enum SymbolKind {
     ThreadLocal,
     /// A function chosen at load time. Define it as an alias of its resolver.
     IndirectFunction,
-}
-
-/// Something that assembly source says about a symbol.
-#[derive(Debug, Clone, Copy)]
-pub enum Attribute {
-    Binding(Binding),
-    Visibility(Visibility),
-    Kind(SymbolKind),
 }
 
 #[derive(Debug, Clone)]
@@ -55,14 +49,6 @@ impl<'a> Symbol<'a> {
     /// A symbol of default visibility.
     pub fn new(name: impl Into<Cow<'a, [u8]>>, binding: Binding, kind: SymbolKind) -> Self {
         Self { name: name.into(), binding, visibility: Visibility::Default, kind }
-    }
-
-    pub(crate) fn set(&mut self, attribute: Attribute) {
-        match attribute {
-            Attribute::Binding(binding) => self.binding = binding,
-            Attribute::Visibility(visibility) => self.visibility = visibility,
-            Attribute::Kind(kind) => self.kind = kind,
-        }
     }
 
     /// What precedes the name in the output.

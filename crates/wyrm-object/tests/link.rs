@@ -148,8 +148,8 @@ fn branches_grow_only_when_they_must() {
     for (filler, start) in [(122, &b"\xeb\x7f\xe9"[..]), (123, b"\xe9\x80\0\0\0\xe9")] {
         let code = chunk(Format::Elf, |chunk| {
             let (near, far) = (chunk.new_label(), chunk.new_label());
-            chunk.branch(&JUMP, near);
-            chunk.branch(&JUMP, far);
+            chunk.stream().branch(&JUMP, near);
+            chunk.stream().branch(&JUMP, far);
             chunk.zeros(filler);
             chunk.bind(near);
             chunk.zeros(100);

@@ -57,10 +57,9 @@ pub fn register_file(has_frame_pointer: bool, has_wide_vectors: bool) -> Registe
 
 /// The number of a register in unwind tables and debug information. 16 is the return address.
 pub fn dwarf_number(reg: Reg) -> u16 {
-    [0, 2, 1, 3, 7, 6, 4, 5]
-        .get(reg.index())
-        .copied()
-        .unwrap_or(u16::from(reg.0) + u16::from(reg.0 >= FIRST_XMM))
+    use crate::encoding::Reg as Named;
+    let named = reg.0.checked_sub(FIRST_XMM).map_or(Named::gpr(reg.0, 8), Named::xmm);
+    named.dwarf_number().expect("allocated registers have numbers")
 }
 
 pub fn check_convention(convention: CallConv) -> Result<(), Error> {

@@ -10,16 +10,16 @@ mod inline_asm;
 mod op;
 mod select;
 
+use wyrm_assembler::Machine;
 use wyrm_codegen::emit::Emission;
 use wyrm_codegen::mir::OpId;
 use wyrm_codegen::registers::Reg;
 use wyrm_codegen::select::Selected;
-use wyrm_codegen::symbols::Symbols;
-use wyrm_codegen::{Context, Error, Target};
-use wyrm_ir::{Builder, Module, Type, Value};
-use wyrm_object::{Architecture, Chunk};
+use wyrm_codegen::{Context, Error, Options, Target};
+use wyrm_ir::{Builder, InlineAsm, Module, Type, Value};
+use wyrm_object::{Architecture, TextStyle};
 
-use crate::encoding::Assembler;
+use crate::encoding::{Parser, Syntax};
 
 pub struct X86_64;
 
@@ -53,10 +53,28 @@ impl Target for X86_64 {
         emit::run(emission, operations)
     }
 
-    fn assemble(module: &Module, chunk: &mut Chunk, symbols: &mut Symbols) -> Result<(), Error> {
-        Assembler::new(chunk, &mut |name| symbols.named(name).into())
-            .at_top_level()
-            .assemble(&module.assembly)
-            .map_err(|error| Error::Assembly(error.to_string()))
+    fn assembler() -> impl Machine {
+        Parser::default()
+    }
+
+    fn is_self_contained(asm: &InlineAsm) -> bool {
+        inline_asm::is_self_contained(asm)
+    }
+
+    fn text_style<'a>(module: &'a Module, options: &Options) -> TextStyle<'a> {
+        // The module's own text is in the syntax that was asked for, and may leave it changed.
+        let syntax = Syntax::intel_if(options.intel_syntax);
+        let switch = format!("\t{}\n", syntax.directive());
+        let preamble = match (&module.assembly[..], syntax) {
+            ([], Syntax::Att) => Vec::new(),
+            ([], Syntax::Intel) => switch.into(),
+            (text, _) => [
+                switch.as_bytes(),
+                &wyrm_codegen::emit::quote_assembly(b"<module asm>", text),
+                switch.as_bytes(),
+            ]
+            .concat(),
+        };
+        TextStyle { preamble: preamble.into(), is_reserved_word: Some(encoding::is_reserved_word) }
     }
 }

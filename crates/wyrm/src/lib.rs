@@ -12,6 +12,7 @@
 //! # Ok::<(), wyrm::Error>(())
 //! ```
 
+mod assembler;
 pub mod c;
 mod error;
 mod forbidden;
@@ -28,6 +29,8 @@ pub use wyrm_codegen::FramePointer;
 pub use wyrm_ir::FlowProtection;
 pub use wyrm_ir::target::RelocationModel;
 pub use wyrm_opt::OptLevel;
+
+pub use wyrm_assembler::Options as AssemblerOptions;
 
 pub use error::Error;
 pub use options::{Emit, Language, Options};
@@ -70,7 +73,7 @@ pub fn compile_with(
             // Only the pages of the new stack that are touched cost anything.
             stacker::grow(wyrm_c::STACK_BYTES, || c::compile(stages, path, input, language, grant))
         }
-        Some(Language::Assembly) => stages.assemble(path, input).map(Product::from),
+        Some(Language::Assembly) => stages.assemble(path, input),
         Some(Language::Ir) | None => {
             let count = threads::count(options, threads::work_of_ir(&input), grant);
             threads::with_threads(count, threads::STACK_BYTES, |parallel| {
@@ -85,5 +88,7 @@ pub fn compile_with(
     if options.time_report && product.is_ok() {
         eprint!("{}", monitor.time_report(&name));
     }
-    product.map_err(|error| Error { input: name, ..error })
+    product.map_err(
+        |error| if error.input.is_empty() { Error { input: name, ..error } } else { error },
+    )
 }

@@ -59,6 +59,9 @@ pub struct Options {
     /// By default the input's name decides, and an unknown extension means IR.
     pub language: Option<Language>,
     pub c: crate::c::Options,
+    pub assembler: crate::AssemblerOptions,
+    /// For x86-64: assembly is printed in Intel's syntax, and C's inline assembly is written in it.
+    pub intel_syntax: bool,
     pub emit: Emit,
     pub level: OptLevel,
     /// The IR passes to run in place of those that `level` stands for, as `opt -passes=` takes
@@ -99,6 +102,8 @@ impl Default for Options {
         Self {
             language: None,
             c: crate::c::Options::default(),
+            assembler: crate::AssemblerOptions::default(),
+            intel_syntax: false,
             emit: Emit::Object,
             level: OptLevel::O0,
             passes: None,

@@ -12,6 +12,7 @@ use crate::error::Error;
 use crate::forbidden::ForbiddenCalls;
 use crate::monitor::Monitor;
 use crate::options::{Emit, Options};
+use crate::{Product, assembler};
 
 #[derive(Clone, Copy)]
 pub struct Stages<'a> {
@@ -41,12 +42,15 @@ impl Stages<'_> {
         lines.collect()
     }
 
-    /// Assembles a file, which is the same as a module with nothing but top-level assembly.
-    pub fn assemble(&self, path: &Path, text: Vec<u8>) -> Result<Vec<u8>, Error> {
-        let mut module = Module::new(self.target()?);
-        (module.source_filename, module.assembly) =
-            (path.as_os_str().as_encoded_bytes().into(), text);
-        self.finish(Program::new(module), false)
+    /// Assembles a file.
+    pub fn assemble(&self, path: &Path, text: Vec<u8>) -> Result<Product, Error> {
+        match (self.options.emit, self.target()?.arch) {
+            (Emit::Assembly | Emit::Preprocessed, _) => Ok(text.into()),
+            (_, Arch::X86_64) => {
+                let work = || assembler::run::<wyrm_x86::X86_64>(path, text, self.options);
+                self.monitor.timed("assemble", work)
+            }
+        }
     }
 
     /// The machine for an input that names none.
@@ -128,8 +132,10 @@ impl Stages<'_> {
     ) -> Result<Vec<u8>, Error> {
         let Self { options, monitor, .. } = *self;
         let sources = Sources::new(&program.module.metadata, options.debug.version);
+        let is_text = options.emit == Emit::Assembly || assembler::is_needed::<T>(program);
         let back_end = &wyrm_codegen::Options {
-            format: if options.emit == Emit::Assembly { Format::Assembly } else { Format::Elf },
+            intel_syntax: options.intel_syntax && is_text,
+            format: if is_text { Format::Assembly } else { Format::Elf },
             optimize: options.level != OptLevel::O0,
             verify: options.verify,
             function_sections: options.function_sections,
@@ -153,6 +159,10 @@ impl Stages<'_> {
             })
         })?;
         let write = || write_object::<T>(&program.module, functions, back_end);
-        monitor.timed("write", write).map_err(Error::new)
+        let output = monitor.timed("write", write).map_err(Error::new)?;
+        if !is_text || options.emit == Emit::Assembly {
+            return Ok(output);
+        }
+        monitor.timed("assemble", || assembler::finish_module::<T>(output, options))
     }
 }

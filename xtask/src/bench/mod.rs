@@ -15,7 +15,7 @@ use std::path::{Path, PathBuf};
 use anyhow::{Context, Result, ensure};
 use serde::Serialize;
 
-use crate::tools::build_wyrm;
+use crate::tools::{build_wyrm, command, output};
 use build::{Build, Costs};
 use workload::Workload;
 
@@ -56,6 +56,8 @@ enum Tool {
     Preprocess,
     Opt,
     Llc,
+    /// Assembles what `wyrm cc -S` prints, beside GNU `as`.
+    As,
 }
 
 impl Tool {
@@ -66,6 +68,7 @@ impl Tool {
             Self::Preprocess => ("cc", "clang-22", "-E"),
             Self::Opt => ("opt", "opt-22", "-S"),
             Self::Llc => ("llc", "llc-22", "-filetype=obj -relocation-model=pic"),
+            Self::As => ("cc -c", "as", ""),
         }
     }
 }
@@ -155,6 +158,9 @@ impl Options {
 }
 
 fn compare(workload: &Workload, wyrm: &Path, options: &Options) -> Result<Comparison> {
+    if let Tool::As = options.tool {
+        return compare_assemblers(workload, wyrm, options);
+    }
     let (command, _, stop) = options.tool.commands();
     let makes_objects = matches!(options.tool, Tool::Cc | Tool::Llc);
     let flags = format!("{stop} {}", options.flags);
@@ -172,12 +178,36 @@ fn compare(workload: &Workload, wyrm: &Path, options: &Options) -> Result<Compar
     Ok(Comparison { wyrm, reference })
 }
 
+/// The flags go to the compilation that makes the text, which is not timed.
+fn compare_assemblers(workload: &Workload, wyrm: &Path, options: &Options) -> Result<Comparison> {
+    let (command, _, stop) = options.tool.commands();
+    let mut builds =
+        [Build::new(options.reference(), stop, true)?, Build::new(wyrm, command, true)?];
+    let (folder, (units, flags)) = (tempfile::tempdir()?, workload.units(&options.via)?);
+    let text = folder.path().join("unit.s");
+    for unit in units {
+        output(
+            command!(wyrm, "cc", "-S", unit, "-o", &text)
+                .args(options.flags.split_whitespace())
+                .args(&flags),
+        )?;
+        builds.iter_mut().try_for_each(|build| build.compile(&text, &[]))?;
+    }
+    run_programs(workload, &mut builds, options.runs)?;
+    let [reference, wyrm] = builds.map(|build| build.costs);
+    Ok(Comparison { wyrm, reference })
+}
+
 /// The first build is the reference.
 fn build_and_run(workload: &Workload, via: &str, builds: &mut [Build], runs: u32) -> Result<()> {
     let (units, flags) = workload.units(via)?;
     for unit in units {
         builds.iter_mut().try_for_each(|build| build.compile(&unit, &flags))?;
     }
+    run_programs(workload, builds, runs)
+}
+
+fn run_programs(workload: &Workload, builds: &mut [Build], runs: u32) -> Result<()> {
     for _ in 0..runs {
         let run = |build: &mut Build| build.run(&workload.args);
         let printed = builds.iter_mut().map(run).collect::<Result<Vec<_>>>()?;

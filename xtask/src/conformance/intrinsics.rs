@@ -11,7 +11,7 @@ use anyhow::{Result, ensure};
 use super::{Check, Scratch, sample};
 
 /// `-w`: the program passes its buffer as every kind of pointer.
-const FLAGS: &str = "-w -march=x86-64-v3 -maes -mpclmul -madx -ffp-contract=off -I.";
+const FLAGS: &str = "-w -march=x86-64-v3 -maes -mpclmul -madx -msha -ffp-contract=off -I.";
 
 /// These have no result to compare, or one that is left open, or they change the processor's mode.
 const UNCHECKED: [&str; 5] = ["_mm_malloc", "_mm_free", "_mm_setcsr", "_mm_getcsr", "_mm_prefetch"];

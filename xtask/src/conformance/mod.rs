@@ -4,9 +4,11 @@
 //! tool is a failure, never a skip; `.ci/run` installs them all.
 
 mod abi;
+mod assembler;
 mod formats;
 mod intrinsics;
 mod lowering;
+mod objects;
 mod programs;
 mod toolchain;
 mod unwinding;
@@ -96,6 +98,7 @@ pub fn run(options: &Options) -> Result<()> {
     output(command!(&wyrm, "--version"))?;
     let mut checks = formats::checks();
     checks.extend(abi::checks());
+    checks.extend(assembler::checks());
     checks.extend(lowering::checks());
     checks.extend(intrinsics::checks());
     checks.extend(unwinding::checks());

@@ -34,6 +34,7 @@ const FEATURE_MACROS: &[(Features, &str)] = &[
     (Features::ADX, "__ADX__"),
     (Features::AES, "__AES__"),
     (Features::PCLMUL, "__PCLMUL__"),
+    (Features::SHA, "__SHA__"),
     (Features::POPCNT, "__POPCNT__"),
     (Features::LZCNT, "__LZCNT__"),
     (Features::BMI, "__BMI__"),

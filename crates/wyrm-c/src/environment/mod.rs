@@ -16,11 +16,11 @@ macro_rules! headers {
 }
 
 const HEADERS: &[(&str, &[u8])] = headers! {
-    "avx2intrin.h" "avxintrin.h" "bmiintrin.h" "cet.h" "cpuid.h" "emmintrin.h" "f16cintrin.h" "float.h"
-    "fmaintrin.h" "immintrin.h" "iso646.h" "limits.h" "mm_malloc.h" "nmmintrin.h" "pmmintrin.h"
-    "smmintrin.h" "stdalign.h" "stdarg.h" "stdatomic.h" "stdbool.h" "stdckdint.h" "stddef.h"
-    "stdint.h" "stdnoreturn.h" "tgmath.h" "tmmintrin.h" "unwind.h" "wmmintrin.h" "x86intrin.h"
-    "xmmintrin.h"
+    "avx2intrin.h" "avxintrin.h" "bmiintrin.h" "cet.h" "cpuid.h" "emmintrin.h" "f16cintrin.h"
+    "float.h" "fmaintrin.h" "immintrin.h" "iso646.h" "limits.h" "mm_malloc.h" "nmmintrin.h"
+    "pmmintrin.h" "shaintrin.h" "smmintrin.h" "stdalign.h" "stdarg.h" "stdatomic.h" "stdbool.h"
+    "stdckdint.h" "stddef.h" "stdint.h" "stdnoreturn.h" "tgmath.h" "tmmintrin.h" "unwind.h"
+    "wmmintrin.h" "x86intrin.h" "xmmintrin.h"
 };
 
 impl Environment for Options {

@@ -40,6 +40,8 @@ pub struct CodeOptions {
     /// `-frounding-math` or `-ftrapping-math`
     pub has_strict_floats: bool,
     pub checks: Checks,
+    /// `-masm=intel`
+    pub has_intel_assembly: bool,
     /// `-ftrap-function=`
     pub trap_function: Option<String>,
 }
@@ -67,6 +69,7 @@ impl Default for CodeOptions {
             fast_math: Flags::empty(),
             contraction: Contraction::On,
             has_strict_floats: false,
+            has_intel_assembly: false,
             checks: Checks::empty(),
             trap_function: None,
         }

@@ -10,7 +10,7 @@ use wyrm_ir::{
     ValueType, Variable, Visibility,
 };
 use wyrm_object::{
-    Binding, Chunk, FinishedChunk, FixupKind, Label, Object, Section, SectionKind, Symbol,
+    Binding, Chunk, FinishedChunk, FixupKind, Format, Label, Object, Section, SectionKind, Symbol,
     SymbolId, SymbolKind,
 };
 
@@ -42,11 +42,8 @@ pub fn write_object<T: Target>(
     for (id, global) in module.globals.iter() {
         writer.object.declare(symbol(id, global));
     }
-    if !module.assembly.is_empty() {
-        let (mut chunk, mut symbols) = ((writer.new_chunk)(), Symbols::new(module));
-        T::assemble(module, &mut chunk, &mut symbols)?;
-        let chunk = writer.link(chunk.finish()?, symbols)?;
-        writer.object.append(Section::standard(SectionKind::Text), chunk);
+    if options.format == Format::Assembly {
+        writer.object.set_text_style(T::text_style(module, options));
     }
     let mut described = Vec::new();
     for (id, CompiledFunction { chunk, symbols, label_count, debug }) in functions {

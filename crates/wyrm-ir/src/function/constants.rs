@@ -328,6 +328,11 @@ impl Function {
         (inst.opcode == Opcode::InlineAsm).then(|| &self.inline_asms[inst.payload() as usize])
     }
 
+    /// All the inline assembly that the function may call.
+    pub fn inline_asms(&self) -> &[InlineAsm] {
+        &self.inline_asms
+    }
+
     /// The lane that each result lane of a `Shuffle` comes from, or `None` if it is poison.
     pub fn shuffle_mask(&self, shuffle: &Inst) -> SmallVec<[Option<u32>; 16]> {
         let mask = shuffle.arg(2);

@@ -44,6 +44,12 @@ impl Legality {
         matches!(ty, Type::F64 | Type::F32 | Type::F80)
     }
 
+    /// If a constraint of inline assembly names two registers, the constraint for the second. Alone,
+    /// it names the first.
+    pub fn high_half_of_pair(self, constraint: &str) -> Option<&'static str> {
+        (constraint == "A").then_some("{dx}")
+    }
+
     /// A type that vector registers have lanes of.
     pub fn is_lane(self, ty: Type) -> bool {
         self.is_native_int(ty) || matches!(ty, Type::F32 | Type::F64)

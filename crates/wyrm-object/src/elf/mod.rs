@@ -6,7 +6,6 @@
 
 mod relocations;
 mod symbols;
-mod unwind;
 
 use object::LittleEndian;
 use object::elf;
@@ -17,8 +16,13 @@ use self::relocations::{Relocation, resolve};
 use self::symbols::{SymbolTable, add_string};
 use crate::contents::{Contents, Location};
 use crate::error::{Error, MAX_SIZE, lossy};
-use crate::section::SectionKind;
+use crate::frame::{INDIRECT_POINTER, RELATIVE_POINTER};
+use crate::section::{SectionAttributes, SectionKind};
 use crate::symbol::SymbolKind;
+use crate::unwind::{EncodedPointer, UnwindProperties, UnwindReader, UnwindTable};
+
+/// Without this section, linkers make the stack executable.
+const STACK_NOTE: &[u8] = b".note.GNU-stack";
 
 pub(crate) fn write(contents: &Contents<'_>) -> Result<Vec<u8>, Error> {
     let groups = comdat_groups(contents);
@@ -30,7 +34,9 @@ pub(crate) fn write(contents: &Contents<'_>) -> Result<Vec<u8>, Error> {
     relocations.extend(writer.unwind_table()?);
     let stack_note =
         SectionHeader { sh_type: elf::SHT_PROGBITS, sh_addralign: 1, ..Default::default() };
-    writer.table(b".note.GNU-stack", stack_note, &[])?;
+    if contents.sections.iter().all(|placed| *placed.section.name != *STACK_NOTE) {
+        writer.table(STACK_NOTE, stack_note, &[])?;
+    }
 
     let signatures: Vec<_> = groups.iter().map(|group| (group.name, group.sections[0])).collect();
     let symbols = SymbolTable::build(
@@ -145,7 +151,8 @@ impl<'a> Writer<'a> {
         }
         self.headers.push(SectionHeader {
             sh_name: add_string(&mut self.section_names, b"", &placed.section.name)?,
-            sh_type: kind.elf_type().0,
+            sh_type: kind.elf_type(),
+            sh_link: self.linked_section(kind)?,
             sh_flags: placed.flags,
             sh_offset: start as u64,
             sh_size: placed.size,
@@ -156,21 +163,40 @@ impl<'a> Writer<'a> {
         Ok(relocations)
     }
 
+    fn linked_section(&self, kind: SectionKind) -> Result<u32, Error> {
+        let SectionKind::Stated(SectionAttributes { linked_to: Some(symbol), .. }) = kind else {
+            return Ok(0);
+        };
+        let location = self.contents.locate_symbol(symbol)?;
+        Ok(self.first_section + location.ok_or(self.contents.undefined(symbol))?.section as u32)
+    }
+
     fn unwind_table(&mut self) -> Result<Option<Vec<Relocation>>, Error> {
-        let (mut bytes, fixups) = unwind::build(self.contents);
-        if bytes.is_empty() {
-            return Ok(None);
+        let contents = self.contents;
+        let mut table = UnwindTable::new(contents.architecture, UnwindReader::Runtime);
+        let base = Location { section: contents.sections.len(), offset: 0 };
+        let mut relocations = Vec::new();
+        for (index, chunk) in contents.chunks.iter().map(|placed| &placed.chunk).enumerate() {
+            let Some((frame, start)) = chunk.frame.zip(chunk.frame_start) else { continue };
+            let properties = UnwindProperties {
+                personality: frame.personality.map(|routine| EncodedPointer {
+                    encoding: INDIRECT_POINTER,
+                    target: contents.personality_pointer(routine).into(),
+                }),
+                language_data: frame.language_data.map(|label| EncodedPointer {
+                    encoding: RELATIVE_POINTER,
+                    target: label.into(),
+                }),
+                ..UnwindProperties::default()
+            };
+            table.add(start.into(), chunk.size(), &properties, &chunk.frame_instructions);
+            for fixup in table.fixups.drain(..) {
+                let field = &mut table.bytes[fixup.offset as usize..];
+                relocations.extend(resolve(contents, index, base, &fixup, field)?);
+            }
         }
-        let base = Location { section: self.contents.sections.len(), offset: 0 };
-        let mut relocations = Vec::with_capacity(fixups.len());
-        for (chunk, fixup) in &fixups {
-            relocations.extend(resolve(
-                self.contents,
-                *chunk,
-                base,
-                fixup,
-                &mut bytes[fixup.offset as usize..],
-            )?);
+        if table.bytes.is_empty() {
+            return Ok(None);
         }
         let sh_type = self.contents.architecture.elf_unwind_section_type();
         self.table(
@@ -181,7 +207,7 @@ impl<'a> Writer<'a> {
                 sh_addralign: 8,
                 ..Default::default()
             },
-            &bytes,
+            &table.bytes,
         )?;
         Ok(Some(relocations))
     }
@@ -295,7 +321,10 @@ impl<'a> Writer<'a> {
         }
 
         let contents = self.contents;
-        let uses_gnu_extensions = contents.sections.iter().any(|placed| placed.section.retain)
+        let uses_gnu_extensions = contents
+            .sections
+            .iter()
+            .any(|placed| placed.flags.0 & elf::SHF_GNU_RETAIN.0 != 0)
             || contents.symbols.iter().any(|symbol| symbol.kind == SymbolKind::IndirectFunction);
         let header = FileHeader {
             os_abi: if uses_gnu_extensions { elf::ELFOSABI_GNU } else { elf::ELFOSABI_NONE },

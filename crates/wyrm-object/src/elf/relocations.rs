@@ -49,7 +49,7 @@ pub(super) fn resolve(
 
     let (anchor, addend) = match (fixup.target, target) {
         (Target::Symbol(symbol), _)
-            if target.is_none_or(|target| needs_symbol(contents, symbol, target, kind)) =>
+            if target.is_none_or(|target| needs_symbol(contents, symbol, target, kind, addend)) =>
         {
             (Anchor::Symbol(symbol), addend)
         }
@@ -72,6 +72,7 @@ fn needs_symbol(
     id: SymbolId,
     location: Location,
     kind: FixupKind,
+    addend: i64,
 ) -> bool {
     let symbol = contents.symbol(id);
     // In a mergeable section the linker finds the entry by address, and the addend may point outside.
@@ -79,4 +80,5 @@ fn needs_symbol(
         || symbol.kind == SymbolKind::IndirectFunction
         || !kind.needs_only_address()
         || contents.sections[location.section].section.kind.is_mergeable()
+            && (addend != 0 || kind.is_distance())
 }

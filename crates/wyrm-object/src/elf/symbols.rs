@@ -61,12 +61,15 @@ impl SymbolTable {
             first_section,
         };
         table.push(&entry(0, elf::STT_NOTYPE));
-        let st_name = add_string(&mut table.names, b"", contents.source_name)?;
-        table.push(&Sym { st_shndx: elf::SHN_ABS, ..entry(st_name, elf::STT_FILE) });
+        if !contents.source_name.is_empty() {
+            let st_name = add_string(&mut table.names, b"", contents.source_name)?;
+            table.push(&Sym { st_shndx: elf::SHN_ABS, ..entry(st_name, elf::STT_FILE) });
+        }
 
         let is_defined = |id| !matches!(contents.definition(id), Definition::None);
         let is_listed = |id| is_defined(id) && contents.symbol(id).binding != Binding::Private;
         let mut is_needed: Vec<bool> = contents.symbol_ids().map(is_listed).collect();
+        contents.required.iter().for_each(|id| is_needed[id.0 as usize] = true);
         for relocation in relocations.iter().flatten() {
             match relocation.anchor {
                 Anchor::Symbol(id) => is_needed[id.0 as usize] = true,
@@ -160,6 +163,7 @@ impl SymbolTable {
         entry.st_other = entry.st_other.with_visibility(match symbol.visibility {
             Visibility::Default => elf::STV_DEFAULT,
             Visibility::Hidden => elf::STV_HIDDEN,
+            Visibility::Internal => elf::STV_INTERNAL,
             Visibility::Protected => elf::STV_PROTECTED,
         });
         if let Some(location) = contents.locate_symbol(id)? {
@@ -170,6 +174,9 @@ impl SymbolTable {
             Definition::None => {}
             Definition::Chunk(chunk) => entry.st_size = contents.chunks[chunk].chunk.size(),
             Definition::Label { size, .. } | Definition::Alias { size, .. } => entry.st_size = size,
+            Definition::Absolute { value, size } => {
+                (entry.st_shndx, entry.st_value, entry.st_size) = (elf::SHN_ABS, value, size)
+            }
             Definition::Common { size, alignment } => {
                 (entry.st_shndx, entry.st_value, entry.st_size) = (elf::SHN_COMMON, alignment, size)
             }

@@ -61,7 +61,7 @@ impl Summary {
 #[inline]
 fn ties_to_function(module: &Module, global: GlobalId, f: &Function, inst: Value) -> bool {
     match f.opcode(inst) {
-        Opcode::IndirectBr | Opcode::CallBr => true,
+        Opcode::IndirectBr => true,
         Opcode::Call | Opcode::Invoke => {
             f.direct_callee(inst) == Some(global)
                 || f[inst].tail_kind() == TailKind::MustTail

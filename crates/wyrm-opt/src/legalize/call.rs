@@ -148,12 +148,7 @@ impl Legalizer<'_> {
     pub fn lower_call(&mut self, mut call: Inst, operands: &[Value]) -> Value {
         let (callee, old) = (operands[0], &self.module.signatures[call.signature()]);
         if self.opcode(callee) == Opcode::InlineAsm {
-            let types = operands
-                .iter()
-                .map(|&operand| self.ty(operand))
-                .chain(self.part_types_of_result(call.ty));
-            let ty = types.into_iter().find(|&ty| !self.target.holds(ty)).unwrap_or(call.ty);
-            return self.unsupported(format!("an inline assembly operand of type `{ty}`"), call.ty);
+            return self.lower_assembly(call, operands);
         }
 
         let (ty, lowered) = (call.ty, self.lowered_signature(call.signature()));
@@ -199,10 +194,6 @@ impl Legalizer<'_> {
         };
         jump.into_iter().for_each(|jump| self.function.push(self.block, jump));
         value
-    }
-
-    fn part_types_of_result(&self, ty: Type) -> PartTypes {
-        if ty.is_aggregate() { self.part_types(ty) } else { PartTypes::from_slice(&[ty]) }
     }
 
     /// Calls a function of the C library or of the compiler's run-time library.

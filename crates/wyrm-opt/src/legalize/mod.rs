@@ -11,6 +11,7 @@
 //! Most functions need nothing, and cost one scan. Otherwise the cost is linear in the output. The
 //! CFG changes only for atomic loops, very wide division and results of `invoke`.
 
+mod assembly;
 mod atomic;
 mod call;
 mod check;

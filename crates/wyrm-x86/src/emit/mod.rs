@@ -16,7 +16,9 @@ use wyrm_object::{Label, Target};
 
 use self::frame::{Described, Geometry};
 use crate::abi::FIRST_XMM;
-use crate::encoding::{self, Condition, Inst, Mem, Mnemonic, Modifier, Operand, Reference, Reg};
+use crate::encoding::{
+    self, Condition, Inst, Mem, Mnemonic, Modifier, Operand, Reference, Reg, Syntax,
+};
 use crate::op::{Address, Anchor, Constant, Op, Operations, Test};
 
 /// How many steps ahead to look for a reader of the flags.
@@ -24,7 +26,9 @@ const FLAGS_HORIZON: usize = 24;
 
 pub fn run<'a>(emission: &mut Emission<'a>, operations: &'a Operations) -> Result<(), Error> {
     let geometry = Geometry::new(emission, operations);
+    let syntax = Syntax::intel_if(emission.context.options.intel_syntax);
     emit::run(&mut Writer {
+        syntax,
         emission,
         operations,
         geometry,
@@ -38,6 +42,7 @@ struct Writer<'a, 'e> {
     operations: &'a Operations,
     geometry: Geometry,
     described: Described,
+    syntax: Syntax,
     /// The register that the zero and sign flags describe.
     tested: Option<Reg>,
 }
@@ -179,7 +184,7 @@ impl<'a> Writer<'a, '_> {
             (Mov, [Operand::Mem(_), _]) => self.tested,
             _ => None,
         };
-        encoding::encode(inst, &mut self.emission.chunk)
+        encoding::encode(inst, self.syntax, &mut self.emission.chunk)
             .map_err(|error| Error::Internal(format!("{error}: {:?}", inst.operands())))
     }
 

@@ -1,11 +1,11 @@
 //! Encodes an instruction as bytes: prefixes, opcode, ModRM, SIB, displacement and immediates.
 
-use wyrm_object::{Branch, BranchForm, Chunk, FixupKind, Label, Target};
+use wyrm_object::{Branch, BranchForm, FixupKind, Stream, Target};
 
 use super::class::{self, Classes};
-use super::form::{Form, Map, Opcode, Slot};
-use super::inst::Inst;
-use super::operand::{Mem, Modifier, Operand, Reference, Segment};
+use super::form::{Form, MAX_OPERANDS, Map, Opcode, Slot};
+use super::inst::{Inst, NoSuchForm};
+use super::operand::{Mem, Operand, Reference, Segment};
 use super::register::{Reg, RegKind};
 use super::table::Mnemonic;
 
@@ -31,7 +31,7 @@ static JUMPS: [Branch; 17] = {
                 bytes: [long[0], long[1], 0, 0, 0, 0, 0, 0],
                 length: long_length,
                 field: long_length - 4,
-                kind: FixupKind::Relative32,
+                kind: FixupKind::Plt32,
                 addend: -4,
             },
         }
@@ -57,7 +57,7 @@ struct Field {
 }
 
 #[derive(Default)]
-pub struct Encoded {
+struct Encoded {
     /// Instructions have at most 15 bytes. The rest lets a number be stored whole, whatever its size.
     bytes: [u8; 24],
     length: usize,
@@ -65,20 +65,28 @@ pub struct Encoded {
     immediate: Option<Field>,
 }
 
-/// The two forms of a jump whose size the chunk can decide.
+/// The two forms of a jump whose size the stream can decide.
 #[inline]
-pub fn relaxable_jump(inst: &Inst) -> Option<(&'static Branch, Label)> {
-    let &[
-        Operand::Address(Reference { target: Target::Label(label), modifier: Modifier::None }, 0),
-    ] = inst.operands()
-    else {
-        return None;
-    };
-    let index = match inst.mnemonic {
-        Mnemonic::Jmp => 16,
-        other => other.condition()? as usize,
-    };
-    inst.prefix.is_none().then_some((&JUMPS[index], label))
+pub fn jump_forms(mnemonic: Mnemonic) -> Option<&'static Branch> {
+    match mnemonic {
+        Mnemonic::Jmp => JUMPS.last(),
+        _ => JUMPS[..16].get((mnemonic as usize).wrapping_sub(Mnemonic::Jo as usize)),
+    }
+}
+
+/// Appends an instruction in a form that accepts the `classes` of its operands.
+#[inline]
+pub fn append(
+    inst: &Inst,
+    form: &Form,
+    classes: &[Classes; MAX_OPERANDS],
+    stream: &mut Stream,
+) -> Result<(), NoSuchForm> {
+    let mut encoded = Encoded::default();
+    let all = classes.iter().fold(0, |all, classes| all | classes);
+    encoded.instruction(inst, form, all).ok_or(NoSuchForm(inst.mnemonic))?;
+    encoded.append_to(stream);
+    Ok(())
 }
 
 /// `bit` for a register whose number needs a fourth bit, and otherwise zero.
@@ -91,7 +99,7 @@ impl Encoded {
     /// `classes` are those of all the operands. Fails on what a form's classes cannot rule out: a
     /// malformed address, or `%ah` beside a REX prefix.
     #[inline]
-    pub fn instruction(&mut self, inst: &Inst, form: &Form, classes: Classes) -> Option<()> {
+    fn instruction(&mut self, inst: &Inst, form: &Form, classes: Classes) -> Option<()> {
         let operand = |slot: Slot| inst.operands().get(usize::from(form.occupants[slot as usize]));
         let reg =
             |slot| if let Some(&Operand::Reg(reg)) = operand(slot) { Some(reg) } else { None };
@@ -140,17 +148,17 @@ impl Encoded {
     }
 
     #[inline]
-    pub fn append_to(&self, chunk: &mut Chunk) {
+    fn append_to(&self, stream: &mut Stream) {
         for field in [&self.displacement, &self.immediate].into_iter().flatten() {
             let rest = if field.is_from_end { self.length - field.offset } else { 0 };
-            chunk.fixup_ahead(
+            stream.fixup_ahead(
                 field.offset,
                 field.kind,
                 field.target,
                 field.addend.wrapping_sub(rest as i64),
             );
         }
-        chunk.first_bytes(&self.bytes, self.length);
+        stream.first_bytes(&self.bytes, self.length);
     }
 
     #[inline]
@@ -182,6 +190,7 @@ impl Encoded {
             (None | Some(RegKind::Gpr64), None | Some(RegKind::Gpr64))
             | (Some(RegKind::Rip), None) => {}
             (None | Some(RegKind::Gpr32), None | Some(RegKind::Gpr32)) => self.byte(0x67),
+            (None | Some(RegKind::Gpr64), Some(RegKind::Xmm | RegKind::Ymm)) => {}
             _ => return None,
         }
         Some(())
@@ -245,7 +254,10 @@ impl Encoded {
         match (base, mem.index) {
             _ if is_rip_relative => self.byte(modrm | NO_BASE),
             (Some(base), None) if base != SIB => self.byte(mode | modrm | base),
-            (_, Some(index)) if index.number == NO_INDEX || !matches!(mem.scale, 1 | 2 | 4 | 8) => {
+            (_, Some(index))
+                if index.number == NO_INDEX && index.size().is_some()
+                    || !matches!(mem.scale, 1 | 2 | 4 | 8) =>
+            {
                 return None;
             }
             (_, index) => {
@@ -273,6 +285,9 @@ impl Encoded {
             }
             kind => kind,
         };
+        if kind.size() != 4 {
+            return None;
+        }
         self.displacement =
             Some(self.field(kind, target, mem.displacement.into(), is_rip_relative));
         Some(())
@@ -286,10 +301,10 @@ impl Encoded {
             Operand::Reg(reg) => self.byte(reg.number << 4),
             Operand::Address(Reference { target, modifier }, addend) => {
                 let kind = modifier.fixup_kind(
-                    match (form.classes[usize::from(form.count) - 1], target) {
-                        (class::REL32, Target::Symbol(_)) => FixupKind::Plt32,
-                        (class::REL8 | class::REL32, _) => FixupKind::relative(size),
-                        (class::SIMM32, _) => FixupKind::Absolute32Signed,
+                    match form.classes[usize::from(form.occupants[Slot::Immediate as usize])] {
+                        class::REL32 => FixupKind::Plt32,
+                        class::REL8 => FixupKind::relative(size),
+                        class::SIMM32 => FixupKind::Absolute32Signed,
                         _ => FixupKind::absolute(size),
                     },
                 );

@@ -3,8 +3,8 @@
 //! An operand belongs to every class that could hold it (`%al` is in `R8` and `AL`), and a form
 //! accepts a set of classes in each position. So matching an operand is one `and`.
 
-use super::operand::Operand;
-use super::register::RegKind;
+use super::operand::{Mem, Operand};
+use super::register::{Reg, RegKind};
 
 pub type Classes = u64;
 
@@ -58,16 +58,32 @@ pub const ABSENT: Classes = 1 << 37;
 /// `spl` to `dil`, whose codes mean `ah` to `bh` unless there is a REX prefix.
 pub const LOW_BYTE: Classes = 1 << 38;
 
+pub const MMX: Classes = 1 << 39;
+pub const SEGMENT: Classes = 1 << 40;
+pub const CONTROL: Classes = 1 << 41;
+pub const DEBUG: Classes = 1 << 42;
+pub const FS: Classes = 1 << 43;
+pub const GS: Classes = 1 << 44;
+/// Addresses whose index is a vector.
+pub const BY_XMM: Classes = 1 << 45;
+pub const BY_YMM: Classes = 1 << 46;
+
 /// The classes of each register, by kind and number.
 static REGISTERS: [[Classes; 16]; RegKind::Rip as usize + 1] = {
     let mut table = [[0; 16]; RegKind::Rip as usize + 1];
     let mut kind = 0;
-    while kind < RegKind::Rip as usize {
+    while kind <= RegKind::St as usize {
         table[kind] = [1 << kind; 16];
         table[kind][0] |= 1 << kind << FIRST;
         kind += 1;
     }
     table[RegKind::HighByte as usize] = [R8 | HIGH_BYTE; 16];
+    table[RegKind::Mmx as usize] = [MMX; 16];
+    table[RegKind::Segment as usize] = [SEGMENT; 16];
+    table[RegKind::Segment as usize][Reg::FS.number as usize] |= FS;
+    table[RegKind::Segment as usize][Reg::GS.number as usize] |= GS;
+    table[RegKind::Control as usize] = [CONTROL; 16];
+    table[RegKind::Debug as usize] = [DEBUG; 16];
     table[RegKind::Gpr16 as usize][2] |= DX;
     let [_, cl, _, _, spl, bpl, sil, dil, ..] = &mut table[RegKind::Gpr8 as usize];
     *cl |= CL;
@@ -100,9 +116,11 @@ pub const fn immediate_size(classes: Classes) -> u8 {
 pub fn of(operand: &Operand) -> Classes {
     match *operand {
         Operand::Reg(reg) => REGISTERS[reg.kind as usize][usize::from(reg.number % 16)],
+        Operand::Mem(Mem { index: Some(Reg { kind: RegKind::Xmm, .. }), .. }) => BY_XMM,
+        Operand::Mem(Mem { index: Some(Reg { kind: RegKind::Ymm, .. }), .. }) => BY_YMM,
         Operand::Mem(mem) => memory(mem.size),
         Operand::Imm(value) => of_number(value),
-        Operand::Address(..) => IMM32 | SIMM32 | IMM64 | REL8 | REL32,
+        Operand::Address(..) => IMM8 | IMM16 | IMM32 | SIMM32 | IMM64 | REL8 | REL32,
     }
 }
 

@@ -33,26 +33,26 @@ impl Condition {
     }
 
     /// The condition with this name or alias, such as `ne` or `nz`.
-    pub fn from_name(name: &str) -> Option<Self> {
-        let positive = |name| {
+    pub fn from_name(name: &[u8]) -> Option<Self> {
+        let positive = |name: &[u8]| {
             Some(match name {
-                "o" => Self::O,
-                "b" | "c" => Self::B,
-                "ae" => Self::Ae,
-                "e" | "z" => Self::E,
-                "be" => Self::Be,
-                "a" => Self::A,
-                "s" => Self::S,
-                "p" | "pe" => Self::P,
-                "po" => Self::Np,
-                "l" => Self::L,
-                "ge" => Self::Ge,
-                "le" => Self::Le,
-                "g" => Self::G,
+                b"o" => Self::O,
+                b"b" | b"c" => Self::B,
+                b"ae" => Self::Ae,
+                b"e" | b"z" => Self::E,
+                b"be" => Self::Be,
+                b"a" => Self::A,
+                b"s" => Self::S,
+                b"p" | b"pe" => Self::P,
+                b"po" => Self::Np,
+                b"l" => Self::L,
+                b"ge" => Self::Ge,
+                b"le" => Self::Le,
+                b"g" => Self::G,
                 _ => return None,
             })
         };
-        positive(name).or_else(|| positive(name.strip_prefix('n')?).map(Self::negate))
+        positive(name).or_else(|| positive(name.strip_prefix(b"n")?).map(Self::negate))
     }
 
     pub const fn negate(self) -> Self {

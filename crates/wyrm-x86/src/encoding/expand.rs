@@ -39,12 +39,14 @@ impl Mnemonic {
     }
 
     /// The mnemonics with this lowercase name.
-    pub(super) fn named(name: &str) -> impl Iterator<Item = Self> {
-        let slots = (hash(name.as_bytes())..).map(|slot| BY_NAME[slot % NAME_SLOTS]);
-        slots
-            .take_while(|&slot| slot != EMPTY_SLOT)
-            .map(Self::from_u16)
-            .filter(move |mnemonic| mnemonic.name() == name)
+    #[inline]
+    pub(super) fn named(name: &[u8]) -> impl Iterator<Item = Self> {
+        let slots = (hash(name)..).map(|slot| BY_NAME[slot % NAME_SLOTS]);
+        let has_name = move |&number: &u16| {
+            let mut padded = NAMES[usize::from(number)].iter().chain(&[0]);
+            name.iter().chain(&[0]).all(|byte| padded.next() == Some(byte))
+        };
+        slots.take_while(|&slot| slot != EMPTY_SLOT).filter(has_name).map(Self::from_u16)
     }
 }
 
@@ -79,12 +81,21 @@ impl<const N: usize> Table<N> {
         while let [size, other_sizes @ ..] = sizes {
             let mut remaining = rows;
             while let [row, other_rows @ ..] = remaining {
-                if row.sizes & *size != 0 || row.sizes == *size {
+                let is_mmx = (row.form.classes[0] | row.form.classes[1]) & class::MMX != 0;
+                if (row.sizes & *size != 0 || row.sizes == *size) && !(is_mmx && as_vex) {
                     self.push_row(&if as_vex { to_vex(*row) } else { *row }, *size);
                 }
                 remaining = other_rows;
             }
             sizes = other_sizes;
+        }
+        // These come last, so that code generation never has to pass over them.
+        let mut remaining = rows;
+        while let [row, other_rows @ ..] = remaining {
+            if row.has_mmx && !as_vex {
+                self.push_row(&to_mmx(*row), 0);
+            }
+            remaining = other_rows;
         }
     }
 
@@ -102,6 +113,18 @@ impl<const N: usize> Table<N> {
         }
         self.length += 1;
     }
+}
+
+/// The MMX counterpart of an SSE row, which lacks its prefix.
+const fn to_mmx(mut row: Row) -> Row {
+    let mut index = 0;
+    while index < MAX_OPERANDS {
+        let classes = replace(row.form.classes[index], X | class::XMM, class::MMX);
+        row.form.classes[index] = replace(classes, M_FULL | class::M128, class::M64);
+        index += 1;
+    }
+    row.form.opcode.prefix = 0;
+    row
 }
 
 /// The AVX counterpart of an SSE row. An operand that is read and written becomes two.

@@ -82,6 +82,18 @@ pub const fn move_if(condition: u32) -> [Row; 1] {
     [row([rw(R), r(RM)], 0x0F_40 + condition).sizes(WDQ).reads_flags()]
 }
 
+/// An instruction of an extension that code generation never uses.
+pub const fn other<const N: usize>(operands: [Spec; N], code: u32) -> Row {
+    row(operands, code).needs(Features::OTHER)
+}
+
+pub const fn store_selector(digit: u8) -> [Row; 2] {
+    [
+        row([w(R).at(Rm)], 0x0F_00).digit(digit).sizes(W | D),
+        row([w(M16)], 0x0F_00).digit(digit).suffix("w"),
+    ]
+}
+
 /// An x87 instruction without operands. The last byte of `code` is a fixed ModRM byte.
 pub const fn x87(code: u32) -> Row {
     row([], code >> 8).modrm(code as u8)
@@ -204,6 +216,18 @@ pub const fn masked_load(code: u32) -> Row {
 
 pub const fn masked_store(code: u32) -> Row {
     avx([w(M_FULL), r(X).at(Vvvv), r(X)], code)
+}
+
+/// The sizes are in bytes. Where they differ, the narrower lanes fill only half a 256-bit vector.
+pub const fn gather(byte: u32, index_size: u8, lane_size: u8) -> [Row; 2] {
+    const fn form(byte: u32, indices: Classes, lanes: Classes, is_wide: bool) -> Row {
+        let row = avx([rw(lanes), r(indices), rw(lanes).at(Vvvv)], 0x66_0F38_00 + byte)
+            .needs(Features::AVX2);
+        if is_wide { row.w1() } else { row }
+    }
+    let indices = if index_size < lane_size { BY_XMM } else { BY_YMM };
+    let lanes = if lane_size < index_size { XMM } else { YMM };
+    [form(byte, BY_XMM, XMM, lane_size == 8), form(byte, indices, lanes, lane_size == 8).l256()]
 }
 
 pub const fn fused(byte: u32) -> Row {

@@ -41,6 +41,8 @@ bitflags::bitflags! {
         const RDSEED = 1 << 21;
         const PRFCHW = 1 << 22;
         const FSGSBASE = 1 << 23;
+        /// One of the extensions that only assembly source can ask for.
+        const OTHER = 1 << 24;
     }
 }
 
@@ -130,8 +132,12 @@ impl Form {
 
     /// How many bytes a memory operand has: zero if any size will do, `None` if there can be none.
     pub fn memory_size(&self) -> Option<u8> {
-        let accepted = self.classes.iter().fold(0, |all, classes| all | classes) & class::MEMORY;
+        let accepted = self.memory_classes();
         [0, 1, 2, 4, 8, 10, 16, 32].into_iter().find(|&size| class::memory(size) == accepted)
+    }
+
+    pub(super) fn memory_classes(&self) -> Classes {
+        self.classes.iter().fold(0, |all, classes| all | classes) & class::MEMORY
     }
 
     #[inline]

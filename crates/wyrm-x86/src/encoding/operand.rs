@@ -1,7 +1,5 @@
 //! The operands of an instruction.
 
-use std::fmt;
-
 use wyrm_object::{FixupKind, Label, SymbolId, Target};
 
 use super::register::Reg;
@@ -84,17 +82,6 @@ impl Mem {
     pub const fn sized(self, size: u8) -> Self {
         Self { size, ..self }
     }
-
-    /// The part in parentheses in AT&T syntax, if there is one.
-    pub fn registers(self) -> impl fmt::Display {
-        fmt::from_fn(move |f| match (self.base, self.index, self.scale) {
-            (None, None, _) => Ok(()),
-            (Some(base), None, _) => write!(f, "({base})"),
-            (Some(base), Some(index), 1) => write!(f, "({base},{index})"),
-            (Some(base), Some(index), scale) => write!(f, "({base},{index},{scale})"),
-            (None, Some(index), scale) => write!(f, "(,{index},{scale})"),
-        })
-    }
 }
 
 /// The segments that have a base address in 64-bit mode.
@@ -105,11 +92,10 @@ pub enum Segment {
 }
 
 impl Segment {
-    /// What precedes an address in AT&T syntax.
-    pub fn prefix(self) -> &'static str {
+    pub fn register(self) -> Reg {
         match self {
-            Self::Fs => "%fs:",
-            Self::Gs => "%gs:",
+            Self::Fs => Reg::FS,
+            Self::Gs => Reg::GS,
         }
     }
 }
@@ -133,6 +119,7 @@ pub enum Modifier {
     None,
     Plt,
     GotPcRel,
+    GotOff,
     TlsGd,
     TlsLd,
     DtpOff,
@@ -141,10 +128,17 @@ pub enum Modifier {
 }
 
 impl Modifier {
-    /// What follows the name in assembly text.
-    pub fn suffix(self) -> &'static str {
-        self.fixup_kind(FixupKind::Absolute32).modifier()
-    }
+    /// Those that assembly text has a name for.
+    pub(super) const SPELLED: [Self; 8] = [
+        Self::Plt,
+        Self::GotPcRel,
+        Self::GotOff,
+        Self::TlsGd,
+        Self::TlsLd,
+        Self::DtpOff,
+        Self::GotTpOff,
+        Self::TpOff,
+    ];
 
     /// The fixup for this modifier. `plain` is the one for an unmodified address in the same field.
     pub(super) fn fixup_kind(self, plain: FixupKind) -> FixupKind {
@@ -157,6 +151,8 @@ impl Modifier {
             Self::DtpOff if plain.size() == 8 => FixupKind::TlsModuleOffset64,
             Self::DtpOff => FixupKind::TlsModuleOffset32,
             Self::GotTpOff => FixupKind::TlsInitialExec,
+            Self::GotOff => FixupKind::GotOffset64,
+            Self::TpOff if plain.size() == 8 => FixupKind::TlsLocalExec64,
             Self::TpOff => FixupKind::TlsLocalExec,
         }
     }

@@ -1,6 +1,7 @@
 //! Registers, each with the size at which it is accessed.
 
 use std::fmt;
+use std::ops::Range;
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Hash)]
 pub enum RegKind {
@@ -14,6 +15,10 @@ pub enum RegKind {
     Ymm,
     /// A place on the x87 stack, counted from the top.
     St,
+    Mmx,
+    Segment,
+    Control,
+    Debug,
     Rip,
 }
 
@@ -33,6 +38,7 @@ const LEGACY_NAMES: [[&str; 8]; 4] = [
     ["rax", "rcx", "rdx", "rbx", "rsp", "rbp", "rsi", "rdi"],
 ];
 const SIZE_LETTERS: [&str; 4] = ["b", "w", "d", ""];
+const SEGMENT_LETTERS: &[u8] = b"ecsdfg";
 const HIGH_BYTE_NAMES: [&str; 4] = ["ah", "ch", "dh", "bh"];
 
 impl Reg {
@@ -45,6 +51,9 @@ impl Reg {
     pub const RSI: Self = Self::gpr(6, 8);
     pub const RDI: Self = Self::gpr(7, 8);
     pub const CL: Self = Self::gpr(1, 1);
+    pub const CS: Self = Self::of(RegKind::Segment, 1);
+    pub const FS: Self = Self::of(RegKind::Segment, 4);
+    pub const GS: Self = Self::of(RegKind::Segment, 5);
     pub const RIP: Self = Self { kind: RegKind::Rip, number: 0 };
 
     /// The low 1, 2, 4 or 8 bytes of a general register.
@@ -74,28 +83,116 @@ impl Reg {
         Self { kind: RegKind::St, number }
     }
 
+    const fn of(kind: RegKind, number: u8) -> Self {
+        Self { kind, number }
+    }
+
     /// The register with this lowercase name, which has no `%`.
     pub fn from_name(name: &str) -> Option<Self> {
-        let position = |names: &[&str]| names.iter().position(|&it| it == name).map(|it| it as u8);
-        let number = |digits: &str, limit| digits.parse().ok().filter(|&number| number < limit);
-        let general = |size: usize| {
-            let numbered = || {
-                number(name.strip_prefix('r')?.strip_suffix(SIZE_LETTERS[size])?, 16)
-                    .filter(|&number| number >= 8)
+        match *name.as_bytes() {
+            [b's', b't', b'(', digit @ b'0'..=b'7', b')'] => Some(Self::st(digit - b'0')),
+            _ => Self::from_bytes(name.as_bytes()),
+        }
+    }
+
+    /// The register that this lowercase word names.
+    #[inline]
+    pub(super) fn from_bytes(name: &[u8]) -> Option<Self> {
+        let numbered = |kind, digits: &[u8], range: Range<u8>| {
+            let number = match *digits {
+                [digit @ b'0'..=b'9'] => digit - b'0',
+                [b'1', digit @ b'0'..=b'9'] => 10 + digit - b'0',
+                _ => return None,
             };
-            Some(Self::gpr(position(&LEGACY_NAMES[size]).or_else(numbered)?, 1 << size))
+            range.contains(&number).then_some(Self::of(kind, number))
         };
-        match name {
-            "rip" => Some(Self::RIP),
-            "st" => Some(Self::st(0)),
-            _ if let Some(rest) = name.strip_prefix("st(") => {
-                number(rest.strip_suffix(')')?, 8).map(Self::st)
+        let legacy = |kind, a, b| {
+            let number = LEGACY_NAMES[1].iter().position(|name| name.as_bytes() == [a, b]);
+            number.map(|number| Self::of(kind, number as u8))
+        };
+        match *name {
+            [b'r', b'0'..=b'9', ..] => match &name[1..] {
+                [digits @ .., b'b' | b'l'] => numbered(RegKind::Gpr8, digits, 8..16),
+                [digits @ .., b'w'] => numbered(RegKind::Gpr16, digits, 8..16),
+                [digits @ .., b'd'] => numbered(RegKind::Gpr32, digits, 8..16),
+                digits => numbered(RegKind::Gpr64, digits, 8..16),
+            },
+            [b'r', b'i', b'p'] => Some(Self::RIP),
+            [b'r', a, b] => legacy(RegKind::Gpr64, a, b),
+            [b'e', a, b] => legacy(RegKind::Gpr32, a, b),
+            [b'x', b'm', b'm', ..] => numbered(RegKind::Xmm, &name[3..], 0..16),
+            [b'y', b'm', b'm', ..] => numbered(RegKind::Ymm, &name[3..], 0..16),
+            [b'm', b'm', ..] => numbered(RegKind::Mmx, &name[2..], 0..8),
+            [b'c', b'r', ..] => numbered(RegKind::Control, &name[2..], 0..16),
+            [b'd', b'r', ..] => numbered(RegKind::Debug, &name[2..], 0..8),
+            [b's', b't'] => Some(Self::st(0)),
+            [a, b's'] => SEGMENT_LETTERS
+                .iter()
+                .position(|&it| it == a)
+                .map(|it| Self::of(RegKind::Segment, it as u8)),
+            [a @ b'a'..=b'd', b'l'] => legacy(RegKind::Gpr8, a, b'x'),
+            [a @ b'a'..=b'd', b'h'] => legacy(RegKind::HighByte, a, b'x'),
+            [a, b @ (b'p' | b'i'), b'l'] => legacy(RegKind::Gpr8, a, b),
+            [a, b] => legacy(RegKind::Gpr16, a, b),
+            _ => None,
+        }
+    }
+
+    /// The size in bytes of a general register.
+    pub fn size(self) -> Option<u8> {
+        match self.kind {
+            RegKind::HighByte => Some(1),
+            RegKind::Gpr8 | RegKind::Gpr16 | RegKind::Gpr32 | RegKind::Gpr64 => {
+                Some(1 << self.kind as u8)
             }
-            _ if let Some(digits) = name.strip_prefix("xmm") => number(digits, 16).map(Self::xmm),
-            _ if let Some(digits) = name.strip_prefix("ymm") => number(digits, 16).map(Self::ymm),
-            _ => {
-                (0..4).find_map(general).or_else(|| position(&HIGH_BYTE_NAMES).map(Self::high_byte))
+            _ => None,
+        }
+    }
+
+    /// The register's number in debug information and unwind tables.
+    pub fn dwarf_number(self) -> Option<u16> {
+        let number = u16::from(self.number);
+        Some(match self.kind {
+            RegKind::Gpr64 => {
+                [0, 2, 1, 3, 7, 6, 4, 5].get(usize::from(number)).copied().unwrap_or(number)
             }
+            RegKind::Rip => 16,
+            RegKind::Xmm | RegKind::Ymm => 17 + number,
+            RegKind::St => 33 + number,
+            RegKind::Mmx => 41 + number,
+            RegKind::Segment => 50 + number,
+            _ => return None,
+        })
+    }
+
+    pub(super) fn to_bits(self) -> u16 {
+        u16::from_le_bytes([self.kind as u8, self.number])
+    }
+
+    pub(super) fn from_bits(bits: u16) -> Self {
+        use RegKind::*;
+        let kinds =
+            [Gpr8, Gpr16, Gpr32, Gpr64, HighByte, Xmm, Ymm, St, Mmx, Segment, Control, Debug, Rip];
+        let [kind, number] = bits.to_le_bytes();
+        Self::of(kinds[usize::from(kind)], number)
+    }
+
+    /// Writes the name without a `%`.
+    pub(super) fn write_name(self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        let number = usize::from(self.number);
+        match self.kind {
+            RegKind::Rip => f.write_str("rip"),
+            RegKind::HighByte => f.write_str(HIGH_BYTE_NAMES[number]),
+            RegKind::Xmm => write!(f, "xmm{number}"),
+            RegKind::Ymm => write!(f, "ymm{number}"),
+            RegKind::Mmx => write!(f, "mm{number}"),
+            RegKind::Control => write!(f, "cr{number}"),
+            RegKind::Debug => write!(f, "dr{number}"),
+            RegKind::Segment => write!(f, "{}s", char::from(SEGMENT_LETTERS[number])),
+            RegKind::St if number == 0 => f.write_str("st"),
+            RegKind::St => write!(f, "st({number})"),
+            size if number < 8 => f.write_str(LEGACY_NAMES[size as usize][number]),
+            size => write!(f, "r{number}{}", SIZE_LETTERS[size as usize]),
         }
     }
 
@@ -108,17 +205,8 @@ impl Reg {
 /// The name in AT&T syntax, such as `%eax`.
 impl fmt::Display for Reg {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        let number = usize::from(self.number);
-        match self.kind {
-            RegKind::Rip => f.write_str("%rip"),
-            RegKind::HighByte => write!(f, "%{}", HIGH_BYTE_NAMES[number]),
-            RegKind::Xmm => write!(f, "%xmm{number}"),
-            RegKind::Ymm => write!(f, "%ymm{number}"),
-            RegKind::St if number == 0 => f.write_str("%st"),
-            RegKind::St => write!(f, "%st({number})"),
-            size if number < 8 => write!(f, "%{}", LEGACY_NAMES[size as usize][number]),
-            size => write!(f, "%r{number}{}", SIZE_LETTERS[size as usize]),
-        }
+        f.write_str("%")?;
+        self.write_name(f)
     }
 }
 

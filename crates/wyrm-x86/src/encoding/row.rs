@@ -42,9 +42,11 @@ pub struct Spec {
 /// An operand goes where its classes suggest: in `r/m` if it can be memory, and so on.
 const fn spec(classes: Classes, role: Role) -> Spec {
     use class::*;
-    let slot = if classes & (MEMORY | M | BY_LENGTH & !X | ST) != 0 {
+    let slot = if classes & (MEMORY | BY_XMM | BY_YMM | M | BY_LENGTH & !X | ST) != 0 {
         Slot::Rm
-    } else if classes & (R8 | R16 | R32 | R64 | XMM | YMM | R | X) != 0 {
+    } else if classes & (R8 | R16 | R32 | R64 | XMM | YMM | MMX | SEGMENT | CONTROL | DEBUG | R | X)
+        != 0
+    {
         Slot::Reg
     } else if classes
         & (IMM8 | IMM16 | IMM32 | IMM64 | SIMM8 | SIMM32 | IMM | SHORT_IMM | REL8 | REL32)
@@ -87,6 +89,8 @@ pub struct Row {
     pub sizes: u8,
     /// Whether the 256-bit form came with AVX2 rather than AVX.
     pub is_integer: bool,
+    /// Whether the row also stands for the same operation on MMX registers.
+    pub has_mmx: bool,
 }
 
 /// A row with Intel's operand order. `code` spells the opcode's bytes, such as `0x66_0F38_00`.
@@ -126,7 +130,7 @@ pub const fn row<const N: usize>(operands: [Spec; N], code: u32) -> Row {
             operands[index];
         index += 1;
     }
-    Row { form, sizes: 0, is_integer: false }
+    Row { form, sizes: 0, is_integer: false, has_mmx: false }
 }
 
 impl Row {
@@ -165,6 +169,11 @@ impl Row {
 
     pub const fn integer(mut self) -> Self {
         self.is_integer = true;
+        self
+    }
+
+    pub const fn mmx(mut self) -> Self {
+        self.has_mmx = true;
         self
     }
 

@@ -1,6 +1,7 @@
 //! Checks every form of the table against an independent decoder, and against the assembler.
 
 use iced_x86::{Decoder, DecoderOptions, InstructionInfoFactory, OpAccess, OpKind};
+use object::{Object as _, ObjectSection as _};
 use wyrm_object::*;
 
 use super::class::{self, Classes};
@@ -16,6 +17,15 @@ fn samples(class: Classes, seed: u8) -> Vec<Operand> {
         }
         class::XMM => numbers.map(|number| Reg::xmm(number).into()).into(),
         class::YMM => numbers.map(|number| Reg::ymm(number).into()).into(),
+        class::MMX => vec![Reg { kind: RegKind::Mmx, number: 1 + seed }.into()],
+        class::CONTROL => vec![Reg { kind: RegKind::Control, number: 8 }.into()],
+        class::DEBUG => vec![Reg { kind: RegKind::Debug, number: 7 }.into()],
+        class::SEGMENT | class::FS => vec![Reg::FS.into()],
+        class::GS => vec![Reg::GS.into()],
+        class::BY_XMM => {
+            [4, 9].map(|it| Mem::base(Reg::RBP, 0).indexed(Reg::xmm(it), 4).into()).into()
+        }
+        class::BY_YMM => [4, 9].map(|it| Mem::absolute(8).indexed(Reg::ymm(it), 1).into()).into(),
         class::ST => vec![Reg::st(2).into()],
         class::CL => vec![Reg::CL.into()],
         class::DX => vec![Reg::gpr(2, 2).into()],
@@ -77,25 +87,32 @@ fn all_instructions() -> Vec<Inst> {
     all
 }
 
-fn chunk_of(format: Format, inst: &Inst) -> FinishedChunk {
+fn chunk_of(format: Format, syntax: Syntax, inst: &Inst) -> FinishedChunk {
     let mut chunk = Chunk::new(Architecture::X86_64, format);
     let start = chunk.new_label();
     chunk.bind(start);
-    encode(inst, &mut chunk).unwrap_or_else(|error| panic!("{error}: {inst:?}"));
+    encode(inst, syntax, &mut chunk).unwrap_or_else(|error| panic!("{error}: {inst:?}"));
     chunk.finish().unwrap()
 }
 
-fn text_of(inst: &Inst) -> String {
+fn bytes_of(inst: &Inst) -> Vec<u8> {
+    chunk_of(Format::Elf, Syntax::Att, inst).bytes().to_vec()
+}
+
+fn text_of(syntax: Syntax, inst: &Inst) -> String {
     let mut object = Object::new(Architecture::X86_64, Format::Assembly, b"");
-    object.append(Section::standard(SectionKind::Text), chunk_of(Format::Assembly, inst));
+    object.append(Section::standard(SectionKind::Text), chunk_of(Format::Assembly, syntax, inst));
     let text = String::from_utf8(object.finish().unwrap()).unwrap();
     text.lines().filter(|line| !line.starts_with("\t.")).collect::<Vec<_>>().join("\n")
 }
 
-fn assemble(text: &str) -> Result<Vec<u8>, AsmError> {
-    let mut chunk = Chunk::new(Architecture::X86_64, Format::Elf);
-    Assembler::new(&mut chunk, &mut |_| SymbolId(0).into()).assemble(text.as_bytes())?;
-    Ok(chunk.finish().unwrap().bytes().to_vec())
+/// The bytes of the text section.
+fn assemble(text: &str) -> Result<Vec<u8>, String> {
+    let options = wyrm_assembler::Options::default();
+    let assembled = wyrm_assembler::assemble(b"", text.into(), &Parser::default(), &options);
+    let bytes = assembled.map_err(|fault| fault.message)?.object;
+    let file = object::read::elf::ElfFile64::<object::Endianness>::parse(&*bytes).unwrap();
+    Ok(file.section_by_name(".text").unwrap().data().unwrap().to_vec())
 }
 
 fn name_of(register: iced_x86::Register) -> Option<Reg> {
@@ -114,7 +131,9 @@ fn decoder_name(inst: &Inst) -> String {
     match inst.mnemonic {
         Movabs => "mov".into(),
         Movsx if find_form(inst).unwrap().opcode.byte == 0x63 => "movsxd".into(),
-        Movsl | Stosl | Lodsl | Cmpsl | Scasl => format!("{}d", &name[..4]),
+        Movsl | Stosl | Lodsl | Cmpsl | Scasl | Insl | Outsl => {
+            format!("{}d", &name[..name.len() - 1])
+        }
         Pushf | Popf => format!("{name}q"),
         Fclex | Finit | Fstcw | Fstsw | Fstenv | Fsave => format!("fn{}", &name[1..]),
         _ => name.into(),
@@ -135,6 +154,11 @@ fn check_operand(
         {
             name_of(decoded.op_register(index)) == Some(Reg::gpr(reg.number, 4))
         }
+        // It also names all of a register that holds a segment's selector.
+        Operand::Reg(reg) if form.classes[index as usize] == class::R16 | class::M16 => {
+            name_of(decoded.op_register(index))
+                .is_some_and(|it| it.number == reg.number && it.size() >= Some(2))
+        }
         Operand::Reg(reg) => name_of(decoded.op_register(index)) == Some(reg),
         Operand::Imm(value) => decoded.immediate(index) as i64 == value,
         Operand::Address(..) => decoded.near_branch_target() == 0,
@@ -145,7 +169,7 @@ fn check_operand(
                 && (decoded.memory_index_scale(), decoded.memory_displacement32() as i32)
                     == (mem.scale.into(), mem.displacement)
                 && decoded.has_segment_prefix() == mem.segment.is_some()
-                && (form.memory_size() == Some(0)
+                && (matches!(form.memory_size(), None | Some(0))
                     || decoded.memory_size().size() == usize::from(mem.size))
         }
     }
@@ -156,14 +180,13 @@ fn every_form_decodes_to_the_same_instruction() {
     let mut factory = InstructionInfoFactory::new();
     let mut faults = Vec::new();
     for inst in all_instructions() {
-        let (form, chunk) = (find_form(&inst).unwrap(), chunk_of(Format::Elf, &inst));
-        let mut bytes = chunk.bytes().to_vec();
+        let (form, mut bytes) = (find_form(&inst).unwrap(), bytes_of(&inst));
         if form.opcode.prefix == 0x9B {
             bytes.retain(|&byte| byte != 0x9B);
         }
         let decoded = Decoder::new(64, &bytes, DecoderOptions::NONE).decode();
         let mut check = |what: &str, holds: bool| {
-            faults.extend((!holds).then(|| format!("{what} of {}", text_of(&inst))))
+            faults.extend((!holds).then(|| format!("{what} of {}", text_of(Syntax::Att, &inst))))
         };
         check("length", decoded.len() == bytes.len());
         check("name", format!("{:?}", decoded.mnemonic()).to_lowercase() == decoder_name(&inst));
@@ -180,6 +203,10 @@ fn every_form_decodes_to_the_same_instruction() {
             (inst.mnemonic, &*operands),
             (Mnemonic::Test | Mnemonic::Xchg, [_, Operand::Mem(_)])
         ) {
+            operands.reverse();
+        }
+        // The short exchange has one encoding for both orders.
+        if inst.mnemonic == Mnemonic::Xchg && form.slots[1] == form::Slot::InOpcode {
             operands.reverse();
         }
         let operands = operands
@@ -200,7 +227,10 @@ fn every_form_decodes_to_the_same_instruction() {
         }
 
         let status = 0b11_1111;
-        if !matches!(inst.mnemonic, Mnemonic::Syscall | Mnemonic::Int | Mnemonic::Int3) {
+        if !matches!(
+            inst.mnemonic,
+            Mnemonic::Syscall | Mnemonic::Int | Mnemonic::Int1 | Mnemonic::Int3
+        ) {
             check("flags read", (decoded.rflags_read() & status != 0) == form.reads_flags());
             check(
                 "flags written",
@@ -214,19 +244,27 @@ fn every_form_decodes_to_the_same_instruction() {
 #[test]
 fn printed_instructions_assemble_to_the_same_bytes() {
     for inst in all_instructions() {
-        let text = text_of(&inst);
-        assert_eq!(assemble(&text).as_deref(), Ok(chunk_of(Format::Elf, &inst).bytes()), "{text}");
+        for syntax in [Syntax::Att, Syntax::Intel] {
+            let text = format!("{}\n{}", syntax.directive(), text_of(syntax, &inst));
+            assert_eq!(assemble(&text), Ok(bytes_of(&inst)), "{text}");
+        }
     }
 }
 
 #[test]
 fn the_system_assembler_accepts_every_printed_instruction() {
+    compare_with_system_assembler(Syntax::Att);
+    compare_with_system_assembler(Syntax::Intel);
+}
+
+fn compare_with_system_assembler(syntax: Syntax) {
     let mut chunk = Chunk::new(Architecture::X86_64, Format::Assembly);
+    writeln!(chunk, "{}", syntax.directive());
     let mut expected = Vec::new();
     let is_branch = |inst: &Inst| matches!(inst.operands(), [Operand::Address(..)]);
     for inst in all_instructions().into_iter().filter(|inst| !is_branch(inst)) {
-        encode(&inst, &mut chunk).unwrap();
-        expected.extend_from_slice(chunk_of(Format::Elf, &inst).bytes());
+        encode(&inst, syntax, &mut chunk).unwrap();
+        expected.extend(bytes_of(&inst));
     }
     let mut object = Object::new(Architecture::X86_64, Format::Assembly, b"");
     object.append(Section::standard(SectionKind::Text), chunk.finish().unwrap());
@@ -284,7 +322,7 @@ fn roles_and_flags_depend_only_on_the_mnemonic() {
 fn conditions_select_their_mnemonics() {
     for condition in (0..16).map(Condition::from_code) {
         let name = format!("{condition:?}").to_lowercase();
-        assert_eq!(Condition::from_name(&name), Some(condition));
+        assert_eq!(Condition::from_name(name.as_bytes()), Some(condition));
         for (family, mnemonic) in [
             ("j", Mnemonic::jcc(condition)),
             ("set", Mnemonic::setcc(condition)),
@@ -295,45 +333,5 @@ fn conditions_select_their_mnemonics() {
                 (&*format!("{family}{name}"), Some(condition))
             );
         }
-    }
-}
-
-#[test]
-fn source_as_people_write_it() {
-    let cases: &[(&str, &[u8])] = &[
-        ("rep; nop # pause", b"\xf3\x90"),
-        ("LOCK cmpxchg %ecx, (%rdi) /* ; */", b"\xf0\x0f\xb1\x0f"),
-        ("1: dec %ecx\r\n jnz 1b; jmp 1f; nop; 1:", b"\xff\xc9\x75\xfc\xeb\x01\x90"),
-        ("andl $0xfffffff0, %eax; sal %al", b"\x83\xe0\xf0\xd0\xe0"),
-        ("movb %ah, (1 << 2) + 2 * 2(%rbx)", b"\x88\x63\x08"),
-        ("cmpltps %xmm1, %xmm0; imul $3, %ecx", b"\x0f\xc2\xc1\x01\x6b\xc9\x03"),
-        ("nop; .p2align 2; .balign 64,,3; .byte ';', -1", b"\x90\x0f\x1f\x00;\xff"),
-        (".La: .asciz \"#\\n\\101\"; .short . - .La", b"#\nA\0\x04\0"),
-        ("fsubp; fsub %st, %st(1)", b"\xde\xe1\xdc\xe1"),
-    ];
-    for (text, bytes) in cases {
-        assert_eq!(assemble(text).as_deref(), Ok(*bytes), "{text}");
-    }
-}
-
-#[test]
-fn faults_are_named() {
-    let cases = [
-        ("vpternlogd $1, %xmm0, %xmm0, %xmm0", "unsupported instruction 'vpternlogd'"),
-        ("mov %zmm0, %rax", "unsupported register '%zmm0'"),
-        (".macro m", "unsupported directive '.macro'"),
-        ("inc (%rax)", "ambiguous"),
-        ("addq %eax, %ebx", "invalid operands"),
-        ("mov %ah, %sil", "invalid operands"),
-        ("lea (%rax,%rsp), %rax", "invalid operands"),
-        ("jmp 2b", "neither a number nor a label"),
-        (".byte 256", "cannot be stored"),
-        (".long 1 / 0", "division by zero"),
-        (".ascii \"open", "unterminated"),
-        (&format!(".long {}", "(".repeat(1000)), "nested"),
-    ];
-    for (text, cause) in cases {
-        let error = assemble(text).unwrap_err();
-        assert!(error.cause.contains(cause), "{error}");
     }
 }

@@ -177,7 +177,10 @@ fn meanings(code: &str) -> Vec<Code> {
         _ => {
             let name =
                 code.strip_prefix('{').and_then(|name| name.strip_suffix('}')).unwrap_or_default();
-            let flag = name.strip_prefix("@cc").and_then(Condition::from_name).map(Code::Flag);
+            let flag = name
+                .strip_prefix("@cc")
+                .and_then(|name| Condition::from_name(name.as_bytes()))
+                .map(Code::Flag);
             return flag.or(register(name).map(Code::Fixed)).into_iter().collect();
         }
     };

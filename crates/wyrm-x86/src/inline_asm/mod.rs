@@ -4,4 +4,4 @@ mod constraints;
 mod template;
 
 pub use self::constraints::{Code, Constraint, Constraints, Direction};
-pub use self::template::fill;
+pub use self::template::{fill, is_self_contained};

@@ -1,110 +1,182 @@
 //! Fills the operands into a template of inline assembly: `$0`, `${1:k}` and so on.
 //!
-//! A symbol or label is written as a made-up name, which [`Filled::target`] knows. So the program's
-//! own names, whatever bytes they hold, never pass through the parser.
+//! A symbol or label is left as a hole. So the program's own names, whatever bytes they hold, are
+//! either quoted by the object writer or never pass through the parser.
 
-use wyrm_object::Target;
+use std::fmt;
+use std::io::Write;
 
-use crate::encoding::{Mem, Operand, Reference, Reg, RegKind, Segment};
+use wyrm_ir::InlineAsm;
+use wyrm_object::{Chunk, FixupKind, Target};
+
+use crate::encoding::printer::{self, Text};
+use crate::encoding::{Mem, Operand, Parser, Reg, RegKind, Syntax};
 
 const PLACEHOLDER: &str = ".Lwyrm.operand.";
 
 #[derive(Default)]
 pub struct Filled {
-    pub text: Vec<u8>,
-    targets: Vec<Target>,
+    text: Vec<u8>,
+    /// Each hole follows that many bytes of the text.
+    holes: Vec<(usize, Target)>,
 }
 
-/// Fails with the part of the template that is not understood.
-pub fn fill(mut template: &[u8], operands: &[Operand]) -> Result<Filled, String> {
-    let mut filled = Filled::default();
-    // Of `$(first$|second$)`, the first is for AT&T syntax.
-    let mut is_other_syntax = false;
-    while let Some((&first, after)) = template.split_first() {
-        let length = match (first, after) {
-            (b'$', [b'{', ..]) => {
-                template.iter().position(|&byte| byte == b'}').map_or(template.len(), |end| end + 1)
-            }
-            (b'$', _) => {
-                1 + after
-                    .iter()
-                    .take_while(|byte| byte.is_ascii_digit())
-                    .count()
-                    .max(1)
-                    .min(after.len())
-            }
-            _ => 1,
-        };
+/// `unique` is the value of `${:uid}`. Fails with the part of the template that is not understood.
+pub fn fill(asm: &InlineAsm, operands: &[Operand], unique: u64) -> Result<Filled, String> {
+    let syntax = Syntax::intel_if(asm.intel_syntax);
+    expand(asm, unique, |filled, number, modifier| {
+        filled.operand(*operands.get(number)?, modifier, syntax)
+    })
+}
+
+/// Whether the statement can be assembled by itself, whatever its operands turn out to be.
+pub fn is_self_contained(asm: &InlineAsm) -> bool {
+    let unknown = |filled: &mut Filled, _, _: &str| {
+        filled.text.extend(b"(operand)");
+        Some(())
+    };
+    // A faulty template is reported when it is filled in earnest.
+    asm.template.is_empty()
+        || expand(asm, 0, unknown)
+            .map_or(true, |it| wyrm_assembler::is_self_contained(it.text, &Parser::default()))
+}
+
+fn expand(
+    asm: &InlineAsm,
+    unique: u64,
+    operand: impl Fn(&mut Filled, usize, &str) -> Option<()>,
+) -> Result<Filled, String> {
+    let (mut filled, mut template) = (Filled::default(), &asm.template[..]);
+    // Of `$(first$|second$)`, the first is for AT&T's syntax and the second for Intel's.
+    let mut alternative = None;
+    while !template.is_empty() {
         let token;
-        (token, template) = template.split_at(length);
+        (token, template) = template.split_at(token_length(template));
         match token {
-            b"$(" | b"$)" => is_other_syntax = false,
-            b"$|" => is_other_syntax = true,
-            _ if is_other_syntax => {}
+            b"$(" => alternative = Some(0),
+            b"$|" if let Some(index) = &mut alternative => *index += 1,
+            b"$)" if alternative.is_some() => alternative = None,
+            _ if alternative.is_some_and(|index| index != usize::from(asm.intel_syntax)) => {}
+            b"$|" => filled.text.push(b'|'),
+            b"$)" => filled.text.push(b'}'),
             b"$$" => filled.text.push(b'$'),
-            // Labels are private to each copy of the text, so any number is unique.
-            b"${:uid}" => filled.text.push(b'0'),
+            b"${:uid}" => write!(filled, "{unique}"),
             b"${:comment}" => filled.text.push(b'#'),
             b"${:private}" => filled.text.extend(b".L"),
             [b'$', ..] => {
-                let text = filled
-                    .substitute(token, operands)
-                    .ok_or_else(|| token.escape_ascii().to_string())?;
-                filled.text.extend(text.bytes());
+                let name = str::from_utf8(token).unwrap_or_default().trim_matches(['$', '{', '}']);
+                let (number, modifier) = name.split_once(':').unwrap_or((name, ""));
+                let written = number.parse().ok().and_then(|it| operand(&mut filled, it, modifier));
+                written.ok_or_else(|| token.escape_ascii().to_string())?;
             }
-            _ => filled.text.push(first),
+            text => filled.text.extend(text),
         }
     }
     Ok(filled)
 }
 
-impl Filled {
-    /// What a made-up name stands for.
-    pub fn target(&self, name: &[u8]) -> Option<Target> {
-        let index: usize = str::from_utf8(name).ok()?.strip_prefix(PLACEHOLDER)?.parse().ok()?;
-        self.targets.get(index).copied()
+fn token_length(template: &[u8]) -> usize {
+    let find = |wanted| template.iter().position(|&byte| byte == wanted);
+    match template {
+        [b'$', b'{', ..] => find(b'}').map_or(template.len(), |end| end + 1),
+        [b'$', after @ ..] => {
+            1 + after.iter().take_while(|it| it.is_ascii_digit()).count().max(1).min(after.len())
+        }
+        _ => find(b'$').unwrap_or(template.len()),
+    }
+}
+
+impl Text for Filled {
+    fn write_fmt(&mut self, text: fmt::Arguments<'_>) {
+        self.text.write_fmt(text).expect("writing to a vector succeeds");
     }
 
-    fn substitute(&mut self, token: &[u8], operands: &[Operand]) -> Option<String> {
-        let token = str::from_utf8(token).ok()?.trim_matches(['$', '{', '}']);
-        let (number, modifier) = token.split_once(':').unwrap_or((token, ""));
-        Some(match (*operands.get(number.parse::<usize>().ok()?)?, modifier) {
-            (Operand::Reg(reg), "a") => format!("({reg})"),
-            (Operand::Reg(reg), "A") => format!("*{reg}"),
-            (Operand::Reg(reg), "V") => reg.to_string().split_off(1),
-            (Operand::Reg(reg), _) => resized(reg, modifier)?.to_string(),
-            (Operand::Mem(mem), "H") => {
-                self.memory(Mem { displacement: mem.displacement.checked_add(8)?, ..mem })
-            }
-            (Operand::Mem(mem), "A") => format!("*{}", self.memory(mem)),
-            (Operand::Mem(mem), _) => self.memory(mem),
-            (Operand::Imm(value), "n") => value.wrapping_neg().to_string(),
-            (Operand::Imm(value), "a" | "c" | "p" | "P") => value.to_string(),
-            (Operand::Imm(value), _) => format!("${value}"),
-            (Operand::Address(target, addend), "a") => {
-                format!("{}(%rip)", self.reference(target, addend))
-            }
-            (Operand::Address(target, addend), "c" | "l" | "p" | "P") => {
-                self.reference(target, addend)
-            }
-            (Operand::Address(target, addend), _) => format!("${}", self.reference(target, addend)),
+    fn write_reference(&mut self, kind: FixupKind, target: Target, addend: i64) {
+        self.holes.push((self.text.len(), target));
+        self.text.extend(kind.modifier().bytes());
+        if addend != 0 {
+            write!(self, "{addend:+}");
+        }
+    }
+}
+
+impl Filled {
+    /// The text before each hole with the hole's target, and then the rest.
+    fn pieces(&self) -> impl Iterator<Item = (&[u8], Option<Target>)> {
+        let ends = self.holes.iter().map(|&(end, target)| (end, Some(target)));
+        ends.chain([(self.text.len(), None)]).scan(0, |start, (end, target)| {
+            Some((&self.text[std::mem::replace(start, end)..end], target))
         })
     }
 
-    fn reference(&mut self, reference: Reference, addend: i64) -> String {
-        self.targets.push(reference.target);
-        format!("{PLACEHOLDER}{}{}{addend:+}", self.targets.len() - 1, reference.modifier.suffix())
+    /// Appends the text to a chunk of text.
+    pub fn print(&self, chunk: &mut Chunk) {
+        for (text, target) in self.pieces() {
+            chunk.write_source(text);
+            target
+                .into_iter()
+                .for_each(|target| chunk.write_reference(FixupKind::Absolute64, target, 0));
+        }
     }
 
-    /// A zero displacement is left out, so that a template can put its own in front.
-    fn memory(&mut self, mem: Mem) -> String {
-        let segment = mem.segment.map_or("", Segment::prefix);
-        let displacement = match mem.reference {
-            Some(reference) => self.reference(reference, mem.displacement.into()),
-            None if mem.displacement == 0 && mem.base.is_some() => String::new(),
-            None => mem.displacement.to_string(),
+    /// The text with a made-up name in each hole.
+    pub fn with_placeholders(&self) -> Vec<u8> {
+        let mut out = Vec::with_capacity(self.text.len());
+        for (index, (text, target)) in self.pieces().enumerate() {
+            out.extend(text);
+            out.extend(target.map(|_| format!("{PLACEHOLDER}{index}")).unwrap_or_default().bytes());
+        }
+        out
+    }
+
+    /// What a made-up name stands for.
+    pub fn target(&self, name: &[u8]) -> Option<Target> {
+        let index: usize = str::from_utf8(name).ok()?.strip_prefix(PLACEHOLDER)?.parse().ok()?;
+        self.holes.get(index).map(|hole| hole.1)
+    }
+
+    fn operand(&mut self, operand: Operand, modifier: &str, syntax: Syntax) -> Option<()> {
+        let plain = match (operand, modifier) {
+            (Operand::Reg(_) | Operand::Mem(_), "A") => {
+                self.text.extend((syntax == Syntax::Att).then_some(b'*'));
+                operand
+            }
+            (Operand::Reg(reg), "a") => Mem::base(reg, 0).into(),
+            (Operand::Reg(_), "V") => return self.operand(operand, "", Syntax::Intel),
+            (Operand::Reg(reg), "z") => return self.suffix(reg.size()?, syntax),
+            (Operand::Reg(reg), _) => resized(reg, modifier)?.into(),
+            (Operand::Mem(mem), "H") => {
+                Mem { displacement: mem.displacement.checked_add(8)?, ..mem }.into()
+            }
+            (Operand::Mem(mem @ Mem { base: Some(Reg::RIP), .. }), "P") => {
+                Mem { base: None, ..mem }.into()
+            }
+            (Operand::Imm(value), "n") => {
+                return self.operand(Operand::Imm(value.wrapping_neg()), "c", syntax);
+            }
+            (Operand::Imm(_), "a" | "c" | "p" | "P") => {
+                return self.operand(operand, "", Syntax::Intel);
+            }
+            (Operand::Address(target, addend), "a") => {
+                Mem { reference: Some(target), ..Mem::base(Reg::RIP, addend.try_into().ok()?) }
+                    .into()
+            }
+            (Operand::Address(target, addend), "c" | "l" | "p" | "P") => {
+                printer::reference(target, addend, self);
+                return Some(());
+            }
+            (_, "" | "b" | "h" | "w" | "k" | "q" | "x" | "t" | "a" | "P") => operand,
+            _ => return None,
         };
-        format!("{segment}{displacement}{}", mem.registers())
+        printer::operand(plain, syntax, self);
+        Some(())
+    }
+
+    /// Writes what AT&T's syntax appends to an instruction that works on this many bytes.
+    fn suffix(&mut self, size: u8, syntax: Syntax) -> Option<()> {
+        let letter = b"bwlq"[[1, 2, 4, 8].iter().position(|&it| it == size)?];
+        self.text.extend((syntax == Syntax::Att).then_some(letter));
+        Some(())
     }
 }
 
@@ -114,7 +186,7 @@ fn resized(reg: Reg, modifier: &str) -> Option<Reg> {
         "" | "P" => reg,
         "x" if is_vector => Reg::xmm(reg.number),
         "t" if is_vector => Reg::ymm(reg.number),
-        _ if is_vector || reg.kind == RegKind::St => return None,
+        _ if reg.size().is_none() => return None,
         "b" => Reg::gpr(reg.number, 1),
         "h" if reg.number < 4 => Reg::high_byte(reg.number),
         "w" => Reg::gpr(reg.number, 2),

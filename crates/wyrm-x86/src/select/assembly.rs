@@ -9,6 +9,7 @@ use wyrm_codegen::mir::{Constraint as Place, InstFlags, Operand, Role, VReg};
 use wyrm_codegen::registers::{self, Class, RegSet};
 use wyrm_codegen::select::class_of;
 use wyrm_codegen::symbols::Symbols;
+use wyrm_ir::target::Features;
 use wyrm_ir::{InlineAsm, Opcode, Type, Value};
 use wyrm_object::{Label, Target};
 
@@ -48,9 +49,8 @@ enum Step {
 /// The allocator's name for a general or vector register.
 fn allocated(reg: Reg) -> Option<registers::Reg> {
     match reg.kind {
-        RegKind::St | RegKind::Rip => None,
         RegKind::Xmm | RegKind::Ymm => Some(abi::xmm(reg.number)),
-        _ => Some(registers::Reg(reg.number)),
+        _ => reg.size().map(|_| registers::Reg(reg.number)),
     }
 }
 
@@ -61,9 +61,7 @@ fn is_x87_type(ty: Type) -> bool {
 impl Selector<'_> {
     pub(super) fn inline_assembly(&mut self, call: Value, asm: &InlineAsm) -> Result<(), Error> {
         let constraints = Constraints::parse(&asm.constraints)?;
-        if asm.intel_syntax && !asm.template.trim_ascii().is_empty() {
-            return Err(Error::unsupported("inline assembly in Intel syntax"));
-        } else if constraints.operands.len() > MAX_OPERANDS {
+        if constraints.operands.len() > MAX_OPERANDS {
             return Err(Error::unsupported(format!(
                 "inline assembly with over {MAX_OPERANDS} operands"
             )));
@@ -192,6 +190,7 @@ impl Selector<'_> {
             _ if constraint.direction == Direction::Input => return None,
             size @ (1 | 2 | 4 | 8) if !ty.is_float() => Type::int(8 * size as u32),
             2 | 4 | 8 | 16 if ty.is_float() || ty.is_vector() => ty,
+            32 if self.has(Features::AVX) && ty.is_vector() => ty,
             _ => return None,
         };
         let from = self.temporary(class_of(ty));

@@ -54,16 +54,16 @@ pub(crate) fn compile(
     let name = path.as_os_str().as_bytes();
     let mut preprocessor = Preprocessor::new(session, &preprocessing, &dialect, name, input);
 
-    let mut output = Ok(Vec::new());
+    let (mut output, mut warnings) = (Ok(Vec::new()), String::new());
     if options.emit == Emit::Preprocessed {
         output = Ok(stages.monitor.timed("preprocess", || write_text(&mut preprocessor, c.text)));
     } else if language == Language::AssemblyWithMacros {
-        let text = write_text(
-            &mut preprocessor,
-            TextOptions { omits_line_markers: true, lists_macros: false },
-        );
+        let text = write_text(&mut preprocessor, TextOptions::default());
         if !preprocessor.session.has_errors() {
-            output = stages.assemble(path, text);
+            output = stages.assemble(path, text).map(|product| {
+                warnings = product.diagnostics;
+                product.bytes
+            });
         }
     } else {
         let unit = stages.monitor.timed("parse", || wyrm_c::parse(&mut preprocessor, &dialect));
@@ -77,7 +77,7 @@ pub(crate) fn compile(
         }
         stages.dispose(unit);
     }
-    let diagnostics = preprocessor.session.render_diagnostics(c.has_colours);
+    let diagnostics = preprocessor.session.render_diagnostics(c.has_colours) + &warnings;
     let (has_errors, dependencies) =
         (preprocessor.session.has_errors(), preprocessor.dependencies());
     stages.dispose(preprocessor);
@@ -119,6 +119,7 @@ fn settle(stages: Stages) -> Result<(LanguageOptions, CodeOptions), Error> {
         function_flags: c.code.function_flags | for_size,
         keeps_frame_pointer: c.keeps_frame_pointer.unwrap_or(!optimizes),
         flow_protection: options.flow_protection,
+        has_intel_assembly: options.intel_syntax,
         ..c.code.clone()
     };
     Ok((LanguageOptions { target, ..c.language.clone() }, code))
@@ -153,7 +154,7 @@ fn translate(
 }
 
 /// The name that the shell knows the current folder by, which is the one that prefix maps are given.
-fn current_folder() -> Vec<u8> {
+pub(crate) fn current_folder() -> Vec<u8> {
     let real = std::env::current_dir().unwrap_or_default();
     let is_same =
         |named: &PathBuf| named.is_absolute() && named.canonicalize().is_ok_and(|it| it == real);

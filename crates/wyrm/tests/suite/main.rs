@@ -1,8 +1,9 @@
 //! The file tests under `tests/`, and the seeded checks of the optimizer against the interpreter.
 //!
 //! `cargo test --test suite -- --bless` rewrites each `check:` that fails to the nearest line of
-//! the output. [`file`] and [`c`] describe the formats.
+//! the output. [`file`], [`c`] and [`assembly`] describe the formats.
 
+mod assembly;
 mod c;
 mod equivalence;
 mod file;
@@ -34,6 +35,10 @@ fn main() {
     for path in files_under(&root.join("c"), "c") {
         let name = path.strip_prefix(&root).unwrap_or(&path).display().to_string();
         trials.push(Trial::test(name, move || c::run(&path)));
+    }
+    for path in files_under(&root.join("assembly"), "s") {
+        let name = path.strip_prefix(&root).unwrap_or(&path).display().to_string();
+        trials.push(Trial::test(name, move || assembly::run(&path)));
     }
     libtest_mimic::run(&Arguments::from_iter(arguments), trials).exit();
 }

@@ -57,6 +57,7 @@ pub enum Input {
 
 #[derive(Default)]
 pub struct Cc {
+    pub awaited_by_assembler: Option<super::assembler_flags::Awaited>,
     pub common: Common,
     pub link: LinkOptions,
     pub inputs: Vec<Input>,
@@ -105,13 +106,6 @@ impl Cc {
             _ => choose(name, KINDS)?,
         };
         Ok(())
-    }
-
-    fn pass_to_assembler(&mut self, list: &OsStr) -> Result<()> {
-        // Objects are for 64 bits, never ask for an executable stack, and give no warnings.
-        const SATISFIED: &[(&str, ())] =
-            &[("--noexecstack", ()), ("--64", ()), ("--fatal-warnings", ()), ("--no-warn", ())];
-        text(list)?.split(',').try_for_each(|flag| choose(flag.as_ref(), SATISFIED))
     }
 
     fn ask(&mut self, question: Question) -> Result<()> {
@@ -187,6 +181,7 @@ pub const TABLES: &[(&str, &[Row])] = &[
     ("Code for C", source_flags::TRANSLATION),
     ("Floating point", source_flags::FLOATS),
     ("Hardening", source_flags::HARDENING),
+    ("Assembler", super::assembler_flags::ASSEMBLING),
     ("Linking", LINKING),
     ("Questions", QUESTIONS),
     ("General", &common_flags()),
@@ -213,8 +208,6 @@ const DRIVER: &[Row] = &[
     }).help("", "Also write each step: .i, .ll, .s and .o; with =obj, beside the output"),
     Row::new("--sysroot", Equals, |c, v| set(&mut c.link.sysroot, Some(v.into()).filter(|_| !v.is_empty())))
         .help("DIR", "Look for the system's headers and libraries under DIR"),
-    Row::new("-Wa,", Joined, Cc::pass_to_assembler),
-    Row::new("-Xassembler", Separate, Cc::pass_to_assembler),
     Row::forward("-Xclang -Xpreprocessor"),
     // Its arguments have been put in front by now.
     Row::accept("--config", Equals).help("FILE", "Read arguments from FILE, before all others"),
@@ -268,7 +261,6 @@ const CODE: &[Row] = &[
         .help("", "Put each variable in a section of its own"),
     Row::new("-fno-data-sections", Switch, |c, _| set(&mut c.common.options.data_sections, false)),
     Row::new("-mcmodel=", Joined, |_, v| choose(v, &[("small", ())])),
-    Row::new("-masm=", Joined, |_, v| choose(v, &[("att", ())])),
     // Requests for tuning, which any correct code satisfies.
     Row::accept("-m64 -fno-lto -ffat-lto-objects -funroll-loops -fno-unroll-loops -fvectorize -fno-vectorize
         -fslp-vectorize -fno-slp-vectorize -ftree-vectorize -fno-tree-vectorize -faddrsig -fno-addrsig

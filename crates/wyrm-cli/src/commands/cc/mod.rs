@@ -1,5 +1,6 @@
 //! `wyrm cc`: compiles each input and, unless a flag stops it earlier, links the results.
 
+mod assembler_flags;
 mod debug_flags;
 mod dependencies;
 mod flags;

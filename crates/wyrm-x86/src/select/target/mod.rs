@@ -17,7 +17,7 @@ use crate::abi::{self, RAX, RCX, RDX};
 use crate::encoding::{self, Condition, Mnemonic, Role};
 
 /// The extensions that these instructions belong to, as the table and as the IR names them.
-const FEATURES: [(encoding::Features, Features); 12] = [
+const FEATURES: [(encoding::Features, Features); 13] = [
     (encoding::Features::SSE3, Features::SSE3),
     (encoding::Features::SSSE3, Features::SSSE3),
     (encoding::Features::SSE41, Features::SSE4_1),
@@ -28,6 +28,7 @@ const FEATURES: [(encoding::Features, Features); 12] = [
     (encoding::Features::F16C, Features::F16C),
     (encoding::Features::AES, Features::AES),
     (encoding::Features::PCLMUL, Features::PCLMUL),
+    (encoding::Features::SHA, Features::SHA),
     (encoding::Features::BMI1, Features::BMI),
     (encoding::Features::BMI2, Features::BMI2),
 ];
@@ -95,13 +96,14 @@ impl Selector<'_> {
             | Mnemonic::Vpmaskmovq
             | Mnemonic::Vpermd
             | Mnemonic::Vpermps => args.swap(0, 1),
-            Mnemonic::Blendvps | Mnemonic::Blendvpd | Mnemonic::Pblendvb => {
-                match (mnemonic.with_avx(), args[2].0) {
-                    (Some(three_operand), _) if self.has(Features::AVX) => mnemonic = three_operand,
-                    (_, Source::Reg(mask)) => args[2].0 = Source::Fixed(mask, abi::xmm(0)),
-                    _ => {}
-                }
-            }
+            Mnemonic::Blendvps
+            | Mnemonic::Blendvpd
+            | Mnemonic::Pblendvb
+            | Mnemonic::Sha256rnds2 => match (mnemonic.with_avx(), args[2].0) {
+                (Some(three_operand), _) if self.has(Features::AVX) => mnemonic = three_operand,
+                (_, Source::Reg(mask)) => args[2].0 = Source::Fixed(mask, abi::xmm(0)),
+                _ => {}
+            },
             _ => {}
         }
         let roles = mnemonic.forms()[0].roles();

@@ -85,6 +85,7 @@ impl Lowerer<'_> {
             template: template.into(),
             constraints: constraints.join(",").into(),
             has_side_effects: asm.is_volatile,
+            intel_syntax: self.options.has_intel_assembly,
             ..InlineAsm::default()
         });
         let opcode = if asm.labels.is_empty() { Opcode::Call } else { Opcode::CallBr };

@@ -1,0 +1,59 @@
+//! Runs the assembler: on a file, or on the text of a module whose inline assembly needs it.
+
+use std::os::unix::ffi::OsStrExt;
+use std::path::Path;
+
+use wyrm_assembler::{DebugOptions, Diagnostic, assemble};
+use wyrm_c::DebugLevel;
+use wyrm_codegen::Target;
+use wyrm_ir::Program;
+
+use crate::Product;
+use crate::c::current_folder;
+use crate::error::Error;
+use crate::options::Options;
+
+pub fn run<T: Target>(path: &Path, text: Vec<u8>, options: &Options) -> Result<Product, Error> {
+    let name = path.as_os_str().as_bytes();
+    let assembled = assemble(name, text, &T::assembler(), &settle(options, describe(options)))?;
+    let render = |Diagnostic { file, line, column, message }| {
+        format!("{file}:{line}:{column}: warning: {message}\n")
+    };
+    let diagnostics = assembled.warnings.into_iter().map(render).collect();
+    Ok(Product { diagnostics, ..assembled.object.into() })
+}
+
+/// Whether a program can become an object only by way of text.
+pub fn is_needed<T: Target>(program: &Program) -> bool {
+    let mut statements = program.functions().flat_map(|(_, function)| function.inline_asms());
+    !program.module.assembly.is_empty() || !statements.all(T::is_self_contained)
+}
+
+/// Assembles the text that a module was compiled to.
+pub fn finish_module<T: Target>(text: Vec<u8>, options: &Options) -> Result<Vec<u8>, Error> {
+    let assembled =
+        assemble(b"<generated assembly>", text, &T::assembler(), &settle(options, None));
+    assembled.map(|it| it.object).map_err(|fault| Error::new(format_args!("in assembly: {fault}")))
+}
+
+/// As in clang, the folders of `-I` serve the assembler too.
+fn settle(options: &Options, debug: Option<DebugOptions>) -> wyrm_assembler::Options {
+    let include_paths = [&options.c.folders.user[..], &options.assembler.include_paths].concat();
+    wyrm_assembler::Options { include_paths, debug, ..options.assembler.clone() }
+}
+
+/// How an assembly file is to be described to a debugger, if at all.
+fn describe(options: &Options) -> Option<DebugOptions> {
+    let debug = &options.debug;
+    (debug.level != DebugLevel::None).then(|| DebugOptions {
+        version: debug.version.unwrap_or(5),
+        directory: debug.folder.clone().unwrap_or_else(current_folder),
+        prefix_maps: debug.prefix_maps.clone(),
+    })
+}
+
+impl From<Diagnostic> for Error {
+    fn from(Diagnostic { file, line, column, message }: Diagnostic) -> Self {
+        Self { input: file, position: Some((line as usize, column as usize)), ..Self::new(message) }
+    }
+}
