@@ -1,5 +1,6 @@
 // wyrm's own headers, and a sample of the intrinsics against plain C.
 #include <assert.h>
+#include <fenv.h>
 #include <float.h>
 #include <iso646.h>
 #include <limits.h>
@@ -30,6 +31,7 @@ int main(void) {
   int result;
   assert(ckd_add(&result, INT_MAX, 1) && 1 + DBL_EPSILON > 1);
   assert(sum(10, 1., 2., 3., 4., 5., 6., 7., 8., 9., 10.) == 55);
+  assert(FLT_ROUNDS == 1 && !fesetround(FE_UPWARD) && FLT_ROUNDS == 2 && !fesetround(FE_TONEAREST));
 
   char text[] = "-0123456789abcdef";
   __m128i bytes = _mm_loadu_si128((__m128i *)(text + 1));

@@ -4,7 +4,8 @@
 #define __WYRM_FLOAT_H
 
 #define FLT_RADIX 2
-#define FLT_ROUNDS 1
+#define FLT_ROUNDS (__extension__({ \
+  unsigned __csr; __builtin_ia32_stmxcsr(&__csr); (int)(0x2D >> (__csr >> 12 & 6) & 3); }))
 #define FLT_MANT_DIG __FLT_MANT_DIG__
 #define FLT_DIG __FLT_DIG__
 #define FLT_MIN_EXP __FLT_MIN_EXP__
