@@ -52,6 +52,11 @@ impl From<Vec<u8>> for Product {
     }
 }
 
+/// The processor features that [`Options::features`] can turn on and off.
+pub fn feature_names() -> impl Iterator<Item = &'static str> {
+    wyrm_ir::target::Features::names()
+}
+
 /// Compiles an input into what [`Options::emit`] asks for, and drops any warnings. Errors call it
 /// `name`, whose extension also decides the language unless the options do.
 pub fn compile(name: &str, input: &[u8], options: &Options) -> Result<Vec<u8>, Error> {

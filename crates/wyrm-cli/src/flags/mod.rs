@@ -127,6 +127,20 @@ impl<S> Flag<S> {
     }
 }
 
+/// The error of a row such as `-m`, whose value is the rest of a flag's name, if there is no such
+/// flag. It holds those that there are.
+#[derive(Debug, thiserror::Error)]
+#[error("unknown option")]
+pub struct Unknown(pub Vec<String>);
+
+/// The name that `word` is most likely a misspelling of.
+pub fn nearest<'a>(word: &str, names: impl Iterator<Item = &'a str>) -> Option<&'a str> {
+    let distances =
+        names.map(|name| (strsim::osa_distance(word, name.trim_end_matches('=')), name));
+    let (distance, name) = distances.min_by_key(|&(distance, _)| distance)?;
+    (distance <= word.len() / 4).then_some(name)
+}
+
 /// The effect of a flag that only stores a value.
 pub fn set<T>(place: &mut T, value: T) -> Result<()> {
     *place = value;
@@ -194,7 +208,7 @@ impl<S: Default> Syntax<S> {
             .flags()
             .filter_map(|flag| Some((flag, flag.matches(spelling)?)))
             .max_by_key(|&(_, length)| length)
-            .ok_or_else(|| self.unknown(&argument.to_string_lossy()))?;
+            .ok_or_else(|| self.unknown(&argument.to_string_lossy(), &[]))?;
         let value = match (flag.form, &spelling[length..]) {
             (Form::Separate | Form::Either | Form::Equals, []) => {
                 following.next().with_context(|| format!("'{shown}' needs a value"))?
@@ -204,9 +218,12 @@ impl<S: Default> Syntax<S> {
             }
         };
         match flag.effect {
-            Effect::Apply(apply) => apply(state, value).with_context(|| {
-                let name = spelling[..length].escape_ascii();
-                format!("unsupported value '{}' for '{name}'", value.display())
+            Effect::Apply(apply) => apply(state, value).map_err(|error| match error.downcast() {
+                Ok(Unknown(known)) => self.unknown(&argument.to_string_lossy(), &known),
+                Err(error) => {
+                    let name = spelling[..length].escape_ascii();
+                    error.context(format!("unsupported value '{}' for '{name}'", value.display()))
+                }
             }),
             Effect::Accept => Ok(()),
             Effect::Forward => self.flag(state, value, &mut following.filter(|&it| it != argument)),
@@ -214,17 +231,14 @@ impl<S: Default> Syntax<S> {
         }
     }
 
-    fn unknown(&self, argument: &str) -> anyhow::Error {
+    fn unknown(&self, argument: &str, others: &[String]) -> anyhow::Error {
         let (stem, value) = argument.split_at(argument.find('=').unwrap_or(argument.len()));
-        let nearest = self
-            .flags()
-            .filter(|flag| !flag.is_refused())
-            .flat_map(Flag::names)
-            .map(|name| (strsim::osa_distance(stem, name.trim_end_matches('=')), name))
-            .min_by_key(|&(distance, _)| distance)
-            .filter(|&(distance, _)| distance <= stem.len() / 4);
-        match nearest {
-            Some((_, name)) => {
+        let listed = self.flags().filter(|flag| !flag.is_refused()).flat_map(Flag::names);
+        match nearest(
+            stem,
+            others.iter().map(String::as_str).chain(listed.map(|name| name as &str)),
+        ) {
+            Some(name) => {
                 let value = if name.ends_with('=') { value.get(1..).unwrap_or("") } else { value };
                 anyhow!("unknown option '{argument}'; did you mean '{name}{value}'?")
             }

@@ -24,6 +24,8 @@ fn wyrm_cc_and_links_stand_for_commands() {
     folder.ok("for cc in any-name x86_64-linux-gnu-gcc clang-22; do ./$cc main.c; ./a.out; rm a.out; done");
     assert!(folder.ok("./opt -S -O2 twice.ll | ./wyrm-llc").contains("twice:"));
     folder.refuses("./any-name -c absent.c", "cannot read 'absent.c'");
+    folder.ok("cp any-name alone");
+    folder.refuses("./alone main.c", "cannot run");
 }
 
 #[test]
@@ -37,7 +39,7 @@ fn steps_can_be_shown_and_saved() {
     );
     assert_eq!(folder.file_count(), files);
 
-    folder.ok("wyrm cc -O2 -save-temps main.c; ./a.out; for step in i ll o; do wyrm run main.$step; done; cc main.s");
+    folder.ok("wyrm cc -O2 -save-temps main.c; ./a.out; for step in i ll s o; do wyrm run main.$step; done");
     folder.ok("mkdir out; wyrm cc -save-temps=obj -c main.c -o out/x.o; test -s out/main.s -a ! -e out/main.o");
 }
 

@@ -143,3 +143,15 @@ fn a_build_does_not_depend_on_its_folder_or_its_time() {
         cmp one/a.out other/a.out; grep -q '/src/stamp.cJan  1 197000:00:01' one/a.out"#);
     folder.refuses("wyrm cc -c -Werror -Wdate-time stamp.c", "[-Werror,-Wdate-time]");
 }
+
+#[test]
+fn assembly_declares_its_protection_by_including_a_header() {
+    let folder = Folder::new();
+    folder.write("leaf.S", "#include <cet.h>\n.globl leaf\nleaf: _CET_ENDBR\nret\n");
+    let shown = |flags| {
+        folder.ok(&format!("wyrm cc {flags} -c leaf.S; readelf -n leaf.o; objdump -d leaf.o"))
+    };
+    let (protected, plain) = (shown("-fcf-protection"), shown(""));
+    assert!(protected.contains("IBT, SHSTK") && protected.contains("endbr64"), "{protected}");
+    assert!(!plain.contains("IBT") && !plain.contains("endbr64"), "{plain}");
+}

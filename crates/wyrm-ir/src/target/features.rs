@@ -125,6 +125,10 @@ impl Features {
         TABLE.iter().find(|row| row.0 == name).map(|row| row.1)
     }
 
+    pub fn names() -> impl Iterator<Item = &'static str> {
+        TABLE.iter().map(|row| row.0)
+    }
+
     /// Applies a list such as `+avx2,-bmi`. Adding a feature adds what it builds on, and removing
     /// one removes what builds on it.
     pub fn with_changes(mut self, list: &str) -> Self {

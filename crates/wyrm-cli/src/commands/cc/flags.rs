@@ -12,7 +12,7 @@ use super::questions::Question;
 use super::source_flags::{self, SourceFlags};
 use crate::commands::{Common, LEVELS, common_flags};
 use crate::flags::Form::{Either, Equals, Joined, Optional, Separate, Switch};
-use crate::flags::{Flag, choose, set, text};
+use crate::flags::{Flag, Unknown, choose, set, text};
 use crate::link::{LinkOptions, MULTIARCH};
 
 /// The last step to take. Of several flags, the one that stops earliest wins.
@@ -131,6 +131,11 @@ impl Cc {
     }
 
     fn change_feature(&mut self, sign: char, name: &OsStr) -> Result<()> {
+        if !wyrm::feature_names().any(|known| name == known) {
+            let flags =
+                wyrm::feature_names().flat_map(|it| [format!("-m{it}"), format!("-mno-{it}")]);
+            bail!(Unknown(flags.collect()));
+        }
         self.common.options.features.push(format!("{sign}{}", text(name)?));
         Ok(())
     }

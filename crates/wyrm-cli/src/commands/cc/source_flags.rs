@@ -21,7 +21,7 @@ use super::dependencies::{Dependencies, Mode, escape};
 use super::flags::{Cc, Row, Stage, add_path};
 use super::precompiled;
 use crate::flags::Form::{Either, Equals, Joined, Optional, Separate, Switch};
-use crate::flags::{choose, set, text};
+use crate::flags::{choose, nearest, set, text};
 
 /// The names of clang's warnings. Those that wyrm does not have are accepted all the same.
 const CLANG_WARNINGS: &str = include_str!("clang-warnings.txt");
@@ -126,11 +126,14 @@ impl Cc {
         );
         c.code.checks |= flags.sanitized;
 
-        for flag in flags.unknown_warnings.iter().filter(|_| !flags.ignores_unknown_warnings) {
-            let message = format!("unknown warning option '-W{flag}'");
-            if c.warnings.is_silent {
-                break;
-            } else if flags.refuses_unknown_warnings.unwrap_or(c.warnings.all_are_errors) {
+        let is_quiet = flags.ignores_unknown_warnings || c.warnings.is_silent;
+        for flag in flags.unknown_warnings.iter().filter(|_| !is_quiet) {
+            let prefixes = ["no-error=", "error=", "no-", ""];
+            let prefix = prefixes.into_iter().find(|it| flag.starts_with(it)).unwrap_or_default();
+            let advice = nearest(&flag[prefix.len()..], CLANG_WARNINGS.split_ascii_whitespace())
+                .map_or(String::new(), |name| format!("; did you mean '-W{prefix}{name}'?"));
+            let message = format!("unknown warning option '-W{flag}'{advice}");
+            if flags.refuses_unknown_warnings.unwrap_or(c.warnings.all_are_errors) {
                 bail!("{message} [-Werror,-Wunknown-warning-option]");
             }
             eprintln!("warning: {message} [-Wunknown-warning-option]");
