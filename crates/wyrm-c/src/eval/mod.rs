@@ -236,6 +236,8 @@ impl<'a> Evaluator<'a> {
             ExprKind::Local(local) if let Some((first, values)) = self.parameters => {
                 *values.get(local.0.checked_sub(*first)? as usize)?
             }
+            // It went away with the scope of the parameters.
+            ExprKind::CompoundLiteral(_) if self.parameters.is_some() => None,
             // The checker has folded the initializer of a `const` local, if that was possible.
             ExprKind::Local(local) if unit[local].ty.is_const() => match unit[local].initializer? {
                 Initializer::Value(value) => literal(unit, value),

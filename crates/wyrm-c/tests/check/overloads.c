@@ -18,6 +18,8 @@ void calls(int n, char *unknown) {
     two(unknown);                          // error: no matching function
     (void)&two;                            // error: address of overloaded 'two' is ambiguous
     (void)&fill;                           // error: 'fill' can only be called
+    void literal(void) __attribute__((enable_if((int){1}, "")));
+    literal();                             // error: no matching function
     positive(1);
     positive(0);                           // error: no matching function
     positive(n);                           // error: no matching function
