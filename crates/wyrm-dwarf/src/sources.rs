@@ -1,5 +1,6 @@
 //! What every thread needs to know of a module's debug information.
 
+use rustc_hash::FxHashMap;
 use wyrm_ir::debug::flags;
 use wyrm_ir::metadata::{DebugKind, Field, Metadata, MetadataId, MetadataNode};
 use wyrm_object::{LineFile, LineFiles};
@@ -12,8 +13,9 @@ pub struct Sources {
     pub version: u16,
     /// The compilation units that ask for debug information. The output joins them into one.
     pub(crate) units: Vec<MetadataId>,
-    /// Every `DIFile`, in order.
-    files: Vec<MetadataId>,
+    /// Every `DIFile`, in order, and its number. Several may name one file.
+    numbers: Vec<(MetadataId, u32)>,
+    pub(crate) files: LineFiles,
 }
 
 impl Sources {
@@ -25,15 +27,29 @@ impl Sources {
         units.first()?;
         let flag = metadata.module_flag("Dwarf Version").and_then(MetadataNode::as_u64);
         let version = version.unwrap_or(flag.map_or(5, |flag| flag.clamp(4, 5) as u16));
+
+        // DWARF 4 has no file 0, so there the main file comes twice.
+        let main = path(metadata, metadata.nodes[units[0]].node(Field::File));
+        let mut files = vec![main.clone(); if version < 5 { 2 } else { 1 }];
+        let mut known = FxHashMap::from_iter([(full_name(&main), files.len() as u32 - 1)]);
         let is_file = |&id: &MetadataId| metadata.nodes[id].debug_kind() == Some(DebugKind::File);
-        Some(Self { version, units, files: metadata.nodes.ids().filter(is_file).collect() })
+        let number = |id| {
+            let file = path(metadata, Some(id));
+            let number = known.entry(full_name(&file)).or_insert_with(|| {
+                files.push(file);
+                files.len() as u32 - 1
+            });
+            (id, *number)
+        };
+        let numbers = metadata.nodes.ids().filter(is_file).map(number).collect();
+        Some(Self { version, units, numbers, files: LineFiles { version, files } })
     }
 
     /// The number in the line table of the file that a node is in.
     #[inline]
     pub fn file_of(&self, node: &MetadataNode) -> u32 {
-        let index = node.node(Field::File).and_then(|file| self.files.binary_search(&file).ok());
-        index.map_or(1, |index| index as u32 + 2)
+        let find = |file| self.numbers.binary_search_by_key(&file, |&(id, _)| id).ok();
+        node.node(Field::File).and_then(find).map_or((self.version < 5).into(), |it| self.numbers[it].1)
     }
 
     /// Whether a subprogram is to have any debug information, and if so, whether all of it.
@@ -42,22 +58,20 @@ impl Sources {
         let kind = metadata.nodes[unit].number(Field::EmissionKind);
         (kind != 0).then_some(kind == flags::FULL_DEBUG)
     }
+}
 
-    /// The main file comes twice, since DWARF 4 has no file 0.
-    pub(crate) fn line_files(&self, metadata: &Metadata) -> LineFiles {
-        let main = metadata.nodes[self.units[0]].node(Field::File);
-        let files = [main, main].into_iter().chain(self.files.iter().copied().map(Some));
-        let describe = |file: Option<MetadataId>| {
-            let text = |field| metadata.nodes[metadata.nodes[file?].node(field)?].as_string();
-            let md5 = text(Field::Checksum).filter(|digits| digits.len() == 32);
-            let md5 = md5.and_then(|it| u128::from_str_radix(str::from_utf8(it).ok()?, 16).ok());
-            let name = text(Field::Filename).filter(|name| !name.is_empty());
-            LineFile {
-                directory: text(Field::Directory).unwrap_or_default().into(),
-                name: name.unwrap_or(b"<unknown>").into(),
-                md5: md5.map(u128::to_be_bytes),
-            }
-        };
-        LineFiles { version: self.version, files: files.map(describe).collect() }
+fn path(metadata: &Metadata, file: Option<MetadataId>) -> LineFile {
+    let text = |field| metadata.nodes[metadata.nodes[file?].node(field)?].as_string();
+    let md5 = text(Field::Checksum).filter(|digits| digits.len() == 32);
+    let md5 = md5.and_then(|digits| u128::from_str_radix(str::from_utf8(digits).ok()?, 16).ok());
+    LineFile {
+        directory: text(Field::Directory).unwrap_or_default().into(),
+        name: text(Field::Filename).filter(|name| !name.is_empty()).unwrap_or(b"<unknown>").into(),
+        md5: md5.map(u128::to_be_bytes),
     }
+}
+
+fn full_name(file: &LineFile) -> Vec<u8> {
+    let folder = if file.name.starts_with(b"/") { &[][..] } else { &file.directory };
+    [folder, &file.name].join(&b'/')
 }

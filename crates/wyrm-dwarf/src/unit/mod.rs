@@ -156,7 +156,7 @@ pub fn write(
         }
     }
     object.define(symbols[Part::Strings as usize], section(Part::Strings), strings.finish()?);
-    object.set_line_files(sources.line_files(&module.metadata));
+    object.set_line_files(sources.files.clone());
     Ok(())
 }
 
