@@ -30,13 +30,13 @@ pub struct Operand {
 }
 
 /// How to get a variable, or the fragment of it that the expression names.
-#[derive(Clone, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug)]
 pub struct Piece<'a> {
     /// Whether the expression gives the variable's address and not its value.
     pub is_address: bool,
     /// A `DIExpression` that [`can_express`] accepts.
     pub expression: &'a [u64],
-    pub operands: SmallVec<[Operand; MAX_VALUES]>,
+    pub operands: [Option<Operand>; MAX_VALUES],
 }
 
 /// Whether DWARF has a way to say this, given so many operands.
@@ -90,13 +90,17 @@ impl Buffer {
     }
 
     fn piece(&mut self, piece: &Piece, computation: &[u64]) {
-        let Some(last) = operations(computation).last() else {
-            return piece.operands.iter().for_each(|&only| self.whole(only, piece.is_address));
-        };
+        if computation.is_empty() {
+            return piece.operands[0]
+                .into_iter()
+                .for_each(|only| self.whole(only, piece.is_address));
+        }
         // Unless it says that it gives a value, LLVM takes an expression for a place in memory.
-        let is_load = last == [op::DEREF] && !piece.is_address;
+        let is_load = computation.ends_with(&[op::DEREF])
+            && !piece.is_address
+            && operations(computation).last() == Some(&[op::DEREF]);
         if !op::names_arguments(computation) {
-            piece.operands.iter().for_each(|&only| self.push(only, computation));
+            piece.operands[0].into_iter().for_each(|only| self.push(only, computation));
         }
         self.compute(&computation[..computation.len() - usize::from(is_load)], &piece.operands);
     }
@@ -174,7 +178,7 @@ impl Buffer {
         }
         // Division, a shift to the right and comparisons.
         let reads_high_bits = |it: &[u64]| matches!(it[0], 0x1b | 0x1d | op::SHR | 0x29..=0x2e);
-        if !bits.is_multiple_of(8) || operations(computation).any(reads_high_bits) {
+        if !bits.is_multiple_of(8) || bits < 64 && operations(computation).any(reads_high_bits) {
             self.extend(bits, false);
         }
     }
@@ -185,10 +189,12 @@ impl Buffer {
         self.compute(&words, &[]);
     }
 
-    pub fn compute(&mut self, computation: &[u64], operands: &[Operand]) {
+    pub fn compute(&mut self, computation: &[u64], operands: &[Option<Operand>]) {
         for operation in operations(computation) {
             match *operation {
-                [op::ARG, index] => self.push(operands[index as usize], computation),
+                [op::ARG, index] => {
+                    operands[index as usize].into_iter().for_each(|it| self.push(it, computation))
+                }
                 [op::CONSTU | 0x11, number] => self.constant(number),
                 [op::CONVERT, bits, encoding] => {
                     let signed = [dw::DW_ATE_signed, dw::DW_ATE_signed_char];

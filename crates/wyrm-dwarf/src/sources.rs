@@ -49,7 +49,9 @@ impl Sources {
     #[inline]
     pub fn file_of(&self, node: &MetadataNode) -> u32 {
         let find = |file| self.numbers.binary_search_by_key(&file, |&(id, _)| id).ok();
-        node.node(Field::File).and_then(find).map_or((self.version < 5).into(), |it| self.numbers[it].1)
+        node.node(Field::File)
+            .and_then(find)
+            .map_or((self.version < 5).into(), |it| self.numbers[it].1)
     }
 
     /// Whether a subprogram is to have any debug information, and if so, whether all of it.

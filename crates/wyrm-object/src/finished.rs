@@ -83,10 +83,12 @@ impl FinishedChunk {
     }
 
     /// The offset of a label in its part, if it was bound. Zero for assembly text.
+    #[inline]
     pub fn offset(&self, label: Label) -> Option<u64> {
         self.locate(label).map(|(_, offset)| offset)
     }
 
+    #[inline]
     pub(crate) fn locate(&self, label: Label) -> Option<(Part, u64)> {
         *self.labels.get(label.0 as usize)?
     }

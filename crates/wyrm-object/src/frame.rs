@@ -100,6 +100,7 @@ pub fn encode_advance(out: &mut Vec<u8>, distance: u32) {
     out.extend_from_slice(&distance.to_le_bytes()[..size]);
 }
 
+#[inline]
 pub fn write_uleb128(out: &mut Vec<u8>, mut value: u64) {
     while value >= 0x80 {
         out.push(value as u8 | 0x80);
@@ -108,6 +109,7 @@ pub fn write_uleb128(out: &mut Vec<u8>, mut value: u64) {
     out.push(value as u8);
 }
 
+#[inline]
 pub fn write_sleb128(out: &mut Vec<u8>, mut value: i64) {
     while !(-0x40..0x40).contains(&value) {
         out.push(value as u8 | 0x80);

@@ -269,6 +269,13 @@ impl Sources {
         self.identity(span.position).is_some_and(|identity| identity.is_system)
     }
 
+    /// The name in the line marker that the main file starts with, if it does.
+    pub fn original_name(&self) -> Option<&[u8]> {
+        let main = self.inclusions.first()?;
+        let is_marked = matches!(*main.text.bytes, [b'#', b' ', b'0' | b'1', b' ', b'"', ..]);
+        Some(&main.identities.get(1).filter(|_| is_marked)?.name)
+    }
+
     /// Whether `span` is in the file being compiled rather than in one that it includes.
     pub fn is_in_main_file(&self, span: Span) -> bool {
         self.inclusion_index(self.outermost(span).position) == Some(0)

@@ -7,7 +7,7 @@ use smallvec::SmallVec;
 use wyrm_dwarf::{Source, can_express};
 use wyrm_ir::debug::{MAX_VALUES, Record, RecordKind, expression};
 use wyrm_ir::metadata::{Field, MetadataId};
-use wyrm_ir::{Block, Function, IdSet, IdVec, Intrinsic, Opcode, Value, define_id};
+use wyrm_ir::{Block, Function, IdSet, IdVec, Intrinsic, Loc, Opcode, Value, define_id};
 
 use super::scopes::{Instance, Scopes};
 use crate::context::Context;
@@ -37,6 +37,8 @@ define_id! {
 pub struct Local {
     pub node: MetadataId,
     pub scope: Instance,
+    /// The machine instructions from this one on are outside its scope.
+    end: u32,
     /// A label has none.
     pub pieces: SmallVec<[PieceId; 2]>,
     /// Each piece has one address throughout, so there is nothing to follow.
@@ -48,7 +50,7 @@ pub struct Piece {
     pub bits: Range<u64>,
     /// The other pieces that an assignment to this one makes unknown.
     pub overlaps: SmallVec<[PieceId; 2]>,
-    /// The machine instructions from this one on are outside its scope.
+    /// It is followed only in the machine instructions before this one.
     pub end: u32,
     pub first: Option<AssignmentId>,
 }
@@ -63,32 +65,29 @@ pub enum Origin {
     Fixed(Source),
 }
 
-#[derive(Clone)]
+#[derive(Clone, Copy)]
 pub struct Assignment {
     pub piece: PieceId,
     pub is_address: bool,
-    pub expression: Vec<u64>,
-    pub operands: SmallVec<[(Origin, Value); MAX_VALUES]>,
+    /// Its place in [`Variables::expressions`], where equal ones have the same.
+    pub expression: u32,
+    /// Those that are missing are [`Value::NONE`].
+    pub values: [Value; MAX_VALUES],
+    /// [`VReg::NONE`] for a value that needs no place.
+    pub vregs: [VReg; MAX_VALUES],
+    /// The stack object that the variable is in.
+    pub home: Option<ObjectId>,
 }
 
 impl Assignment {
     #[inline]
     pub fn has_same_form(&self, other: &Self) -> bool {
-        self.is_address == other.is_address && self.expression.iter().eq(&other.expression)
+        self.is_address == other.is_address && self.expression == other.expression
     }
 
     #[inline]
     pub fn is_equivalent(&self, other: &Self) -> bool {
-        self.operands == other.operands && self.has_same_form(other)
-    }
-
-    /// The stack object that the variable is in.
-    #[inline]
-    pub fn home(&self) -> Option<ObjectId> {
-        match self.operands[..] {
-            [(Origin::Object(object), _)] if self.is_address => Some(object),
-            _ => None,
-        }
+        self.values == other.values && self.has_same_form(other)
     }
 }
 
@@ -115,8 +114,10 @@ pub struct Variables {
     pub assignments: IdVec<AssignmentId, Assignment>,
     /// Each with its block and the machine instruction that it precedes, in reverse postorder.
     pub events: Vec<(Block, u32, Event)>,
-    /// The register of each value. A parameter that no code uses has a number past the others.
-    pub vregs: IdVec<Value, VReg>,
+    /// The first is the empty one.
+    pub expressions: Vec<Box<[u64]>>,
+    /// A parameter that no code uses has a register here, with a number past the others.
+    pub values: Whereabouts,
     pub vreg_count: usize,
     /// What the registers hold on entry.
     pub arguments: SmallVec<[(Reg, VReg); 8]>,
@@ -126,12 +127,12 @@ struct Collector<'a, 's> {
     context: &'a Context<'a>,
     f: &'a Function,
     mir: &'a Mir,
-    values: Whereabouts,
     scopes: &'a mut Scopes<'s>,
     /// The objects that have the same memory as another, and those that lack a write somewhere.
     shared: IdSet<ObjectId>,
     lagging: IdSet<ObjectId>,
-    known: FxHashMap<(MetadataId, wyrm_ir::Loc), LocalId>,
+    known: FxHashMap<(MetadataId, Loc), Option<LocalId>>,
+    expressions: FxHashMap<Box<[u64]>, u32>,
     at: (Block, u32),
     out: Variables,
 }
@@ -153,12 +154,33 @@ pub fn collect(
             out.arguments.push((reg, values.vregs[param]));
         }
     }
-    let (f, (lagging, known)) = (context.function, Default::default());
+    (out.values, out.expressions) = (values, vec![Box::default()]);
+    out.events.reserve(mir.insts.len() / 2);
+    if context.optimize {
+        find_ends(context.function, mir, scopes);
+    }
+    let (f, (lagging, known, expressions)) = (context.function, Default::default());
     let (shared, at) = (shared_objects(frame), (Block::ENTRY, 0));
     let mut collector =
-        Collector { context, f, mir, values, scopes, shared, lagging, known, at, out };
+        Collector { context, f, mir, scopes, shared, lagging, known, expressions, at, out };
     context.flow.cfg.order().iter().for_each(|&block| collector.block(block));
     collector.finish()
+}
+
+/// Finds the last machine instruction of each scope.
+fn find_ends(f: &Function, mir: &Mir, scopes: &mut Scopes) {
+    let mut previous = Loc::NONE;
+    for (id, inst) in mir.insts.iter().rev() {
+        if std::mem::replace(&mut previous, inst.loc) != inst.loc
+            && let Some(at) = f.debug.location(inst.loc)
+        {
+            let (mut scope, _) = scopes.find(at.scope, at.inlined_at);
+            while scopes.all[scope].end == 0 {
+                scopes.all[scope].end = id.0 + 1;
+                scope = scopes.all[scope].parent;
+            }
+        }
+    }
 }
 
 fn shared_objects(frame: &Frame) -> IdSet<ObjectId> {
@@ -174,15 +196,20 @@ fn shared_objects(frame: &Frame) -> IdSet<ObjectId> {
 impl Collector<'_, '_> {
     fn block(&mut self, block: Block) {
         let (f, total) = (self.f, self.mir.insts.len() as u32);
-        let first = total - self.values.remaining[f.insts(block)[0]];
+        let first = total - self.out.values.remaining[f.insts(block)[0]];
         for &inst in f.insts(block) {
+            let records = f.debug.records_before(inst);
+            let marker = f[inst].intrinsic().filter(|it| it.is_lifetime_marker());
+            if records.is_empty() && marker.is_none() {
+                continue;
+            }
             // The code that receives the parameters does not count as having come first.
-            let position = total - self.values.remaining[inst];
+            let position = total - self.out.values.remaining[inst];
             self.at =
                 (block, if block == Block::ENTRY && position == first { 0 } else { position });
-            f.debug.records_before(inst).iter().for_each(|record| self.record(record));
-            if let Some(marker) = f[inst].intrinsic().filter(|it| it.is_lifetime_marker())
-                && let Some(object) = self.values.objects[f[inst].arg(0)]
+            records.iter().for_each(|record| self.record(record));
+            if let Some(marker) = marker
+                && let Some(object) = self.out.values.objects[f[inst].arg(0)]
             {
                 self.push(Event::Renews(object));
                 if marker == Intrinsic::LifetimeEnd && self.shared.contains(object) {
@@ -200,7 +227,7 @@ impl Collector<'_, '_> {
     fn record(&mut self, record: &Record) {
         if let RecordKind::Lags(number) | RecordKind::CatchesUp(number) = record.kind {
             let object =
-                record.values.first().and_then(|&it| self.values.objects[self.f.resolve(it)]);
+                record.values.first().and_then(|&it| self.out.values.objects[self.f.resolve(it)]);
             if let Some(object) = object {
                 self.lagging.insert(object);
                 let starts = record.kind == RecordKind::Lags(number);
@@ -221,25 +248,24 @@ impl Collector<'_, '_> {
         let first = pieces[piece].first.map(|first| &assignments[first]);
         locals[local].is_fixed &= assignment.as_ref().is_some_and(|new| {
             new.is_address
-                && !matches!(new.operands[0].0, Origin::Register(_))
-                && first.is_none_or(|first| first.is_equivalent(new))
+                && new.vregs[0] == VReg::NONE
+                && first.is_none_or(|it| it.is_equivalent(new))
         });
         let assignment = assignment.map(|assignment| assignments.push(assignment));
         pieces[piece].first = pieces[piece].first.or(assignment);
         self.push(Event::Assign(piece, assignment));
     }
 
+    /// `None` if the variable's scope has no code.
     fn local(&mut self, record: &Record) -> Option<LocalId> {
         let (node, inlined_at) = (record.variable, self.f.debug.location(record.loc)?.inlined_at);
-        if let Some(&known) = self.known.get(&(node, inlined_at)) {
-            return Some(known);
-        }
-        let scope = self.scopes.metadata.nodes[node].node(Field::Scope)?;
-        let (scope, _) = self.scopes.find(scope, inlined_at);
-        let is_fixed = record.kind == RecordKind::Declare;
-        let local = self.out.locals.push(Local { node, scope, pieces: SmallVec::new(), is_fixed });
-        self.known.insert((node, inlined_at), local);
-        Some(local)
+        *self.known.entry((node, inlined_at)).or_insert_with(|| {
+            let scope = self.scopes.metadata.nodes[node].node(Field::Scope)?;
+            let (scope, _) = self.scopes.find(scope, inlined_at);
+            let end = if self.context.optimize { self.scopes.all[scope].end } else { u32::MAX };
+            let (pieces, is_fixed) = (SmallVec::new(), record.kind == RecordKind::Declare);
+            (end > 0).then(|| self.out.locals.push(Local { node, scope, end, pieces, is_fixed }))
+        })
     }
 
     fn piece(&mut self, local: LocalId, bits: Range<u64>) -> PieceId {
@@ -260,43 +286,98 @@ impl Collector<'_, '_> {
         pieces.push(Piece { local, bits, overlaps, end: 0, first: None })
     }
 
-    fn assignment(&self, record: &Record, piece: PieceId) -> Option<Assignment> {
-        let operands = |record: &Record| -> Option<SmallVec<_>> {
-            record.values.iter().map(|&value| Some((self.origin(value)?, value))).collect()
-        };
-        // What was folded into its users has no register, but its operands may.
-        let (operands, expression) = match operands(record) {
-            Some(operands) => (operands, record.expression.clone()),
-            None => {
-                let mut record = record.clone();
-                self.f.restate(&mut record, |value| self.origin(value).is_some());
-                (operands(&record)?, record.expression)
+    #[inline]
+    fn assignment(&mut self, record: &Record, piece: PieceId) -> Option<Assignment> {
+        let origin = |value| self.out.values.origin(self.context, value);
+        match record.values[..] {
+            [] => None,
+            [only] if let Some(origin) = origin(only) => {
+                self.assemble(record, piece, [Some(origin), None])
             }
-        };
-        let is_address = record.kind == RecordKind::Declare;
-        let is_plain = !is_address && expression::split_fragment(&expression).0.is_empty();
-        let suits = |&(_, value): &(Origin, Value)| {
-            let ty = self.f.ty(value);
-            let is_word = ty.is_ptr() || ty.is_int() && ty.bits() <= 64;
-            is_word || is_plain && ty.scalar_bits().is_multiple_of(8)
-        };
-        let is_possible = (1..=MAX_VALUES).contains(&operands.len())
-            && operands.iter().all(suits)
-            && (is_plain && operands.len() == 1 || can_express(&expression, operands.len()));
-        is_possible.then_some(Assignment { piece, is_address, expression, operands })
+            // What was folded into its users has no register, but its operands may.
+            _ => {
+                let mut record = record.clone();
+                self.f.restate(&mut record, |value| origin(value).is_some());
+                let origins = std::array::from_fn(|index| origin(*record.values.get(index)?));
+                self.assemble(&record, piece, origins)
+            }
+        }
     }
 
+    fn assemble(
+        &mut self,
+        record: &Record,
+        piece: PieceId,
+        origins: [Option<Origin>; MAX_VALUES],
+    ) -> Option<Assignment> {
+        let (is_address, words, count) =
+            (record.kind == RecordKind::Declare, &record.expression[..], record.values.len());
+        let is_plain = count == 1 && expression::split_fragment(words).0.is_empty();
+        if !is_plain && !((1..=MAX_VALUES).contains(&count) && can_express(words, count)) {
+            return None;
+        }
+        let (mut values, mut vregs, mut home) =
+            ([Value::NONE; MAX_VALUES], [VReg::NONE; MAX_VALUES], None);
+        for index in 0..count {
+            values[index] = record.values[index];
+            let ty = self.f.ty(values[index]);
+            let is_word = ty.is_ptr() || ty.is_int() && ty.bits() <= 64;
+            match origins[index]? {
+                _ if !is_word && (is_address || !is_plain || ty.scalar_bits() % 8 != 0) => {
+                    return None;
+                }
+                Origin::Register(vreg) => vregs[index] = vreg,
+                Origin::Object(object) if is_address => home = Some(object),
+                _ => {}
+            }
+        }
+        let expression = if words.is_empty() { 0 } else { self.expression(words) };
+        Some(Assignment { piece, is_address, expression, values, vregs, home })
+    }
+
+    fn expression(&mut self, words: &[u64]) -> u32 {
+        self.expressions.get(words).copied().unwrap_or_else(|| {
+            self.out.expressions.push(words.into());
+            *self.expressions.entry(words.into()).or_insert(self.out.expressions.len() as u32 - 1)
+        })
+    }
+
+    /// Drops the events that nothing depends on.
+    fn finish(self) -> Variables {
+        let Self { shared, lagging, mut out, .. } = self;
+        for piece in out.pieces.as_slice() {
+            let home = piece.first.and_then(|first| out.assignments[first].home);
+            out.locals[piece.local].is_fixed &=
+                home.is_none_or(|object| !shared.contains(object) && !lagging.contains(object));
+        }
+        for piece in out.pieces.as_mut_slice() {
+            let local = &out.locals[piece.local];
+            piece.end = if local.is_fixed { 0 } else { local.end };
+        }
+        out.events.retain(|&(.., event)| match event {
+            Event::Assign(piece, _) => out.pieces[piece].end > 0,
+            Event::Renews(object) => lagging.contains(object),
+            _ => true,
+        });
+        out
+    }
+}
+
+impl Whereabouts {
     #[inline]
-    fn origin(&self, value: Value) -> Option<Origin> {
-        let (f, inst, vreg) = (self.f, &self.f[value], self.values.vregs[value]);
+    pub(super) fn origin(&self, context: &Context<'_>, value: Value) -> Option<Origin> {
+        let (f, vreg) = (context.function, self.vregs[value]);
+        let inst = &f[value];
         if inst.opcode.is_constant() {
-            return self.constant(value).map(Origin::Fixed);
-        } else if let Some(object) = self.values.objects[value] {
+            return constant(context, value).map(Origin::Fixed);
+        } else if let Some(object) = self.objects[value] {
             return Some(Origin::Object(object));
         }
-        let arrival = (inst.opcode == Opcode::Param)
-            .then(|| self.values.arrivals.get(inst.index() as usize))
-            .flatten();
+        let arrival = if inst.opcode == Opcode::Param {
+            self.arrivals.get(inst.index() as usize)
+        } else {
+            None
+        };
         match arrival {
             Some(&(_, Arrival::Copy(offset))) => {
                 Some(Origin::Fixed(Source::StackAddress(None, offset)))
@@ -307,53 +388,21 @@ impl Collector<'_, '_> {
                 Some(Origin::Fixed(Source::OnStack(None, offset)))
             }
             _ if inst.opcode == Opcode::ExtractValue && !f.is_constant(inst.arg(0)) => {
-                let first = Some(self.values.vregs[inst.arg(0)]).filter(|&it| it != VReg::NONE)?;
+                let first = Some(self.vregs[inst.arg(0)]).filter(|&it| it != VReg::NONE)?;
                 Some(Origin::Register(VReg(first.0 + inst.index())))
             }
             _ => None,
         }
     }
+}
 
-    fn constant(&self, value: Value) -> Option<Source> {
-        if let Some((id, offset)) = self.f[value].global() {
-            // The name of anything else might be one more for the linker to find.
-            let global = &self.context.module.globals[id];
-            let is_known = global.is_emitted() && global.thread_local.is_none();
-            return is_known.then_some(Source::Address(Symbols::global(id), offset));
-        }
-        let bits = self.f.as_bits(value)?;
-        Some(Source::Constant([bits as u64, (bits >> 64) as u64]))
+fn constant(context: &Context<'_>, value: Value) -> Option<Source> {
+    if let Some((id, offset)) = context.function[value].global() {
+        // The name of anything else might be one more for the linker to find.
+        let global = &context.module.globals[id];
+        let is_known = global.is_emitted() && global.thread_local.is_none();
+        return is_known.then_some(Source::Address(Symbols::global(id), offset));
     }
-
-    /// Finds where each scope ends, and drops the events that nothing depends on.
-    fn finish(self) -> Variables {
-        let Self { f, mir, scopes, shared, lagging, mut out, .. } = self;
-        for piece in out.pieces.as_slice() {
-            let home = piece.first.and_then(|first| out.assignments[first].home());
-            out.locals[piece.local].is_fixed &=
-                home.is_none_or(|object| !shared.contains(object) && !lagging.contains(object));
-        }
-        if out.locals.as_slice().iter().any(|local| !local.is_fixed) {
-            for (id, inst) in mir.insts.iter() {
-                if let Some(at) = f.debug.location(inst.loc) {
-                    let (scope, _) = scopes.find(at.scope, at.inlined_at);
-                    scopes.all[scope].end = id.0 + 1;
-                }
-            }
-            for scope in scopes.all.ids().rev() {
-                let (parent, end) = (scopes.all[scope].parent, scopes.all[scope].end);
-                scopes.all[parent].end = scopes.all[parent].end.max(end);
-            }
-        }
-        for piece in out.pieces.as_mut_slice() {
-            let local = &out.locals[piece.local];
-            piece.end = if local.is_fixed { 0 } else { scopes.all[local.scope].end };
-        }
-        out.events.retain(|&(.., event)| match event {
-            Event::Assign(piece, _) => out.pieces[piece].end > 0,
-            Event::Renews(object) => lagging.contains(object),
-            _ => true,
-        });
-        Variables { vregs: self.values.vregs, ..out }
-    }
+    let bits = context.function.as_bits(value)?;
+    Some(Source::Constant([bits as u64, (bits >> 64) as u64]))
 }

@@ -5,11 +5,11 @@
 
 use std::ops::Range;
 
-use smallvec::{SmallVec, smallvec};
+use smallvec::SmallVec;
 use wyrm_analysis::Loop;
 use wyrm_ir::{Block, Function, Grouped, IdVec, Value};
 
-use super::events::{Assignment, AssignmentId, Event, Lag, Origin, PieceId, Variables};
+use super::events::{Assignment, AssignmentId, Event, Lag, PieceId, Variables};
 use crate::flow::Flow;
 use crate::mir::VReg;
 
@@ -19,7 +19,7 @@ const MAX_WAYS: usize = 8;
 /// How many blocks before the end of a loop are searched for a variable's last assignment.
 const MAX_BLOCKS_BACK: usize = 4;
 /// With more missing writes than this, no stack object is trusted for the rest of the function.
-pub const MAX_LAGS: usize = 64;
+pub const MAX_LAGS: usize = 256;
 
 pub type Lags = SmallVec<[Lag; 2]>;
 
@@ -55,11 +55,13 @@ impl<'a> Joins<'a> {
             let block = group[0].0;
             events[block] = start..start + group.len();
             start += group.len();
-            for &(.., event) in group.iter().filter(|_| !flow.loops.is_empty()) {
+            for &(.., event) in group {
                 match event {
                     Event::Assign(piece, _) => assigning.push((piece, block)),
                     Event::Lags(lag) if long_lags.len() <= MAX_LAGS => long_lags.push((block, lag)),
-                    Event::CatchesUp(lag) => long_lags.retain(|&other| other != (block, lag)),
+                    Event::CatchesUp(lag) if long_lags.len() <= MAX_LAGS => {
+                        long_lags.retain(|&other| other != (block, lag));
+                    }
                     _ => {}
                 }
             }
@@ -86,22 +88,32 @@ impl<'a> Joins<'a> {
     ) {
         let start = self.pool.len();
         self.pool.extend(holding);
-        self.exits[block] = (start..self.pool.len(), lags.clone());
+        self.exits[block].0 = start..self.pool.len();
+        if !lags.is_empty() {
+            self.exits[block].1.clone_from(lags);
+        }
     }
 
     fn at_exit(&self, block: Block) -> &[(PieceId, AssignmentId)] {
         &self.pool[self.exits[block].0.clone()]
     }
 
+    /// Whether there are too many missing writes to tell which cross the end of a loop.
+    pub fn has_too_many_lags(&self) -> bool {
+        self.long_lags.len() > MAX_LAGS
+    }
+
     /// The writes that may be missing when `block` starts.
     pub fn lags(&self, block: Block) -> Lags {
-        let Flow { cfg, loops, .. } = self.flow;
+        let (Flow { cfg, loops, .. }, mut lags) = (self.flow, Lags::new());
+        if self.long_lags.is_empty() {
+            return lags;
+        }
         let ways = cfg.predecessors(block);
         let starts_cycle = ways.last().is_some_and(|&from| cfg.is_retreating(from, block));
         let own = loops.innermost(block).filter(|_| loops.is_header(block));
         let around = self.long_lags.iter().take_while(|_| starts_cycle);
         let around = around.filter(|(at, _)| own.is_none_or(|id| loops.contains(id, *at)));
-        let mut lags = Lags::new();
         for lag in ways.iter().flat_map(|&from| &self.exits[from].1).chain(around.map(|it| &it.1)) {
             if lags.len() <= MAX_LAGS && !lags.contains(lag) {
                 lags.push(*lag);
@@ -110,8 +122,8 @@ impl<'a> Joins<'a> {
         lags
     }
 
-    /// Appends the assignments that hold when `block` starts.
-    pub fn enter(&mut self, block: Block, out: &mut Vec<(PieceId, AssignmentId)>) {
+    /// Appends the assignments that hold when `block` starts, with the instruction `start`.
+    pub fn enter(&mut self, block: Block, start: u32, out: &mut Vec<(PieceId, AssignmentId)>) {
         let Flow { cfg, loops, .. } = self.flow;
         let ways = cfg.predecessors(block);
         let (earlier, latches) =
@@ -130,14 +142,14 @@ impl<'a> Joins<'a> {
         for index in self.exits[earlier[0]].0.clone() {
             let piece = self.pool[index].0;
             let (first, count, differs) = self.votes[piece];
-            if count as usize != earlier.len() {
+            if count as usize != earlier.len() || start >= self.variables.pieces[piece].end {
                 continue;
             }
-            let varies = span.clone().is_some_and(|(id, span)| self.is_assigned(piece, id, span));
-            if !differs && !varies {
+            if !differs && span.clone().is_none_or(|(id, span)| !self.is_assigned(piece, id, span))
+            {
                 out.push((piece, first));
             } else if ways.len() <= MAX_WAYS
-                && let Some(merged) = self.through_phi(block, first)
+                && let Some(merged) = self.through_phi(block, start, first)
             {
                 out.push((piece, self.assignments.push(merged)));
             }
@@ -172,15 +184,16 @@ impl<'a> Joins<'a> {
     }
 
     /// The assignment of a phi of `block` that agrees with those on all the ways in.
-    fn through_phi(&self, block: Block, first: AssignmentId) -> Option<Assignment> {
+    fn through_phi(&self, block: Block, start: u32, first: AssignmentId) -> Option<Assignment> {
         let (f, cfg, first) = (self.f, &self.flow.cfg, &self.assignments[first]);
-        let mut starting = self.variables.events[self.events[block].clone()].iter().take(MAX_PHIS);
-        let is_phi = |id: AssignmentId| f.block_of(self.assignments[id].operands[0].1) == block;
-        let restates = |&(.., event): &(_, _, Event)| {
-            matches!(event, Event::Assign(piece, Some(id)) if piece == first.piece && is_phi(id)
-                && f.opcode(self.assignments[id].operands[0].1) == wyrm_ir::Opcode::Phi)
-        };
-        if f.phis(block).next().is_none() || starting.any(restates) {
+        f.phis(block).next()?;
+        // Most often the block's first events assign the piece anyway.
+        let events = &self.variables.events[self.events[block].clone()];
+        let starting = events.iter().take(MAX_PHIS).take_while(|it| it.1 == start);
+        if starting
+            .into_iter()
+            .any(|it| matches!(it.2, Event::Assign(piece, _) if piece == first.piece))
+        {
             return None;
         }
         let mut values = SmallVec::<[(Block, Value); MAX_WAYS]>::new();
@@ -191,7 +204,7 @@ impl<'a> Joins<'a> {
                 self.at_exit(from).iter().find(|it| it.0 == first.piece)?.1
             };
             let last = Some(&self.assignments[last]).filter(|it| it.has_same_form(first))?;
-            let [(_, value)] = last.operands[..] else { return None };
+            let [value, Value::NONE] = last.values else { return None };
             values.push((from, value));
         }
         // A counter may have been widened, and then starts from a constant of another type.
@@ -204,8 +217,13 @@ impl<'a> Joins<'a> {
                     f.incoming_from(phi, from).is_some_and(|operand| is_same(operand, value))
                 })
         })?;
-        let vreg = Some(self.variables.vregs[phi]).filter(|&vreg| vreg != VReg::NONE)?;
-        Some(Assignment { operands: smallvec![(Origin::Register(vreg), phi)], ..first.clone() })
+        let vreg = Some(self.variables.values.vregs[phi]).filter(|&vreg| vreg != VReg::NONE)?;
+        Some(Assignment {
+            values: [phi, Value::NONE],
+            vregs: [vreg, VReg::NONE],
+            home: None,
+            ..*first
+        })
     }
 
     /// What a piece is at the end of a block that has not been passed yet, if that is plain to see.

@@ -4,26 +4,36 @@ use std::ops::Range;
 
 use smallvec::SmallVec;
 use wyrm_dwarf::{Address, Function, Operand, Piece, ScopeId, Source};
-use wyrm_ir::{Grouped, IdVec};
+use wyrm_ir::{Grouped, IdVec, Value};
 use wyrm_object::{FinishedChunk, SymbolId};
 
 use super::Point;
-use super::events::{AssignmentId, LocalId, Origin};
-use super::marks::{Marks, Run};
+use super::events::{AssignmentId, Local, LocalId, Origin};
+use super::marks::Marks;
 use super::scopes::Instance;
 use super::tracker::{Holders, Span};
 use crate::code::Place;
 use crate::registers::Reg;
 
-type Pieces<'a> = SmallVec<[Piece<'a>; 1]>;
+/// Emitted code in which the span with this index holds.
+#[derive(Clone, Copy)]
+struct Stretch {
+    start: Point,
+    end: Point,
+    span: u32,
+}
+
+/// Code, and where each piece of a variable is there.
+type Entry = (Range<Address>, Vec<(AssignmentId, Holders)>);
 
 struct Lister<'a> {
     marks: &'a Marks<'a>,
-    /// If it has a layout.
-    chunk: Option<&'a FinishedChunk>,
+    /// The address of each emitted cell.
+    addresses: Vec<Address>,
     dwarf_register: fn(Reg) -> u16,
     /// For each run, the furthest end of it and those before it.
     reach: Vec<Point>,
+    stretches: Vec<Stretch>,
     out: Function,
 }
 
@@ -36,41 +46,44 @@ impl Marks<'_> {
         dwarf_register: fn(Reg) -> u16,
     ) -> Function {
         let whole = 0..2 * (self.labels.len() as u32 - 1);
-        self.description.scopes.all[Instance::ROOT].ranges.push(whole.clone());
+        self.description.scopes.all[Instance::ROOT].ranges.push(whole);
         self.runs.sort_unstable_by_key(|run| (run.start, run.emitted));
         let reach = self.runs.iter().scan(0, |reach, run| {
             *reach = run.end.max(*reach);
             Some(*reach)
         });
-        let (scopes, code) = (&self.description.scopes, self.addresses(chunk, &whole));
+        let first = self.labels[0];
+        let address = |&label| match chunk.and_then(|chunk| chunk.offset(label)) {
+            Some(offset) => Address { label: first, offset: offset as u32 },
+            None => Address { label, offset: 0 },
+        };
+        let addresses: Vec<_> = self.labels.iter().map(address).collect();
+        let (scopes, code) =
+            (&self.description.scopes, addresses[0]..addresses[addresses.len() - 1]);
         let out =
             Function::new(scopes.sources.version, symbol, scopes.all[Instance::ROOT].node, code);
-        let mut lister =
-            Lister { marks: &self, chunk, dwarf_register, reach: reach.collect(), out };
+        let (reach, stretches) = (reach.collect(), Vec::new());
+        let mut lister = Lister { marks: &self, addresses, dwarf_register, reach, stretches, out };
         let scopes = lister.scopes();
         lister.locals(&scopes);
         lister.out
     }
-
-    #[inline]
-    fn addresses(&self, chunk: Option<&FinishedChunk>, range: &Range<Point>) -> Range<Address> {
-        let address = |point: Point| {
-            let (label, offset) = (self.labels[point as usize / 2], point % 2);
-            match chunk.and_then(|chunk| chunk.offset(label)) {
-                Some(start) => Address { label: self.labels[0], offset: start as u32 + offset },
-                None => Address { label, offset },
-            }
-        };
-        address(range.start)..address(range.end)
-    }
 }
 
 impl<'a> Lister<'a> {
+    #[inline]
+    fn address(&self, point: Point) -> Address {
+        let Address { label, offset } = self.addresses[point as usize / 2];
+        Address { label, offset: offset + point % 2 }
+    }
+
     /// `None` if the range is known to be empty.
     #[inline]
     fn addresses(&self, range: &Range<Point>) -> Option<Range<Address>> {
-        let Range { start, end } = self.marks.addresses(self.chunk, range);
-        (start.label != end.label || start.offset < end.offset).then_some(start..end)
+        let (start, end) = (self.address(range.start), self.address(range.end));
+        let is_empty =
+            range.start >= range.end || start.label == end.label && start.offset >= end.offset;
+        (!is_empty).then_some(start..end)
     }
 
     /// Adds the scopes that have code. A block without variables is merged with its parent.
@@ -107,128 +120,199 @@ impl<'a> Lister<'a> {
         let (variables, tracks) = (&description.variables, &description.tracks);
         let spans = Grouped::<LocalId, Span>::new(variables.locals.len(), &tracks.spans);
         let labels = Grouped::<LocalId, Point>::new(variables.locals.len(), &tracks.labels);
-        let (mut emitted, mut entries) = (Vec::new(), Vec::new());
         for (id, local) in variables.locals.iter() {
             let Some(scope) = scopes[local.scope] else { continue };
             if local.pieces.is_empty() {
-                let mut places = labels[id].iter().flat_map(|&it| self.copies(it..it + 1));
-                let address = places.next().map(|it| self.marks.addresses(self.chunk, &it).start);
-                drop(places);
+                self.stretches.clear();
+                labels[id].iter().for_each(|&point| self.add_copies(point..point + 1, 0));
+                let address = self.stretches.first().map(|first| self.address(first.start));
                 self.out.add_label(scope, local.node, address);
-                continue;
             } else if local.is_fixed {
                 let firsts = local.pieces.iter().filter_map(|&piece| variables.pieces[piece].first);
                 let pieces = self.pieces(firsts.map(|first| (first, Holders::default())));
                 self.out.add_fixed_variable(scope, local.node, &pieces);
+            } else {
+                self.variable(scope, local, &spans[id]);
+            }
+        }
+    }
+
+    fn variable(&mut self, scope: ScopeId, local: &Local, spans: &[Span]) {
+        self.stretches.clear();
+        for (span, index) in spans.iter().zip(0..) {
+            self.add_copies(span.start..span.end, index);
+        }
+        if !self.stretches.is_sorted_by_key(|stretch| stretch.start) {
+            self.stretches.sort_by_key(|stretch| stretch.start);
+        }
+        let (mut stretches, ranges) = (
+            std::mem::take(&mut self.stretches),
+            &self.marks.description.scopes.all[local.scope].ranges,
+        );
+        if local.pieces.len() > 1 {
+            self.list_pieces(&stretches, spans);
+        } else if self.join(&mut stretches, spans, ranges) {
+            let span = &spans[stretches[0].span as usize];
+            let piece = self.piece(span.assignment, span.holders);
+            self.stretches = stretches;
+            return self.out.add_fixed_variable(scope, local.node, &[piece]);
+        } else {
+            for stretch in &stretches {
+                if let Some(range) = self.addresses(&(stretch.start..stretch.end)) {
+                    let span = &spans[stretch.span as usize];
+                    let piece = self.piece(span.assignment, span.holders);
+                    self.out.add_location(&range, std::slice::from_ref(&piece));
+                }
+            }
+        }
+        self.stretches = stretches;
+        self.out.add_variable(scope, local.node);
+    }
+
+    /// Finds where a range of the allocated code was emitted: in parts, more than once, or not at all.
+    #[inline]
+    fn add_copies(&mut self, range: Range<Point>, span: u32) {
+        for run in &self.marks.runs[self.reach.partition_point(|&reach| reach <= range.start)..] {
+            if run.start >= range.end {
+                break;
+            } else if run.end <= range.start {
                 continue;
             }
-            let ranges = &description.scopes.all[local.scope].ranges;
-            let hull = ranges[0].start..ranges[ranges.len() - 1].end;
-            self.emitted_spans(&spans[id], &hull, &mut emitted);
-            self.combine(&emitted, &mut entries);
-            match &entries[..] {
-                [(range, pieces)] if self.addresses(&hull).as_ref() == Some(range) => {
-                    self.out.add_fixed_variable(scope, local.node, pieces);
-                }
-                _ => {
-                    entries.iter().for_each(|(range, pieces)| self.out.add_location(range, pieces));
-                    self.out.add_variable(scope, local.node);
-                }
+            let start = range.start.max(run.start) - run.start + run.emitted;
+            let end = range.end.min(run.end) - run.start + run.emitted;
+            match self.stretches.last_mut() {
+                Some(last) if last.span == span && last.end == start => last.end = end,
+                _ => self.stretches.push(Stretch { start, end, span }),
             }
         }
     }
 
-    /// Where a range of the allocated code was emitted: in parts, more than once, or not at all.
-    #[inline]
-    fn copies(&self, range: Range<Point>) -> impl Iterator<Item = Range<Point>> + use<'a> {
-        let runs = &self.marks.runs[self.reach.partition_point(|&reach| reach <= range.start)..];
-        let runs = runs.iter().take_while(move |run| run.start < range.end);
-        runs.filter(move |run| run.end > range.start).map(move |&Run { start, end, emitted }| {
-            range.start.max(start) - start + emitted..range.end.min(end) - start + emitted
-        })
-    }
-
-    /// The emitted copies of `spans` within `hull`, in order.
-    fn emitted_spans(&self, spans: &[Span], hull: &Range<Point>, out: &mut Vec<Span>) {
-        out.clear();
-        for span in spans {
-            for range in self.copies(span.start..span.end) {
-                let (start, end) = (range.start.max(hull.start), range.end.min(hull.end));
-                if start < end {
-                    out.push(Span { start, end, ..*span });
-                }
-            }
-        }
-        out.sort_unstable_by_key(|span| (span.start, span.assignment));
-    }
-
-    /// Cuts the code where any piece of a variable changes, and lists the pieces in each part.
-    fn combine(&self, mut spans: &[Span], out: &mut Vec<(Range<Address>, Pieces<'a>)>) {
-        out.clear();
-        let (mut open, mut start) = (SmallVec::<[Span; 4]>::new(), 0);
-        let mut previous = SmallVec::<[(AssignmentId, Holders); 4]>::new();
-        while let Some(end) =
-            open.iter().map(|it| it.end).chain(spans.first().map(|it| it.start)).min()
-        {
-            if !open.is_empty()
-                && let Some(range) = self.addresses(&(start..end))
+    /// Keeps the stretches that are in the `scope`, and joins those of one location between which the
+    /// scope has no code. Says whether one is left, which covers the scope.
+    fn join(&self, stretches: &mut Vec<Stretch>, spans: &[Span], scope: &[Range<Point>]) -> bool {
+        let assignments = &self.marks.description.tracks.assignments;
+        let is_same = |a: u32, b: u32| {
+            let (a, b) = (&spans[a as usize], &spans[b as usize]);
+            a.holders == b.holders
+                && assignments[a.assignment].is_equivalent(&assignments[b.assignment])
+        };
+        // The ranges of the scope that end after the last stretch that was kept, and where that ends.
+        let (mut rest, mut covered, mut kept, mut has_gap) = (scope, 0, 0, false);
+        let mut is_apart = false;
+        for index in 0..stretches.len() {
+            let (stretch, mut ahead) = (stretches[index], rest);
+            while let [range, later @ ..] = ahead
+                && range.start < stretch.start
             {
-                let parts = open.iter().map(|span| (span.assignment, span.holders));
-                match out.last_mut().filter(|last| last.0.end == range.start) {
-                    Some(last) if previous.iter().copied().eq(parts.clone()) => {
-                        last.0.end = range.end
+                is_apart = is_apart
+                    || self.has_code(range.start.max(covered)..range.end.min(stretch.start));
+                if range.end > stretch.start {
+                    break;
+                }
+                ahead = later;
+            }
+            (rest, has_gap) = (ahead, has_gap || is_apart);
+            let Some(range) = rest.first().filter(|range| range.start < stretch.end) else {
+                continue;
+            };
+            if kept > 0 && !is_apart && is_same(stretches[kept - 1].span, stretch.span) {
+                stretches[kept - 1].end = stretch.end;
+            } else {
+                stretches[kept] = Stretch { start: stretch.start.max(range.start), ..stretch };
+                kept += 1;
+            }
+            (covered, is_apart) = (stretch.end, false);
+        }
+        stretches.truncate(kept);
+        kept == 1
+            && !has_gap
+            && !rest.iter().any(|range| self.has_code(range.start.max(covered)..range.end))
+    }
+
+    #[inline]
+    fn has_code(&self, range: Range<Point>) -> bool {
+        range.start < range.end && self.addresses(&range).is_some()
+    }
+
+    /// Cuts the code wherever a piece of a variable changes, and lists the pieces in each part.
+    fn list_pieces(&mut self, mut stretches: &[Stretch], spans: &[Span]) {
+        let (mut open, mut start) = (Vec::<Stretch>::new(), 0);
+        let mut held: Option<Entry> = None;
+        while let Some(end) =
+            open.iter().map(|it| it.end).chain(stretches.first().map(|it| it.start)).min()
+        {
+            if let Some(range) = self.addresses(&(start..end)).filter(|_| !open.is_empty()) {
+                let parts = open
+                    .iter()
+                    .map(|it| &spans[it.span as usize])
+                    .map(|it| (it.assignment, it.holders));
+                match &mut held {
+                    Some((last, old))
+                        if last.end == range.start && old.iter().copied().eq(parts.clone()) =>
+                    {
+                        last.end = range.end;
                     }
-                    last => {
-                        previous.clear();
-                        previous.extend(parts.clone());
-                        let pieces = self.pieces(parts);
-                        match last.filter(|last| last.1 == pieces) {
-                            Some(last) => last.0.end = range.end,
-                            None => out.push((range, pieces)),
-                        }
-                    }
+                    _ => self.flush(held.replace((range, parts.collect()))),
                 }
             }
             start = end;
-            open.retain(|span| span.end > start);
-            while let Some(span) = spans.first().filter(|span| span.start == start) {
-                open.push(*span);
-                spans = &spans[1..];
+            open.retain(|stretch| stretch.end > start);
+            while let [first, later @ ..] = stretches
+                && first.start == start
+            {
+                open.insert(open.partition_point(|it| it.span < first.span), *first);
+                stretches = later;
             }
+        }
+        self.flush(held);
+    }
+
+    fn flush(&mut self, entry: Option<Entry>) {
+        if let Some((range, parts)) = entry {
+            let pieces = self.pieces(parts.into_iter());
+            self.out.add_location(&range, &pieces);
+        }
+    }
+
+    fn pieces(
+        &self,
+        parts: impl Iterator<Item = (AssignmentId, Holders)>,
+    ) -> SmallVec<[Piece<'a>; 1]> {
+        let description = &self.marks.description;
+        let mut parts: SmallVec<[_; 8]> = parts.collect();
+        let piece = |id| &description.variables.pieces[description.tracks.assignments[id].piece];
+        parts.sort_unstable_by_key(|part| piece(part.0).bits.start);
+        parts.iter().map(|&(assignment, holders)| self.piece(assignment, holders)).collect()
+    }
+
+    #[inline]
+    fn piece(&self, assignment: AssignmentId, holders: Holders) -> Piece<'a> {
+        let description = &self.marks.description;
+        let assignment = &description.tracks.assignments[assignment];
+        let [first, second] = assignment.values;
+        Piece {
+            is_address: assignment.is_address,
+            expression: &description.variables.expressions[assignment.expression as usize],
+            operands: [self.operand(first, holders[0]), self.operand(second, holders[1])],
         }
     }
 
     #[inline]
-    fn pieces(&self, parts: impl Iterator<Item = (AssignmentId, Holders)>) -> Pieces<'a> {
-        let mut pieces = Pieces::new();
-        parts.for_each(|(assignment, holders)| pieces.push(self.piece(assignment, holders)));
-        if pieces.len() > 1 {
-            let bits =
-                |piece: &Piece| wyrm_ir::debug::expression::split_fragment(piece.expression).1;
-            pieces.sort_unstable_by_key(|piece| bits(piece).map(|bits| bits.start));
-        }
-        pieces
-    }
-
-    fn piece(&self, assignment: AssignmentId, holders: Holders) -> Piece<'a> {
-        let Marks { description, function, f, contents: (base, start), .. } = self.marks;
-        let assignment = &description.tracks.assignments[assignment];
+    fn operand(&self, value: Value, holder: Option<Place>) -> Option<Operand> {
+        let Marks { description, function, context, contents: (base, start), .. } = self.marks;
         let in_frame = |offset: u32| start + i64::from(offset);
-        let mut operands = SmallVec::new();
-        for (&(origin, value), holder) in assignment.operands.iter().zip(holders) {
-            let source = match (origin, holder) {
-                (Origin::Fixed(source), _) => source,
-                (Origin::Object(object), _) => {
+        let source = match holder {
+            _ if value == Value::NONE => return None,
+            Some(Place::Reg(reg)) => Source::Register((self.dwarf_register)(reg)),
+            Some(Place::Slot(slot)) => Source::OnStack(*base, in_frame(function.frame.slots[slot])),
+            None => match description.variables.values.origin(context, value)? {
+                Origin::Fixed(source) => source,
+                Origin::Object(object) => {
                     Source::StackAddress(*base, in_frame(function.frame.objects[object]))
                 }
-                (_, Some(Place::Reg(reg))) => Source::Register((self.dwarf_register)(reg)),
-                (_, Some(Place::Slot(slot))) => {
-                    Source::OnStack(*base, in_frame(function.frame.slots[slot]))
-                }
-                (_, None) => unreachable!("in a span, each register has a place"),
-            };
-            operands.push(Operand { source, bits: f.ty(value).bits() });
-        }
-        Piece { is_address: assignment.is_address, expression: &assignment.expression, operands }
+                Origin::Register(_) => unreachable!("in a span, each register has a place"),
+            },
+        };
+        Some(Operand { source, bits: context.function.ty(value).bits() })
     }
 }

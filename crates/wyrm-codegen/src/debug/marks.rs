@@ -28,13 +28,13 @@ pub(super) struct Run {
 pub(crate) struct Marks<'a> {
     pub(super) description: Description<'a>,
     pub(super) function: &'a Finalized<'a>,
-    pub(super) f: &'a Function,
+    pub(super) context: &'a Context<'a>,
+    f: &'a Function,
     pub(super) runs: Vec<Run>,
     /// For each emitted cell, the last label at or before its start.
     pub(super) labels: Vec<Label>,
     /// The register that the frame's contents are found by, or else the frame address, and how.
     pub(super) contents: (Option<u16>, i64),
-    is_optimized: bool,
     /// Whether the last emitted cell was the end of the last run.
     is_in_run: bool,
     location: Option<Location>,
@@ -49,17 +49,17 @@ pub(crate) struct Marks<'a> {
 impl<'a> Marks<'a> {
     pub fn new(
         description: Description<'a>,
-        context: &Context<'a>,
+        context: &'a Context<'a>,
         function: &'a Finalized<'a>,
     ) -> Self {
         Self {
             description,
             function,
+            context,
             f: context.function,
             runs: Vec::new(),
             labels: Vec::with_capacity(function.code.steps.len() + 2 * function.order.len() + 2),
             contents: (None, 0),
-            is_optimized: context.optimize,
             is_in_run: false,
             location: None,
             row: Row::default(),
@@ -112,7 +112,7 @@ impl<'a> Marks<'a> {
             Step::Spill { .. } => None,
             _ => self
                 .upcoming(block, index)
-                .or_else(|| self.jump_location(block).filter(|_| !self.is_optimized)),
+                .or_else(|| self.jump_location(block).filter(|_| !self.context.optimize)),
         };
         let is_new_scope = location.is_some_and(|location| self.locate(chunk, location));
         let is_return = index + 1 == cells.len() && code.blocks[block].exit == Exit::Return;
@@ -125,8 +125,9 @@ impl<'a> Marks<'a> {
 
     /// Comes after the last step of a block that has a successor.
     pub fn end_block(&mut self, chunk: &mut Chunk, block: Block, jumps: bool) {
-        let location =
-            self.jump_location(block).filter(|_| jumps && !(self.is_optimized && self.is_located));
+        let location = self
+            .jump_location(block)
+            .filter(|_| jumps && !(self.context.optimize && self.is_located));
         let is_new_scope = location.is_some_and(|location| self.locate(chunk, location));
         let last = self.cells_of(block).last().and_then(|cell| cell.known());
         self.cell(chunk, last.map(|cell| Cell(cell.0 + 1)), is_new_scope);

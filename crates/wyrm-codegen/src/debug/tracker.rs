@@ -6,7 +6,7 @@
 use wyrm_ir::debug::MAX_VALUES;
 use wyrm_ir::{Block, Id, IdSet, IdVec};
 
-use super::events::{Assignment, AssignmentId, Event, LocalId, Origin, PieceId, Variables};
+use super::events::{Assignment, AssignmentId, Event, LocalId, PieceId, Variables};
 use super::joins::{Joins, Lags, MAX_LAGS};
 use super::places::{EMPTY, Places, Registers};
 use super::{Point, before};
@@ -45,6 +45,7 @@ pub struct Tracks {
 struct Binding {
     piece: PieceId,
     assignment: AssignmentId,
+    end: u32,
     /// [`VReg::NONE`] for an operand that needs no place.
     vregs: [VReg; MAX_VALUES],
     home: Option<ObjectId>,
@@ -80,11 +81,11 @@ pub fn run(context: &Context<'_>, mir: &Mir, code: &mut Code, variables: &mut Va
         return Tracks { assignments, ..Tracks::default() };
     }
     let (flow, cells) = (context.flow, std::mem::take(&mut code.cells));
+    let joins = Joins::new(context.function, flow, variables, assignments);
     let mut tracker = Tracker {
         mir,
         code,
         variables,
-        joins: Joins::new(context.function, flow, variables, assignments),
         places: Places::new(
             code,
             &flow.dominators,
@@ -94,7 +95,8 @@ pub fn run(context: &Context<'_>, mir: &Mir, code: &mut Code, variables: &mut Va
         bound: Vec::new(),
         index_of: IdVec::filled(UNBOUND, variables.pieces.len()),
         lags: Lags::new(),
-        has_lost_count: false,
+        has_lost_count: joins.has_too_many_lags(),
+        joins,
         watched: RegSet::EMPTY,
         awaited: IdSet::with_capacity(variables.vreg_count),
         cell: Cell(0),
@@ -133,7 +135,7 @@ impl Tracker<'_> {
             self.lags = self.joins.lags(block);
             self.has_lost_count |= self.lags.len() > MAX_LAGS;
             holding.clear();
-            self.joins.enter(block, holding);
+            self.joins.enter(block, start, holding);
             // Those that stay are moved to the front, and the others are left in `holding`.
             let mut kept = 0;
             holding.retain(|&(piece, assignment)| {
@@ -150,13 +152,40 @@ impl Tracker<'_> {
         }
         self.watched = RegSet::EMPTY;
         for index in (0..self.bound.len()).rev() {
-            self.update(index, point);
-            let Binding { piece, vregs, since, .. } = self.bound[index];
-            // A value that is nowhere when a block starts does not come back.
-            let is_gone = |&vreg: &VReg| vreg == VReg::NONE || self.places.is_defined(vreg);
-            let is_lost = since.is_none() && vregs[0] != VReg::NONE && vregs.iter().all(is_gone);
-            if is_lost || start >= self.variables.pieces[piece].end {
+            if start >= self.bound[index].end {
                 self.unbind(index, point);
+            } else if !self.is_in_place(index) {
+                self.update(index, point);
+                // A value that is nowhere when a block starts does not come back.
+                let Binding { vregs, home, since, .. } = self.bound[index];
+                let is_gone = |&vreg: &VReg| vreg == VReg::NONE || self.places.is_defined(vreg);
+                if since.is_none() && home.is_none() && vregs.iter().all(is_gone) {
+                    self.unbind(index, point);
+                }
+            }
+        }
+    }
+
+    /// A quick test for the commonest bindings that need no update.
+    #[inline(always)]
+    fn is_in_place(&mut self, index: usize) -> bool {
+        let binding = &self.bound[index];
+        match binding.holders {
+            _ if binding.since.is_none() || binding.home.is_some() => false,
+            [None, None] => true,
+            [Some(Place::Reg(reg)), None] => {
+                self.watched |= reg;
+                self.places.registers[reg.index()] == binding.vregs[0]
+            }
+            [Some(Place::Slot(slot)), None] => self.places.content(slot) == binding.vregs[0],
+            _ => false,
+        }
+    }
+
+    fn update_all(&mut self, point: Point) {
+        for index in 0..self.bound.len() {
+            if !self.is_in_place(index) {
+                self.update(index, point);
             }
         }
     }
@@ -166,7 +195,13 @@ impl Tracker<'_> {
         let events = self.joins.events.get(block).cloned().unwrap_or_default();
         let mut events = &self.variables.events[events];
         let first = self.mir.blocks.get(block).map_or(0, |it| it.insts.start);
+        let has_label = || events.iter().any(|it| matches!(it.2, Event::Label(_)));
+        let is_empty = self.code.blocks[block].steps.is_empty() && !has_label();
         self.happen(&mut events, first);
+        // Such a block is mostly skipped, and cells of its own would only part those around it.
+        if is_empty {
+            return;
+        }
         self.cell.0 += 1;
         for index in self.code.blocks[block].steps.clone().map(|index| index as usize) {
             self.cells[index] = self.cell;
@@ -208,7 +243,7 @@ impl Tracker<'_> {
                 if !passed.insert(next) {
                     continue;
                 }
-                (0..self.bound.len()).for_each(|index| self.update(index, before(self.cell)));
+                self.update_all(before(self.cell));
                 self.block(next);
             }
             match &mut arriving[target] {
@@ -246,7 +281,7 @@ impl Tracker<'_> {
             self.places.set(place, operand.vreg);
             if self.awaited.contains(operand.vreg) || place.reg().is_none() {
                 self.awaited.remove(operand.vreg);
-                (0..self.bound.len()).for_each(|index| self.update(index, after));
+                self.update_all(after);
             } else if !(self.watched & place.reg()).is_empty() {
                 self.rescue(place.reg().into(), after);
             }
@@ -256,13 +291,14 @@ impl Tracker<'_> {
     /// Finds other places for what was in the registers `lost`, or if there are none, in slots.
     fn rescue(&mut self, lost: RegSet, point: Point) {
         self.watched -= lost;
-        let is_lost = |place: &Option<Place>| match *place {
-            Some(Place::Reg(reg)) => lost.contains(reg),
-            Some(Place::Slot(_)) => lost.is_empty(),
-            None => false,
-        };
         for index in 0..self.bound.len() {
-            if self.bound[index].holders.iter().any(is_lost) {
+            let is_lost = |place| match place {
+                Some(Place::Reg(reg)) => lost.contains(reg),
+                Some(Place::Slot(_)) => lost.is_empty(),
+                None => false,
+            };
+            let [first, second] = self.bound[index].holders;
+            if (is_lost(first) || is_lost(second)) && !self.is_in_place(index) {
                 self.update(index, point);
             }
         }
@@ -314,21 +350,25 @@ impl Tracker<'_> {
             Event::CatchesUp(lag) => self.lags.retain(|other| *other != lag),
             Event::Renews(object) => self.lags.retain(|lag| lag.0 != object),
         }
-        (0..self.bound.len()).for_each(|index| self.update(index, point));
+        self.update_all(point);
     }
 
     fn bind(&mut self, id: AssignmentId, point: Point) {
         if self.bound.len() == MAX_BOUND {
             return;
         }
-        let assignment = &self.joins.assignments[id];
-        let vregs = std::array::from_fn(|index| match assignment.operands.get(index) {
-            Some(&(Origin::Register(vreg), _)) => vreg,
-            _ => VReg::NONE,
-        });
-        let (piece, home, holders) = (assignment.piece, assignment.home(), Holders::default());
+        let (Assignment { piece, vregs, home, .. }, holders) =
+            (self.joins.assignments[id], [None; MAX_VALUES]);
         self.index_of[piece] = self.bound.len() as u32;
-        self.bound.push(Binding { piece, assignment: id, vregs, home, holders, since: None });
+        self.bound.push(Binding {
+            piece,
+            assignment: id,
+            end: self.variables.pieces[piece].end,
+            vregs,
+            home,
+            holders,
+            since: None,
+        });
         self.update(self.bound.len() - 1, point);
     }
 
@@ -352,7 +392,11 @@ impl Tracker<'_> {
         let Binding { vregs, home, holders: old, since, .. } = self.bound[index];
         let lags = |object| self.has_lost_count || self.lags.iter().any(|lag| lag.0 == object);
         let (mut holders, mut is_known, mut has_moved) = (old, !home.is_some_and(lags), false);
-        for (vreg, holder) in vregs.into_iter().zip(&mut holders).filter(|it| it.0 != VReg::NONE) {
+        for (index, holder) in holders.iter_mut().enumerate() {
+            let vreg = vregs[index];
+            if vreg == VReg::NONE {
+                continue;
+            }
             if !holder.is_some_and(|place| self.places.holds(place, vreg)) {
                 (*holder, has_moved) = (self.places.find(vreg), true);
             }

@@ -88,8 +88,7 @@ impl<'a> Unit<'a> {
                     Some(_) => Source::ThreadLocalAddress(SymbolId(id.0)),
                     None => Source::Address(SymbolId(id.0), 0),
                 });
-                let operands =
-                    source.map(|source| Operand { source, bits: 64 }).into_iter().collect();
+                let operands = [source.map(|source| Operand { source, bits: 64 }), None];
                 let is_constant = matches!(expression, [expression::CONSTU | 0x11, ..]);
                 ((source.is_some() || is_constant) && can_express(expression, source.iter().len()))
                     .then_some(Piece { is_address: true, expression, operands })

@@ -76,6 +76,16 @@ impl Function {
         }
     }
 
+    /// A place for code in `block` that stands for something with none, such as a phi.
+    pub fn location_in(&mut self, block: Block) -> Loc {
+        if self.debug.subprogram.is_none() {
+            return Loc::NONE;
+        }
+        let first =
+            self.insts(block).iter().map(|&inst| self[inst].loc).find(|&it| it != Loc::NONE);
+        self.out_of_order(first.unwrap_or(Loc::NONE))
+    }
+
     /// The place of code that stands for code from two places: on neither line if they differ.
     pub fn common_location(&mut self, ours: Loc, theirs: Loc) -> Loc {
         let [Some(&a), Some(&b)] = [ours, theirs].map(|loc| self.debug.location(loc)) else {

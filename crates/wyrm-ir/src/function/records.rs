@@ -1,51 +1,20 @@
 //! Keeps variable records in place when instructions leave their blocks or get new ids.
 
 use super::Function;
-use crate::debug::{ListId, Loc, Record, RecordKind, expression};
-use crate::id::{Block, IdVec, Value};
+use crate::debug::{DebugInfo, ListId, Loc, Record, RecordKind, expression};
+use crate::id::{Block, Id, IdVec, Value};
+use crate::inst::Inst;
 use crate::opcode::Opcode;
 
 /// How far ahead to look for a record that makes an earlier one pointless.
 const LOOK_AHEAD: usize = 6;
 
 impl Function {
-    pub(super) fn settle_records(&mut self) {
-        self.blocks().for_each(|block| self.settle_records_of(block));
-    }
-
     /// Moves records from dead instructions and phis to the next instruction that makes code.
     #[inline]
     pub fn settle_records_of(&mut self, block: Block) {
-        let (values, debug) = (&self.values, &mut self.debug);
-        if !debug.has_records() {
-            return;
-        }
-        debug.list_of.resize(values.len(), ListId::NONE);
-        let stays =
-            |inst: Value| !values[inst].opcode.is_dead() && values[inst].opcode != Opcode::Phi;
-        let insts = &self.blocks[block].insts;
-        for (index, &inst) in insts.iter().enumerate() {
-            if debug.list_of[inst] == ListId::NONE {
-                continue;
-            }
-            // What a pass has put in front of an instruction does a part of its work.
-            let loc = values[inst].loc;
-            let is_part = |&&new: &&Value| {
-                new > inst && values[new].loc == loc && loc != Loc::NONE && stays(new)
-            };
-            let first_part = insts[..index].iter().rev().take_while(is_part);
-            let first_part = first_part.take_while(|&&new| debug.list_of[new] == ListId::NONE);
-            let target = match (first_part.last(), insts.get(index + 1)) {
-                (Some(&first), _) => first,
-                (None, Some(&next)) if !stays(inst) => next,
-                _ => continue,
-            };
-            let moved = std::mem::take(&mut debug.list_of[inst]);
-            let later = std::mem::replace(&mut debug.list_of[target], moved);
-            if later != ListId::NONE {
-                let mut later = std::mem::take(&mut debug.lists[later]);
-                debug.lists[moved].append(&mut later);
-            }
+        if self.debug.has_records() {
+            self.debug.settle(self.values.as_slice(), &self.blocks[block].insts, 0);
         }
     }
 
@@ -62,8 +31,17 @@ impl Function {
                 continue;
             }
             let mut records = std::mem::take(&mut old_lists[list]);
-            drop_overridden(&mut records);
+            if records.len() > 1 {
+                drop_overridden(&mut records);
+            }
             for record in &mut records {
+                if let [value] = &mut record.values[..]
+                    && ids[*value] != Value::NONE
+                    && !old.opcode(*value).is_dead()
+                {
+                    *value = ids[*value];
+                    continue;
+                }
                 old.refresh(record);
                 record.map_values(|value| match ids[value] {
                     // Any other constant could keep a global alive, and so change the code.
@@ -76,6 +54,53 @@ impl Function {
         self.debug = std::mem::take(&mut old.debug);
         (self.debug.list_of, self.debug.lists) = (list_of, lists);
         self.debug.former_opcodes = IdVec::default();
+    }
+}
+
+impl DebugInfo {
+    /// Settles the records of a block if any stands before a dead instruction.
+    #[inline]
+    pub(super) fn rescue(&mut self, values: &[Inst], insts: &[Value]) {
+        let has_list = |inst| self.list_of.get(inst).is_some_and(|&list| list != ListId::NONE);
+        let is_doomed = |&inst: &Value| values[inst.index()].opcode.is_dead() && has_list(inst);
+        if self.has_records()
+            && let Some(first) = insts.iter().position(is_doomed)
+        {
+            self.settle(values, insts, first);
+        }
+    }
+
+    fn settle(&mut self, values: &[Inst], insts: &[Value], first: usize) {
+        if self.list_of.len() < values.len() {
+            self.list_of.resize(values.len(), ListId::NONE);
+        }
+        let stays = |inst: &Inst| !inst.opcode.is_dead() && inst.opcode != Opcode::Phi;
+        for index in first..insts.len() {
+            let inst = insts[index];
+            if self.list_of[inst] == ListId::NONE {
+                continue;
+            }
+            // What a pass has put in front of an instruction does a part of its work.
+            let (loc, mut target) = (values[inst.index()].loc, index);
+            while let [.., new] = insts[..target]
+                && new > inst
+                && values[new.index()].loc == loc
+                && loc != Loc::NONE
+                && stays(&values[new.index()])
+                && self.list_of[new] == ListId::NONE
+            {
+                target -= 1;
+            }
+            target += usize::from(target == index && !stays(&values[inst.index()]));
+            if target != index && target < insts.len() {
+                let moved = std::mem::take(&mut self.list_of[inst]);
+                let later = std::mem::replace(&mut self.list_of[insts[target]], moved);
+                if later != ListId::NONE {
+                    let mut later = std::mem::take(&mut self.lists[later]);
+                    self.lists[moved].append(&mut later);
+                }
+            }
+        }
     }
 }
 

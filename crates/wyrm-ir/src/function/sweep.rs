@@ -16,9 +16,6 @@ impl Function {
     /// Drops dead instructions from their blocks and resolves every operand. Ids stay the same.
     pub fn sweep(&mut self) {
         self.shorten_forwarding();
-        if self.debug.has_records() {
-            self.settle_records();
-        }
         let (values, pool) = (self.values.as_mut_slice(), &mut self.operand_pool[..]);
         let target = |values: &[Inst], operand: Value| {
             let inst = &values[operand.index()];
@@ -42,6 +39,7 @@ impl Function {
                 }
             }
             if has_dead {
+                self.debug.rescue(values, &block.insts);
                 block.insts.retain(|inst| !values[inst.index()].opcode.is_dead());
             }
         }
@@ -49,10 +47,8 @@ impl Function {
 
     /// The part of a sweep that is left to do when no live instruction has a replaced operand.
     pub fn drop_dead(&mut self) {
-        if self.debug.has_records() {
-            self.settle_records();
-        }
         for block in self.blocks.as_mut_slice() {
+            self.debug.rescue(self.values.as_slice(), &block.insts);
             block.insts.retain(|&inst| !self.values[inst].opcode.is_dead());
         }
     }
@@ -64,7 +60,7 @@ impl Function {
     pub fn compact(&mut self, order: &[Block]) {
         self.shorten_forwarding();
         if self.debug.has_records() {
-            self.settle_records();
+            order.iter().for_each(|&block| self.settle_records_of(block));
         }
         let mut old = std::mem::take(self);
         (self.signature, self.personality) = (old.signature, old.personality);

@@ -125,20 +125,30 @@ impl Copier<'_> {
     /// The copy of one of the callee's locations. Most of them are no longer in use.
     #[inline]
     fn location(&mut self, old: Loc) -> Loc {
-        if self.locs.get(old).is_none() || old == Loc::NONE {
-            return self.call.loc;
+        match self.locs.get(old) {
+            Some(&Loc::NONE) => self.copy_location(old),
+            Some(&known) if old != Loc::NONE => known,
+            _ => self.call.loc,
         }
-        let (mut missing, mut next) = (SmallVec::<[_; 4]>::new(), old);
-        while self.locs[next] == Loc::NONE
-            && let Some(location) = self.callee.debug.location(next)
-        {
-            missing.push((std::mem::replace(&mut next, location.inlined_at), location));
+    }
+
+    fn copy_location(&mut self, old: Loc) -> Loc {
+        // Each round copies the outermost call that is missing. Most often none is.
+        loop {
+            let mut next = old;
+            while let Some(location) = self.callee.debug.location(next) {
+                let inlined_at = self.locs[location.inlined_at];
+                if inlined_at != Loc::NONE {
+                    self.locs[next] =
+                        self.b.debug.add_location(Location { inlined_at, ..*location });
+                    break;
+                }
+                next = location.inlined_at;
+            }
+            if next == old {
+                return self.locs[old];
+            }
         }
-        for (loc, location) in missing.into_iter().rev() {
-            let inlined_at = self.locs[location.inlined_at];
-            self.locs[loc] = self.b.debug.add_location(Location { inlined_at, ..*location });
-        }
-        self.locs[old]
     }
 
     fn pass_arguments(&mut self, call: Value) {

@@ -57,7 +57,8 @@ fn resume_into(f: &mut Function, resumes: &[Value], outer: Value, site: Block) {
         values.extend(resumes.iter().map(passed));
         f[old] = f.make_phi(inst.ty, &sources, &values).inheriting(&inst);
     }
-    f.append_jump(pad, handler);
+    let jump = f.append_jump(pad, handler);
+    f[jump].loc = f[outer].loc;
     for &block in &sources[1..] {
         f.set_terminator(block, Inst::new(Opcode::Jump, Type::VOID, &[]), Edges::to(&[handler]));
     }

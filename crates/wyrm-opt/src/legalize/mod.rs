@@ -102,6 +102,10 @@ impl Legalizer<'_> {
         let mut insts = Vec::new();
         for &block in cfg.order() {
             self.block = block;
+            // What takes a parameter or a phi apart needs a location, which they lack.
+            let loc = self.location_in(block);
+            self.original.loc = loc;
+            self.edit_phis(block, |f, phi| f[phi].loc = loc);
             self.take_insts(block, &mut insts);
             if block == Block::ENTRY {
                 self.lower_signature()?;

@@ -65,10 +65,10 @@ fn fixed_condition(f: &Function, loops: &Loops, id: Loop, block: Block) -> Optio
 fn fork(g: &mut Graph, preheader: Block, header: Block, condition: Value) -> Block {
     let if_false = g.gather(&[preheader], header);
     let if_true = g.new_block();
-    g.append_jump(if_true, header);
+    let (jump, loc) = (g.append_jump(if_true, header), g[g.terminator(preheader)].loc);
+    g[jump].loc = loc;
     g.link(if_true, header, |g, phi| g.operand_from(phi, if_false));
     g.link(preheader, if_true, |_, phi| phi);
-    let loc = g[g.terminator(preheader)].loc;
     let emit = |g: &mut Graph, inst: Inst| {
         let value = g.create(inst.at(loc));
         g.insert_before_terminator(preheader, value);

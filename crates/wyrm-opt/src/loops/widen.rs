@@ -99,7 +99,8 @@ impl Widener<'_> {
     }
 
     fn before_loop(&mut self, inst: Inst) -> Value {
-        let value = self.f.create(inst);
+        let loc = self.f.location_in(self.preheader);
+        let value = self.f.create(inst.at(loc));
         self.f.insert_before_terminator(self.preheader, value);
         value
     }
@@ -146,7 +147,8 @@ impl Widener<'_> {
         let position = self.f.insts(home).iter().rposition(|&inst| inst == next)?;
         self.f.insert(home, position, &[wide_next]);
         self.f[next] = truncation(wide_next).inheriting(&sum);
-        let narrow = self.f.create(truncation(wide).inheriting(&old));
+        let loc = self.f.location_in(header);
+        let narrow = self.f.create(truncation(wide).at(loc));
         self.f.insert(header, 0, &[wide]);
         self.f.insert(header, self.f.phi_count(header), &[narrow]);
         self.f.replace(phi, narrow);

@@ -138,7 +138,9 @@ fn translate(
     let locator = (options.level != DebugLevel::None).then(|| session.sources.locator());
     let folder = locator.as_ref().map(|_| options.folder.clone().unwrap_or_else(current_folder));
     let debug = locator.as_ref().zip(folder.as_deref());
-    let debug = debug.map(|(locator, folder)| DebugSource { options, locator, file: name, folder });
+    // Preprocessed text starts by saying what it was made from.
+    let file = session.sources.original_name().unwrap_or(name);
+    let debug = debug.map(|(locator, folder)| DebugSource { options, locator, file, folder });
     let count = threads::count(stages.options, threads::work_of_c(unit), grant);
     threads::with_threads(count, wyrm_c::STACK_BYTES, |parallel| {
         let lower = || wyrm_c::lower(unit, names, dialect, code, debug, parallel);

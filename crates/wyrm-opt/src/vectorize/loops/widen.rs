@@ -6,7 +6,7 @@
 
 use rustc_hash::FxHashMap;
 use wyrm_ir::target::{Costs, Legality};
-use wyrm_ir::{Block, Builder, Flags, Inst, Intrinsic, Opcode, Type, Value};
+use wyrm_ir::{Block, Builder, Flags, Inst, Intrinsic, Loc, Opcode, Type, Value};
 
 use super::reduction::{Form, Reduction, distance};
 use super::shape::{Access, Shape};
@@ -147,7 +147,8 @@ impl<'a> Widener<'a> {
 
     fn access(&mut self, &Access { inst: value, stride, size }: &Access) -> Option<()> {
         let (inst, lanes) = (self.b[value], self.lanes);
-        let loc = std::mem::replace(&mut self.b.loc, inst.loc);
+        let loc = self.b.loc;
+        self.b.loc = if inst.loc == Loc::NONE { loc } else { inst.loc };
         let start = self.advanced(inst.arg(0), stride, self.counter);
         let lowest = self.b.offset(start, stride.min(0) * i64::from(lanes - 1));
         let align = inst.align().at_offset(size.into());
@@ -244,7 +245,7 @@ impl<'a> Widener<'a> {
         let vector = if self.b.block_of(value) != self.shape.block {
             self.at(self.setup, |this| this.uniform(value, ty))
         } else {
-            let inner = self.b[value].loc;
+            let inner = Some(self.b[value].loc).filter(|&it| it != Loc::NONE).unwrap_or(self.b.loc);
             let loc = std::mem::replace(&mut self.b.loc, inner);
             let vector = self.compute(value, ty)?;
             self.b.loc = loc;
