@@ -5,6 +5,7 @@
 
 mod abi;
 mod assembler;
+mod debugging;
 mod formats;
 mod intrinsics;
 mod lowering;
@@ -102,6 +103,7 @@ pub fn run(options: &Options) -> Result<()> {
     checks.extend(lowering::checks());
     checks.extend(intrinsics::checks());
     checks.extend(unwinding::checks());
+    checks.extend(debugging::checks());
     checks.extend(toolchain::checks());
     checks.extend(programs::checks(options.seeds));
     checks.retain(|check| check.name.contains(options.filter.as_deref().unwrap_or("")));

@@ -24,19 +24,22 @@ fn exceptions(scratch: &Scratch, level: &str) -> Result<()> {
     scratch.expect_output("./program", &scratch.run("./reference")?)
 }
 
-/// The program is linked to the toolchain's shared standard library.
 fn panics(scratch: &Scratch, level: &str) -> Result<()> {
     let source = sample("unwinding.rs");
     scratch.run_on("rustc --edition=2024 -o reference", &[&source])?;
     let unoptimized =
         "-O -Cno-prepopulate-passes -Ccodegen-units=1 -Cprefer-dynamic --emit=llvm-bc";
     scratch.run_on(&format!("rustc --edition=2024 {unoptimized} -o in.bc"), &[&source])?;
+    link_rust(scratch, &format!("{level} -fverify in.bc"))?;
+    scratch.expect_output("./program", &scratch.run("./reference")?)
+}
 
+/// Makes `program`, which uses the toolchain's shared standard library.
+pub fn link_rust(scratch: &Scratch, input: &str) -> Result<()> {
     let folder =
         PathBuf::from(String::from_utf8(scratch.run("rustc --print=target-libdir")?)?.trim());
     let pattern = format!("{}/libstd-*.so", glob::Pattern::escape(&folder.to_string_lossy()));
     let library = glob::glob(&pattern)?.next().context("Rust has no shared standard library")??;
-    let link = format!("wyrm cc {level} -fverify in.bc -o program -Xlinker -rpath -Xlinker");
-    scratch.run_on(&link, &[&folder, &library])?;
-    scratch.expect_output("./program", &scratch.run("./reference")?)
+    let link = format!("wyrm cc {input} -o program -Xlinker -rpath -Xlinker");
+    scratch.run_on(&link, &[&folder, &library]).map(drop)
 }

@@ -2,7 +2,7 @@
 //!
 //! | Comment | Meaning |
 //! |---|---|
-//! | `// with: NAME` | Turns on `exceptions`, `checks`, `wrapv` or `c23`. |
+//! | `// with: NAME` | Turns on `exceptions`, `checks`, `wrapv`, `debug` or `c23`. |
 //! | `// ir: TEXT` | The unoptimized IR for `-O2` holds this. In the text, `..` matches anything. |
 //! | `// ir-not: TEXT` | It does not. |
 
@@ -10,10 +10,10 @@ use std::path::Path;
 use std::process::Command;
 
 use wyrm::c::Checks;
-use wyrm::{Emit, OptLevel, Options};
+use wyrm::{DebugLevel, Emit, OptLevel, Options};
 
-use crate::Outcome;
 use crate::file::matches;
+use crate::{Outcome, debugging};
 
 pub fn run(path: &Path) -> Outcome {
     let source = std::fs::read_to_string(path)?;
@@ -27,6 +27,7 @@ pub fn run(path: &Path) -> Outcome {
             "exceptions" => options.c.code.has_exceptions = true,
             "checks" => options.c.code.checks = Checks::all(),
             "wrapv" => options.c.code.integers_wrap = true,
+            "debug" => options.debug.level = DebugLevel::Full,
             "c23" => options.c.language.dialect.year = 2023,
             _ => return Err(format!("unknown setting `{name}`").into()),
         }
@@ -49,6 +50,8 @@ pub fn run(path: &Path) -> Outcome {
             return Err(format!("{level:?}: {}\n{complaint}", done.status).into());
         }
     }
+
+    debugging::check_c(&path.to_string_lossy(), source.as_bytes(), &options)?;
 
     (options.emit, options.passes) = (Emit::Ir, Some(String::new()));
     let ir = String::from_utf8(compile(&options)?)?;

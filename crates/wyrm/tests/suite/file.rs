@@ -13,7 +13,9 @@
 
 use std::path::Path;
 
-use crate::{Outcome, native, optimizer};
+use wyrm::{Emit, Options};
+
+use crate::{Outcome, debugging, native, optimizer};
 
 pub struct TestFile<'a> {
     pub source: &'a str,
@@ -48,6 +50,9 @@ pub fn run(path: &Path, bless: bool) -> Outcome {
             "x86-64" => native::test(&file, path)?,
             passes => optimizer::test(&file, passes)?,
         };
+        let mut options = Options::default();
+        options.emit = if command == "x86-64" { Emit::Object } else { Emit::Nothing };
+        debugging::check_locations("test", source.as_bytes(), options)?;
         let failures = file.failures(&output);
         let mut lines: Vec<_> = source.lines().map(str::to_owned).collect();
         for &(check, text) in &failures {

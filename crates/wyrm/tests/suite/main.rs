@@ -5,6 +5,7 @@
 
 mod assembly;
 mod c;
+mod debugging;
 mod equivalence;
 mod file;
 mod growth;
@@ -27,6 +28,7 @@ fn main() {
         Trial::test("rules", rules::check_all),
         Trial::test("programs", programs::check_all),
         Trial::test("growth", growth::check),
+        Trial::test("locations", debugging::check_the_checker),
     ];
     for path in files_under(&root, "ll") {
         let name = path.strip_prefix(&root).unwrap_or(&path).display().to_string();

@@ -1,5 +1,5 @@
-// Code that the optimizer changes a lot. A debugger steps through it with and without optimization,
-// and must find the same values. Every variable has an initializer, and nothing calls the library.
+// Code that the optimizer changes a lot. The conformance checks step through it in a debugger, with
+// and without optimization, and must find the same values. So every variable has an initializer.
 
 #define APART __attribute__((noinline))
 
