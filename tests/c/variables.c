@@ -59,6 +59,7 @@ APART int loops(int n) {
     table[cleared] = 0;
     cleared++;
   }
+  int after = cleared + filled;
   use(1);
   for (int k = 0; k < 3; k++)
     use(k + sum);

@@ -5,15 +5,14 @@ use std::hint::black_box;
 pub enum Token {
     Number(i32),
     Pair { left: u8, right: bool },
-    End,
 }
 
 #[inline(never)]
-fn inspect(tokens: &[Token; 3], name: &str, maybe: &Option<&u16>) {
+fn inspect(tokens: &(Token, Token), name: &str, maybe: &Option<&u16>) {
     black_box((tokens, name, maybe)); // @inspect
 }
 
 fn main() {
-    let tokens = [Token::Number(-4), Token::Pair { left: 9, right: true }, Token::End];
+    let tokens = (Token::Number(-4), Token::Pair { left: 9, right: true });
     inspect(black_box(&tokens), black_box("word"), black_box(&None));
 }

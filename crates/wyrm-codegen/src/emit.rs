@@ -163,11 +163,10 @@ impl<'a> Emission<'a> {
         let preferred = if context.prefers_size() { 1 } else { CODE_ALIGN };
         self.chunk.align_code(declared.max(preferred), u32::MAX);
         let has_table = !self.function.exceptions.is_empty();
-        if context.has(FnFlags::UWTABLE | FnFlags::UWTABLE_SYNC)
+        let may_unwind = context.has(FnFlags::UWTABLE | FnFlags::UWTABLE_SYNC)
             || !context.has(FnFlags::NOUNWIND)
-            || has_table
-            || self.marks.is_some()
-        {
+            || has_table;
+        if may_unwind || self.marks.is_some() {
             self.chunk.begin_frame(wyrm_object::Frame {
                 personality: context
                     .function
@@ -175,6 +174,7 @@ impl<'a> Emission<'a> {
                     .filter(|_| has_table)
                     .map(Symbols::global),
                 language_data: has_table.then_some(self.bounds[2]),
+                is_for_debugger: !may_unwind,
             });
         }
         if has_table {

@@ -52,6 +52,13 @@ pub struct Entries {
 }
 
 impl Entries {
+    pub fn with_capacity(count: usize) -> Self {
+        let data =
+            Buffer { bytes: Vec::with_capacity(12 * count), holes: Vec::with_capacity(count) };
+        let (entries, references) = (IdVec::with_capacity(count), Vec::with_capacity(count));
+        Self { entries, data, references, ..Self::default() }
+    }
+
     #[inline]
     pub fn reserve(&mut self) -> EntryId {
         self.entries.push(Entry::default())

@@ -74,6 +74,7 @@ fn path(metadata: &Metadata, file: Option<MetadataId>) -> LineFile {
 }
 
 fn full_name(file: &LineFile) -> Vec<u8> {
-    let folder = if file.name.starts_with(b"/") { &[][..] } else { &file.directory };
-    [folder, &file.name].join(&b'/')
+    let parts: &[&[u8]] =
+        if file.name.starts_with(b"/") { &[&file.name] } else { &[&file.directory, &file.name] };
+    parts.join(&b'/')
 }

@@ -30,6 +30,9 @@ pub(crate) fn write(contents: &Contents<'_>) -> Result<Vec<u8>, Error> {
     writer.put("\t.file\t");
     listing::write_string(&mut writer.out, contents.source_name);
     writer.put("\n");
+    if contents.has_only_debug_frames() {
+        writer.put("\t.cfi_sections\t.debug_frame\n");
+    }
     contents.line_files.iter().for_each(|files| files.write_directives(&mut writer.out));
     writer.out.extend_from_slice(&contents.text_style.preamble);
     for chunk in 0..contents.chunks.len() {

@@ -64,6 +64,12 @@ impl Chunk {
         self.stream().bytes.reserve(bytes);
     }
 
+    /// Makes room for that many more rows of the line table, and as many labels.
+    pub fn reserve_lines(&mut self, count: usize) {
+        self.rows.reserve(count);
+        self.labels.reserve(count);
+    }
+
     /// Sends what follows to another part.
     pub fn switch_to(&mut self, part: Part) {
         self.current = part;

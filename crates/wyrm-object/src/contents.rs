@@ -93,6 +93,12 @@ impl<'a> Contents<'a> {
         pair.expect("placing a chunk adds the pointer to its personality routine").1
     }
 
+    /// Whether there are unwinding rules, and only a debugger needs them.
+    pub fn has_only_debug_frames(&self) -> bool {
+        let mut frames = self.chunks.iter().filter_map(|placed| placed.chunk.frame).peekable();
+        frames.peek().is_some() && frames.all(|frame| frame.is_for_debugger)
+    }
+
     pub fn undefined(&self, id: SymbolId) -> Error {
         Error::Undefined(lossy(&self.symbol(id).name))
     }

@@ -16,6 +16,8 @@ pub struct Frame {
     pub personality: Option<SymbolId>,
     /// The language-specific data, in the chunk's exception table.
     pub language_data: Option<Label>,
+    /// The program needs no rules. If that is so for every frame, they go in `.debug_frame`.
+    pub is_for_debugger: bool,
 }
 
 /// A change to the unwinding rules. Registers are DWARF numbers, and the CFA (canonical frame

@@ -10,10 +10,11 @@ use crate::chunk::Chunk;
 use crate::contents::{Contents, Definition, Location, PlacedChunk, PlacedSection};
 use crate::error::{Error, lossy};
 use crate::finished::{FinishedChunk, Format, Part};
-use crate::fixup::{FixupKind, SymbolId};
+use crate::fixup::{FixupKind, Label, SymbolId};
 use crate::lines::LineFiles;
 use crate::section::{Section, SectionKind};
 use crate::symbol::{Binding, Symbol, SymbolKind, Visibility};
+use crate::unwind::{UnwindProperties, UnwindReader, UnwindTable};
 use crate::{assembly, elf};
 
 /// Name, comdat, retention and number: what makes two sections the same.
@@ -96,6 +97,7 @@ impl<'a> Object<'a> {
     /// The contents of the file.
     pub fn finish(mut self) -> Result<Vec<u8>, Error> {
         if self.format == Format::Elf {
+            self.add_debug_frames();
             self.add_line_table()?;
         }
         match (self.error, self.format) {
@@ -105,6 +107,32 @@ impl<'a> Object<'a> {
         }
     }
 
+    fn name_label(&mut self, chunk: usize, label: Label) -> SymbolId {
+        let symbol = self.declare(Symbol::new(&[], Binding::Private, SymbolKind::Unknown));
+        self.set_definition(symbol, Definition::Label { chunk, label, size: 0 });
+        symbol
+    }
+
+    /// Takes the unwinding rules out of the running program, if it needs none of them.
+    fn add_debug_frames(&mut self) {
+        if !self.contents.has_only_debug_frames() {
+            return;
+        }
+        let mut table = UnwindTable::new(self.contents.architecture, UnwindReader::Debugger);
+        for index in 0..self.contents.chunks.len() {
+            let chunk = &mut self.contents.chunks[index].chunk;
+            if let Some((_, label)) = chunk.frame.take().zip(chunk.frame_start) {
+                let start = self.name_label(index, label).into();
+                let (chunk, plain) =
+                    (&self.contents.chunks[index].chunk, UnwindProperties::default());
+                table.add(start, chunk.size(), &plain, &chunk.frame_instructions);
+            }
+        }
+        let size = table.bytes.len() as u64;
+        let table = FinishedChunk::laid_out(table.bytes, size, 8, table.fixups);
+        self.append(Section::new(&b".debug_frame"[..], SectionKind::Metadata), table);
+    }
+
     fn add_line_table(&mut self) -> Result<(), Error> {
         let Some(files) = self.contents.line_files.take() else { return Ok(()) };
         let mut sequences = Vec::new();
@@ -112,9 +140,7 @@ impl<'a> Object<'a> {
             let chunk = &mut self.contents.chunks[index].chunk;
             let program = std::mem::take(&mut chunk.line_program);
             if let Some(label) = chunk.frame_start.filter(|_| !program.is_empty()) {
-                let start = self.declare(Symbol::new(&[], Binding::Private, SymbolKind::Unknown));
-                self.set_definition(start, Definition::Label { chunk: index, label, size: 0 });
-                sequences.push((start, program));
+                sequences.push((self.name_label(index, label), program));
             }
         }
         let mut table = Chunk::new(self.contents.architecture, self.format);

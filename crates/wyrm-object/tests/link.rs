@@ -101,7 +101,11 @@ fn a_comdat_function_keeps_its_tables_and_can_be_unwound() {
         let personality = declare(object, "personality", Binding::Global, SymbolKind::Function);
         let code = chunk(format, |chunk| {
             let (start, data) = (chunk.new_label(), chunk.new_label());
-            chunk.begin_frame(Frame { personality: Some(personality), language_data: Some(data) });
+            chunk.begin_frame(Frame {
+                personality: Some(personality),
+                language_data: Some(data),
+                is_for_debugger: false,
+            });
             chunk.bind(start);
             chunk.bytes(b"\x53"); // push %rbx
             chunk.cfi(Cfi::DefCfaOffset(16));

@@ -11,7 +11,8 @@
 use smallvec::SmallVec;
 use wyrm_analysis::{Aliases, Region};
 use wyrm_ir::{
-    Block, Builder, Edges, Flags, Function, Inst, Int, IntPredicate, Module, Opcode, Type, Value,
+    Block, Builder, Edges, Flags, Function, IdSet, Inst, Int, IntPredicate, Module, Opcode, Type,
+    Value,
 };
 
 use crate::library::allows_builtin;
@@ -64,6 +65,13 @@ pub(crate) fn run(unit: &mut Unit) -> bool {
         rewrite(f, shape, idioms, outputs.as_deref());
     }
     !plans.is_empty() && {
+        // A loop that has gone leaves the values of its first round, and not those of its last.
+        let mut stale = IdSet::default();
+        let gone =
+            plans.iter().filter(|plan| plan.2.is_some()).flat_map(|plan| f.insts(plan.0.block));
+        gone.for_each(|&value| _ = stale.insert(value));
+        f.refresh_records();
+        f.forget_values(&stale);
         unit.edges_changed();
         unit.f.sweep();
         true

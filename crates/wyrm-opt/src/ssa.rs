@@ -135,27 +135,40 @@ impl<'a> SsaBuilder<'a> {
         value
     }
 
-    fn lookup(&mut self, f: &mut Function, block: Block, at_end: bool) -> Value {
+    /// The value of the variable when `block` starts, if that takes no new phi.
+    pub fn peek(&self, block: Block) -> Option<Value> {
+        let site = &self.sites[self.reaching(block, false)?];
+        site.definition.filter(|_| site.block != block).or(site.phi)
+    }
+
+    /// The site whose definition or phi reaches the start or the end of `block`.
+    #[inline]
+    fn reaching(&self, block: Block, at_end: bool) -> Option<usize> {
         let preorder = self.dominators.preorder_index(block);
         let after = self.sites.partition_point(|site| site.preorder <= preorder) as u32;
-        let mut next = after.checked_sub(1).and_then(|last| self.nearest(last, block));
-        while let Some(index) = next {
-            let site = &mut self.sites[index as usize];
-            if let Some(value) = site.definition.filter(|_| at_end || site.block != block) {
-                return value;
-            } else if site.merges {
-                return *site.phi.get_or_insert_with(|| {
-                    let from = self.cfg.predecessors(site.block);
-                    let unknown: SmallVec<[Value; 8]> = smallvec![Value::NONE; from.len()];
-                    let phi = f.make_phi(self.ty, from, &unknown);
-                    let phi = f.create(phi);
-                    self.phis.push((site.block, phi));
-                    phi
-                });
+        let mut index = self.nearest(after.checked_sub(1)?, block)?;
+        loop {
+            let site = &self.sites[index as usize];
+            if site.merges || site.definition.is_some() && (at_end || site.block != block) {
+                return Some(index as usize);
             }
-            next = site.parent;
+            index = site.parent?;
         }
-        f.undef(self.ty)
+    }
+
+    fn lookup(&mut self, f: &mut Function, block: Block, at_end: bool) -> Value {
+        let Some(index) = self.reaching(block, at_end) else { return f.undef(self.ty) };
+        let site = &mut self.sites[index];
+        site.definition.filter(|_| at_end || site.block != block).unwrap_or_else(|| {
+            *site.phi.get_or_insert_with(|| {
+                let from = self.cfg.predecessors(site.block);
+                let unknown: SmallVec<[Value; 8]> = smallvec![Value::NONE; from.len()];
+                let phi = f.make_phi(self.ty, from, &unknown);
+                let phi = f.create(phi);
+                self.phis.push((site.block, phi));
+                phi
+            })
+        })
     }
 
     /// The phis made so far, with their blocks.

@@ -151,6 +151,7 @@ impl<'a> Unit<'a> {
     pub fn compact(&mut self) {
         let flow = self.flow();
         self.f.compact(flow.cfg.order());
+        self.f.debug.drop_overridden_records();
         self.forget_edges();
     }
 }

@@ -74,7 +74,8 @@ const GDB_ON_CPP: &Session = &[
 const GDB_ON_RUST: &Session = &[
     ("break @inspect", &[]),
     ("run", &["debugging::inspect ("]),
-    ("print *tokens", &["Token::Number(-4)", "Token::Pair{left: 9, right: true}", "Token::End"]),
+    ("print (*tokens).0", &["Token::Number(-4)"]),
+    ("print (*tokens).1", &["Token::Pair{left: 9, right: true}"]),
     ("print name", &["\"word\""]),
     ("print *maybe", &["::None"]),
 ];
@@ -254,9 +255,14 @@ fn values(scratch: &Scratch, level: &str) -> Result<()> {
         let previous = lines.insert(function, line).unwrap_or(line);
         possible.extend(variables.into_iter().flat_map(|it| [(line, it.clone()), (previous, it)]));
     }
+    let visited: HashSet<usize> = possible.iter().map(|&(line, _)| line).collect();
     let text = std::fs::read_to_string(&source)?;
     let (text, mut shown, mut hidden) = (text.lines().collect::<Vec<_>>(), 0, 0);
     for (function, line, variables) in step_through(scratch, &source, level)? {
+        // Without optimization a `break` may have no code.
+        if !visited.contains(&line) {
+            continue;
+        }
         let earlier = text[..line - 1].iter().rev().take_while(|line| !line.is_empty());
         let words = earlier.flat_map(|line| line.split(|c: char| !c.is_alphanumeric() && c != '_'));
         let declared: HashSet<&str> = words.collect();

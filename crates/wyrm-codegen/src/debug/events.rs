@@ -155,11 +155,16 @@ pub fn collect(
         }
     }
     (out.values, out.expressions) = (values, vec![Box::default()]);
-    out.events.reserve(mir.insts.len() / 2);
+    let expected = context.function.debug.record_count();
+    out.events.reserve(expected);
+    out.assignments.reserve(expected);
+    out.locals.reserve(expected);
+    out.pieces.reserve(expected);
     if context.optimize {
         find_ends(context.function, mir, scopes);
     }
-    let (f, (lagging, known, expressions)) = (context.function, Default::default());
+    let (f, (lagging, expressions)) = (context.function, Default::default());
+    let known = FxHashMap::with_capacity_and_hasher(expected, Default::default());
     let (shared, at) = (shared_objects(frame), (Block::ENTRY, 0));
     let mut collector =
         Collector { context, f, mir, scopes, shared, lagging, known, expressions, at, out };

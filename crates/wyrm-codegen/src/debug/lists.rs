@@ -33,6 +33,10 @@ struct Lister<'a> {
     dwarf_register: fn(Reg) -> u16,
     /// For each run, the furthest end of it and those before it.
     reach: Vec<Point>,
+    /// Where each run was emitted, and its index, in that order.
+    emitted: Vec<(Point, usize)>,
+    /// For each run, the last scope that was found to have code in it.
+    scope_of: Vec<Instance>,
     stretches: Vec<Stretch>,
     out: Function,
 }
@@ -63,7 +67,19 @@ impl Marks<'_> {
         let out =
             Function::new(scopes.sources.version, symbol, scopes.all[Instance::ROOT].node, code);
         let (reach, stretches) = (reach.collect(), Vec::new());
-        let mut lister = Lister { marks: &self, addresses, dwarf_register, reach, stretches, out };
+        let mut emitted: Vec<_> = self.runs.iter().map(|run| run.emitted).zip(0..).collect();
+        emitted.sort_unstable();
+        let scope_of = vec![Instance::ROOT; emitted.len()];
+        let mut lister = Lister {
+            marks: &self,
+            addresses,
+            dwarf_register,
+            reach,
+            emitted,
+            scope_of,
+            stretches,
+            out,
+        };
         let scopes = lister.scopes();
         lister.locals(&scopes);
         lister.out
@@ -120,11 +136,21 @@ impl<'a> Lister<'a> {
         let (variables, tracks) = (&description.variables, &description.tracks);
         let spans = Grouped::<LocalId, Span>::new(variables.locals.len(), &tracks.spans);
         let labels = Grouped::<LocalId, Point>::new(variables.locals.len(), &tracks.labels);
-        for (id, local) in variables.locals.iter() {
+        let by_scope: Vec<_> =
+            variables.locals.iter().map(|(id, local)| (local.scope, id)).collect();
+        let by_scope = Grouped::new(scopes.len(), &by_scope);
+        let mut current = Instance::ROOT;
+        for &id in scopes.ids().flat_map(|instance| &by_scope[instance]) {
+            let local = &variables.locals[id];
             let Some(scope) = scopes[local.scope] else { continue };
+            if std::mem::replace(&mut current, local.scope) != local.scope {
+                self.find_runs(local.scope);
+            }
             if local.pieces.is_empty() {
                 self.stretches.clear();
-                labels[id].iter().for_each(|&point| self.add_copies(point..point + 1, 0));
+                labels[id]
+                    .iter()
+                    .for_each(|&point| self.add_copies(point..point + 1, 0, local.scope));
                 let address = self.stretches.first().map(|first| self.address(first.start));
                 self.out.add_label(scope, local.node, address);
             } else if local.is_fixed {
@@ -140,7 +166,7 @@ impl<'a> Lister<'a> {
     fn variable(&mut self, scope: ScopeId, local: &Local, spans: &[Span]) {
         self.stretches.clear();
         for (span, index) in spans.iter().zip(0..) {
-            self.add_copies(span.start..span.end, index);
+            self.add_copies(span.start..span.end, index, local.scope);
         }
         if !self.stretches.is_sorted_by_key(|stretch| stretch.start) {
             self.stretches.sort_by_key(|stretch| stretch.start);
@@ -169,13 +195,24 @@ impl<'a> Lister<'a> {
         self.out.add_variable(scope, local.node);
     }
 
-    /// Finds where a range of the allocated code was emitted: in parts, more than once, or not at all.
+    fn find_runs(&mut self, scope: Instance) {
+        for range in &self.marks.description.scopes.all[scope].ranges {
+            let first = self.emitted.partition_point(|run| run.0 <= range.start).saturating_sub(1);
+            for &(_, run) in self.emitted[first..].iter().take_while(|run| run.0 < range.end) {
+                self.scope_of[run] = scope;
+            }
+        }
+    }
+
+    /// Finds where a range of the allocated code was emitted near code of `scope`: in parts, more than
+    /// once, or not at all.
     #[inline]
-    fn add_copies(&mut self, range: Range<Point>, span: u32) {
-        for run in &self.marks.runs[self.reach.partition_point(|&reach| reach <= range.start)..] {
+    fn add_copies(&mut self, range: Range<Point>, span: u32, scope: Instance) {
+        let first = self.reach.partition_point(|&reach| reach <= range.start);
+        for (run, &owner) in self.marks.runs[first..].iter().zip(&self.scope_of[first..]) {
             if run.start >= range.end {
                 break;
-            } else if run.end <= range.start {
+            } else if owner != scope || run.end <= range.start {
                 continue;
             }
             let start = range.start.max(run.start) - run.start + run.emitted;

@@ -57,7 +57,7 @@ impl<'a> Marks<'a> {
             function,
             context,
             f: context.function,
-            runs: Vec::new(),
+            runs: Vec::with_capacity(function.order.len()),
             labels: Vec::with_capacity(function.code.steps.len() + 2 * function.order.len() + 2),
             contents: (None, 0),
             is_in_run: false,
@@ -76,6 +76,7 @@ impl<'a> Marks<'a> {
         let line = line.unwrap_or(node.number(Field::Line)) as u32;
         let (file, flags) = (scopes.sources.file_of(node), RowFlags::IS_STMT);
         (self.row, self.contents) = (Row { file, line, flags, ..Row::default() }, contents);
+        chunk.reserve_lines(self.function.code.steps.len());
         chunk.line(self.row);
         self.cell(chunk, None, true);
     }

@@ -92,7 +92,7 @@ pub fn run(context: &Context<'_>, mir: &Mir, code: &mut Code, variables: &mut Va
             variables.vreg_count,
             mir.registers.callee_saved,
         ),
-        bound: Vec::new(),
+        bound: Vec::with_capacity(variables.pieces.len().min(MAX_BOUND)),
         index_of: IdVec::filled(UNBOUND, variables.pieces.len()),
         lags: Lags::new(),
         has_lost_count: joins.has_too_many_lags(),
@@ -101,7 +101,7 @@ pub fn run(context: &Context<'_>, mir: &Mir, code: &mut Code, variables: &mut Va
         awaited: IdSet::with_capacity(variables.vreg_count),
         cell: Cell(0),
         cells,
-        out: Tracks::default(),
+        out: Tracks { spans: Vec::with_capacity(2 * variables.events.len()), ..Tracks::default() },
     };
     for &(reg, vreg) in &variables.arguments {
         tracker.places.set(Place::Reg(reg), vreg);

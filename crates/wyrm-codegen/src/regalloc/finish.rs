@@ -152,6 +152,7 @@ impl Writer<'_> {
             self.slots[self.groups[slot.0 as usize]].map(Place::Slot)
         };
         let out = &mut self.code.arrivals;
+        out.places.reserve(self.draft.arrivals.len());
         out.blocks.resize(self.mir.blocks.len(), 0..0);
         for group in self.draft.arrivals.chunk_by(|a, b| a.0 == b.0) {
             let start = out.places.len();

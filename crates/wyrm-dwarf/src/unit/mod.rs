@@ -109,12 +109,13 @@ pub fn write(
     });
     let language = dw::DwLang(nodes[sources.units[0]].number(Field::Language) as u16);
     let c = [dw::DW_LANG_C89, dw::DW_LANG_C, dw::DW_LANG_C99, dw::DW_LANG_C11, dw::DW_LANG_C17];
+    let placed: usize = functions.iter().map(|it| it.scopes.len() + it.locals.len()).sum();
     let mut unit = Unit {
         module,
         nodes,
         sources,
         is_c: c.contains(&language),
-        out: Entries::default(),
+        out: Entries::with_capacity(placed + nodes.len() / 2),
         known: IdVec::filled(0, nodes.len()),
         pending: VecDeque::new(),
         storage: FxHashMap::default(),

@@ -165,6 +165,15 @@ impl DebugInfo {
         &mut self.lists[*list]
     }
 
+    pub fn record_count(&self) -> usize {
+        self.lists.as_slice().iter().map(Vec::len).sum()
+    }
+
+    /// Makes room for that many more locations.
+    pub fn reserve(&mut self, locations: usize) {
+        self.locations.reserve(locations);
+    }
+
     /// Every list of records, in no particular order.
     pub fn lists_mut(&mut self) -> &mut [Vec<Record>] {
         self.lists.as_mut_slice()

@@ -64,7 +64,11 @@ impl Function {
 
     pub fn refresh_records(&mut self) {
         let mut lists = std::mem::take(&mut self.debug.lists);
-        lists.as_mut_slice().iter_mut().flatten().for_each(|record| self.refresh(record));
+        for record in lists.as_mut_slice().iter_mut().flatten() {
+            if record.values.iter().any(|&value| self.opcode(value).is_dead()) {
+                self.refresh(record);
+            }
+        }
         self.debug.lists = lists;
     }
 

@@ -31,9 +31,6 @@ impl Function {
                 continue;
             }
             let mut records = std::mem::take(&mut old_lists[list]);
-            if records.len() > 1 {
-                drop_overridden(&mut records);
-            }
             for record in &mut records {
                 if let [value] = &mut record.values[..]
                     && ids[*value] != Value::NONE
@@ -58,6 +55,11 @@ impl Function {
 }
 
 impl DebugInfo {
+    /// Drops the values that the same variable loses again before any code has run.
+    pub fn drop_overridden_records(&mut self) {
+        self.lists_mut().iter_mut().filter(|list| list.len() > 1).for_each(drop_overridden);
+    }
+
     /// Settles the records of a block if any stands before a dead instruction.
     #[inline]
     pub(super) fn rescue(&mut self, values: &[Inst], insts: &[Value]) {
@@ -104,7 +106,6 @@ impl DebugInfo {
     }
 }
 
-/// Drops the values that the same variable loses again before any code has run.
 fn drop_overridden(records: &mut Vec<Record>) {
     let fragment = |record: &Record| expression::split_fragment(&record.expression).1;
     let overrides = |later: &Record, record: &Record| {

@@ -129,14 +129,54 @@ impl Duplicator {
             .collect();
         let definitions = Grouped::new(f.value_count(), &definitions);
         let mut ssa = SsaBuilder::new(&flow);
-        for uses in uses.chunk_by(|a, b| a.0 == b.0) {
-            let original = uses[0].0;
-            ssa.begin(f.ty(original), &definitions[original], uses.iter().map(|usage| usage.1));
-            for &(_, at, user, index) in uses {
+        let mut mentions = &self.mentions(f, flow.cfg.order())[..];
+        let mut uses = &uses[..];
+        while let Some(original) =
+            uses.iter().map(|it| it.0).take(1).chain(mentions.first().map(|it| it.0)).min()
+        {
+            let (own, named);
+            (own, uses) = uses.split_at(uses.iter().take_while(|it| it.0 == original).count());
+            (named, mentions) =
+                mentions.split_at(mentions.iter().take_while(|it| it.0 == original).count());
+            // Records must have no say in which phis are made.
+            let reads = own
+                .iter()
+                .map(|it| it.1)
+                .chain(named.iter().map(|it| it.1).filter(|_| own.is_empty()));
+            ssa.begin(f.ty(original), &definitions[original], reads);
+            for &(_, at, user, index) in own {
                 f.operands_mut(user)[index] = ssa.read(f, at);
+            }
+            for &(_, at, anchor, index) in named {
+                let record = &mut f.debug.records_before_mut(anchor)[index];
+                record
+                    .map_values(|value| if value == original { ssa.peek(at) } else { Some(value) });
             }
         }
         ssa.finish(f);
         true
+    }
+
+    /// Each copied value that a record in another block names, with that block and the record's place.
+    fn mentions(&self, f: &mut Function, order: &[Block]) -> Vec<(Value, Block, Value, usize)> {
+        let mut mentions = Vec::new();
+        if !f.debug.has_records() {
+            return mentions;
+        }
+        f.refresh_records();
+        for &block in order {
+            for &anchor in f.insts(block) {
+                for (index, record) in f.debug.records_before(anchor).iter().enumerate() {
+                    let is_stale =
+                        |&&it: &&Value| self.latest[it].is_some() && f.block_of(it) != block;
+                    mentions.extend(
+                        record.values.iter().filter(is_stale).map(|&it| (it, block, anchor, index)),
+                    );
+                }
+            }
+        }
+        mentions.sort_unstable();
+        mentions.dedup();
+        mentions
     }
 }

@@ -119,6 +119,7 @@ impl Copier<'_> {
         let site = self.b.debug.add_location(site);
         self.locs = IdVec::filled(Loc::NONE, self.callee.debug.location_count());
         self.locs[Loc::NONE] = site;
+        self.b.debug.reserve(self.callee.value_count());
         self.b.debug.lag_count = self.b.debug.lag_count.max(self.callee.debug.lag_count);
     }
 

@@ -54,12 +54,13 @@ pub const DEBUGGING: &[Row] = &[
         .help("OLD=NEW", "Replace the start of paths in the output, for a reproducible build"),
     Row::new("-fdebug-compilation-dir -ffile-compilation-dir", Equals, |c, v| set(&mut c.debug().folder, Some(v.as_bytes().into())))
         .help("DIR", "Record DIR as the folder of the compilation"),
-    // These ask for what wyrm does anyway, or only tune the size of the output.
+    // These ask for what wyrm does anyway, or change nothing that a debugger goes by.
     Row::accept("-gdwarf32 -gz=none -gno-split-dwarf -gno-strict-dwarf -gno-record-gcc-switches -gno-record-command-line
+        -grecord-gcc-switches -grecord-command-line
         -gno-pubnames -gno-gnu-pubnames -gno-embed-source -ginline-line-tables -fstandalone-debug -fno-standalone-debug
         -flimit-debug-info -fno-limit-debug-info -fno-debug-macro -fno-debug-types-section
         -feliminate-unused-debug-types -fvar-tracking -fno-var-tracking -fno-var-tracking-assignments", Switch),
     Row::refuse("-gsplit-dwarf -gz -gdwarf64 -gstrict-dwarf -gcodeview -gembed-source -gpubnames -ggnu-pubnames -gmodules
-        -grecord-gcc-switches -grecord-command-line -gline-directives-only -fdebug-macro -fdebug-types-section
+        -gline-directives-only -fdebug-macro -fdebug-types-section
         -fno-eliminate-unused-debug-types", Optional, "wyrm does not write this form of debug information"),
 ];

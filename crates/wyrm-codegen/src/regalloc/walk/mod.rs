@@ -137,7 +137,11 @@ pub fn run(
             edges: Vec::new(),
             places: vec![Place::Reg(Reg(0)); mir.operands.len()],
             slot_owners: IdVec::filled(VReg::NONE, SCRATCH_SLOTS.len()),
-            arrivals: Vec::new(),
+            arrivals: Vec::with_capacity(if mir.has_variables {
+                2 * liveness.segments.len()
+            } else {
+                0
+            }),
             spills: IdVec::filled(Spills::default(), mir.vregs.len()),
         },
         values: IdVec::filled(unknown, mir.vregs.len()),
