@@ -130,6 +130,7 @@ impl<'a> Assembler<'a> {
         self.check_frame_is_closed()?;
         self.describe_source(name);
         self.note_stack();
+        self.define_section_names();
         self.lay_out()?;
         self.write_unwind_tables();
         self.write_object()

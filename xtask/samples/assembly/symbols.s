@@ -35,7 +35,8 @@ replaceable:
 	.symver exported, exported@@NEW
 	.symver local, local@OLD
 	.symver versioned_reference, memcpy@GLIBC_2.2.5
-	.globl later
+	.globl number
+	.set number, later + 1
 	.equ later, 1 << 12
 
 	.section .text.shared, "axG", @progbits, shared, comdat
@@ -58,6 +59,7 @@ own_thread:
 	.byte 1
 	.section .companion, "ao", @progbits, local
 	.byte 2
+	.long .data + 4
 
 	.data
 	.balign 16

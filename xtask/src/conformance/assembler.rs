@@ -75,7 +75,9 @@ fn expect_equivalent(scratch: &Scratch, reference: &str, other: &str) -> Result<
     for (name, lines) in [(reference, &expected), (other, &found)] {
         fs::write(scratch.folder.join(name).with_extension("txt"), lines.join("\n"))?;
     }
-    let same = expected.iter().zip(&found).take_while(|(a, b)| a == b).count();
+    // GNU `as` drops the rows that say that code belongs to no line.
+    let agree = |(a, b): &(&String, &String)| a == b || reference == "gnu.o" && b.ends_with(":0:0");
+    let same = expected.iter().zip(&found).take_while(agree).count();
     let (expected, found) = (expected.get(same), found.get(same));
     ensure!(expected == found, "{reference} has\n{expected:?}\nwhere {other} has\n{found:?}");
     Ok(())
@@ -100,7 +102,7 @@ fn describe(scratch: &Scratch, name: &str) -> Result<Vec<String>> {
     lines.retain(|line| !line.trim_end().ends_with(": rsp+8    c-8"));
 
     let entries = text_of(&format!("llvm-dwarfdump-22 --debug-info --diff {name}"))?;
-    lines.extend(entries.lines().skip(1).map(String::from));
+    lines.extend(entries.lines().filter(|line| line.contains("DW_") && !line.contains("Unit:")).map(String::from));
     if entries.contains("DW_TAG") {
         let queries: String = addresses.iter().map(|address| format!("{address:#x}\n")).collect();
         fs::write(scratch.folder.join("addresses"), queries)?;

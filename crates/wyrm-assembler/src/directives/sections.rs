@@ -1,12 +1,13 @@
 //! Directives that choose the current section.
 
 use object::elf;
-use wyrm_object::{SECTION_FLAG_LETTERS, SECTION_TYPE_NAMES, SectionAttributes};
+use wyrm_object::{Position, SECTION_FLAG_LETTERS, SECTION_TYPE_NAMES, SectionAttributes};
 
 use crate::assembler::Assembler;
 use crate::error::{Fault, show};
 use crate::scanner::Scanner;
-use crate::sections::SectionKey;
+use crate::sections::{Place, SectionKey};
+use crate::symbols::Value;
 
 /// As in GNU `as`, where a subsection's number is below this.
 const SUBSECTIONS: i64 = 8193;
@@ -146,6 +147,16 @@ impl Assembler<'_> {
             }
             this.strings(scanner, 1, true)
         })
+    }
+
+    /// A name such as `.debug_line` stands for the start of that section, if it means nothing else.
+    pub(crate) fn define_section_names(&mut self) {
+        for section in self.sections.sections.iter().filter(|it| it.key.name.starts_with(b".")) {
+            if let Some(id) = self.symbols.find(&section.key.name) && self.symbols[id].is_undefined() {
+                let start = Place { subsection: section.subsections[0].1, position: Position::START };
+                (self.symbols[id].value, self.symbols[id].is_temporary) = (Value::Label(start), true);
+            }
+        }
     }
 
     /// The stack is not executable unless the source or the options ask for that.
