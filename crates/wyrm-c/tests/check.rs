@@ -35,7 +35,7 @@ fn diagnose(source: &str) -> Vec<(usize, String)> {
     let unit = wyrm_c::parse(&mut preprocessor, &options);
     let session = &mut preprocessor.session;
     if !session.has_errors()
-        && let Err(fault) = wyrm_c::lower(&unit, &session.names, &options, &code, None, false)
+        && let Err(fault) = wyrm_c::lower(&unit, &session.names, &options, &code, None, None, false)
     {
         session.error(fault.span, fault.message);
     }

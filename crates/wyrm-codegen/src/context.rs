@@ -2,7 +2,7 @@
 
 use wyrm_dwarf::Sources;
 use wyrm_ir::target::Features;
-use wyrm_ir::{FnFlags, Function, GlobalId, Module, Signature, Unsupported, Value};
+use wyrm_ir::{FnFlags, Function, GlobalId, Module, Origin, Signature, Unsupported, Value};
 use wyrm_object::Format;
 
 use crate::flow::Flow;
@@ -43,12 +43,20 @@ pub enum Error {
     Debug(#[from] wyrm_dwarf::Error),
     #[error("in assembly: {0}")]
     Assembly(String),
+    /// A fault in a statement of inline assembly whose place is known.
+    #[error("{1}")]
+    At(Origin, Box<Error>),
     /// A fault in wyrm, not in its input.
     #[error("internal error: {0}")]
     Internal(String),
 }
 
 impl Error {
+    /// Blames a statement of inline assembly.
+    pub fn at(self, origin: &Origin) -> Self {
+        if origin.file.is_empty() { self } else { Self::At(origin.clone(), self.into()) }
+    }
+
     pub fn unsupported(what: impl Into<String>) -> Self {
         Self::Unsupported(Unsupported(what.into()))
     }

@@ -2,7 +2,7 @@
 
 use std::ops::DerefMut;
 
-use wyrm_ir::{Block, BlockLabel, FlowProtection, FnFlags, IdSet, IdVec};
+use wyrm_ir::{Block, BlockLabel, FlowProtection, FnFlags, IdSet, IdVec, Origin};
 use wyrm_object::{Architecture, Chunk, FinishedChunk, Label, Part};
 
 use crate::code::{Code, FrameState, Step};
@@ -20,17 +20,17 @@ const ALIGNED_LOOP: f32 = 4.0;
 /// Takes an assembler's messages back to the file's own name and lines.
 const END_MARKER: &[u8] = b"\n# 0 \"\" 2\n";
 
-/// Makes an assembler's messages say that what follows is the start of `name`.
-fn line_marker(name: &[u8]) -> Vec<u8> {
-    let mut marker = b"# 1 ".to_vec();
+/// Makes an assembler's messages say that what follows is this line of `name`.
+fn line_marker(name: &[u8], line: u32) -> Vec<u8> {
+    let mut marker = format!("# {line} ").into_bytes();
     wyrm_object::write_string(&mut marker, name);
     marker.extend(b" 1\n");
     marker
 }
 
-/// The program's own assembly text, marked so that messages about it call it `name`.
-pub fn quote_assembly(name: &[u8], text: &[u8]) -> Vec<u8> {
-    [&line_marker(name), text, END_MARKER].concat()
+/// A module's own assembly text, marked so that messages count its lines.
+pub fn quote_module_assembly(text: &[u8]) -> Vec<u8> {
+    [&line_marker(b"<module asm>", 1), text, END_MARKER].concat()
 }
 
 /// How a target writes code.
@@ -143,13 +143,17 @@ impl<'a> Emission<'a> {
     /// Appends a statement of inline assembly to a chunk of text, between two optional directives.
     pub fn print_assembly(
         &mut self,
+        origin: &Origin,
         [before, after]: [Option<&str>; 2],
         print: impl FnOnce(&mut Chunk),
     ) {
         let function = &self.context.module.globals[self.context.global].name;
-        let name = [b"<inline asm in ", &function[..], b">"].concat();
+        let marker = match &*origin.file {
+            [] => line_marker(&[b"<inline asm in ", &function[..], b">"].concat(), 1),
+            file => line_marker(file, origin.line),
+        };
         before.into_iter().for_each(|directive| writeln!(self.chunk, "\t{directive}"));
-        self.chunk.write_source(&line_marker(&name));
+        self.chunk.write_source(&marker);
         self.chunk.write_source(b"\t");
         print(&mut self.chunk);
         self.chunk.write_source(END_MARKER);

@@ -231,8 +231,10 @@ impl Writer<'_> {
                 self.directive(".set", id, ", ")?;
                 self.symbol(target)?;
                 self.put(&format!("{offset:+}\n"));
- // The size of code is not known in text. Without one, an alias has its target's.
- if size == 0 { return Ok(()); }
+                // The size of code is not known in text. Without one, an alias has its target's.
+                if size == 0 {
+                    return Ok(());
+                }
                 self.directive(".size", id, &format!(", {size}\n"))
             }
         }

@@ -11,7 +11,7 @@ mod op;
 mod select;
 
 use wyrm_assembler::Machine;
-use wyrm_codegen::emit::Emission;
+use wyrm_codegen::emit::{Emission, quote_module_assembly};
 use wyrm_codegen::mir::OpId;
 use wyrm_codegen::registers::Reg;
 use wyrm_codegen::select::Selected;
@@ -68,12 +68,9 @@ impl Target for X86_64 {
         let preamble = match (&module.assembly[..], syntax) {
             ([], Syntax::Att) => Vec::new(),
             ([], Syntax::Intel) => switch.into(),
-            (text, _) => [
-                switch.as_bytes(),
-                &wyrm_codegen::emit::quote_assembly(b"<module asm>", text),
-                switch.as_bytes(),
-            ]
-            .concat(),
+            (text, _) => {
+                [switch.as_bytes(), &quote_module_assembly(text), switch.as_bytes()].concat()
+            }
         };
         TextStyle { preamble: preamble.into(), is_reserved_word: Some(encoding::is_reserved_word) }
     }

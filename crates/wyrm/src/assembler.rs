@@ -33,7 +33,11 @@ pub fn is_needed<T: Target>(program: &Program) -> bool {
 pub fn finish_module<T: Target>(text: Vec<u8>, options: &Options) -> Result<Vec<u8>, Error> {
     let assembled =
         assemble(b"<generated assembly>", text, &T::assembler(), &settle(options, None));
-    assembled.map(|it| it.object).map_err(|fault| Error::new(format_args!("in assembly: {fault}")))
+    assembled.map(|it| it.object).map_err(|fault| match fault.file.starts_with('<') {
+        // Such a place is in no file, so the message names the input too.
+        true => Error::new(format_args!("in assembly: {fault}")),
+        false => fault.into(),
+    })
 }
 
 /// As in clang, the folders of `-I` serve the assembler too.

@@ -2,13 +2,13 @@
 
 use std::fmt;
 
-use wyrm_ir::Unsupported;
+use wyrm_ir::{Origin, Unsupported};
 use wyrm_llvm::{Place, ReadError};
 
 /// It shows as `file:line:column: error: cause`, or as much of that as is known.
 #[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
 pub struct Error {
-    /// The name that the input was given.
+    /// The name that the input was given, or that of the file in it which has the fault.
     pub input: String,
     /// The line and the column, both from 1, if the input is text and the fault has a place in it.
     pub position: Option<(usize, usize)>,
@@ -22,6 +22,15 @@ impl Error {
     pub(crate) fn new(cause: impl fmt::Display) -> Self {
         let (input, diagnostics) = Default::default();
         Self { input, position: None, message: cause.to_string(), diagnostics }
+    }
+
+    pub(crate) fn at(origin: &Origin, cause: impl fmt::Display) -> Self {
+        let position = Some((origin.line as usize, origin.column as usize));
+        Self {
+            input: String::from_utf8_lossy(&origin.file).into_owned(),
+            position,
+            ..Self::new(cause)
+        }
     }
 }
 

@@ -155,7 +155,10 @@ impl Stages<'_> {
             let report = options.time_report.then_some(record);
             compile_function::<T>(module, global, function, back_end, report).map_err(|error| {
                 let name = String::from_utf8_lossy(&module.globals[global].name);
-                Error::new(format_args!("in @{name}: {error}"))
+                match error {
+                    wyrm_codegen::Error::At(origin, cause) => Error::at(&origin, cause),
+                    _ => Error::new(format_args!("in @{name}: {error}")),
+                }
             })
         })?;
         let write = || write_object::<T>(&program.module, functions, back_end);

@@ -102,7 +102,12 @@ fn describe(scratch: &Scratch, name: &str) -> Result<Vec<String>> {
     lines.retain(|line| !line.trim_end().ends_with(": rsp+8    c-8"));
 
     let entries = text_of(&format!("llvm-dwarfdump-22 --debug-info --diff {name}"))?;
-    lines.extend(entries.lines().filter(|line| line.contains("DW_") && !line.contains("Unit:")).map(String::from));
+    lines.extend(
+        entries
+            .lines()
+            .filter(|line| line.contains("DW_") && !line.contains("Unit:"))
+            .map(String::from),
+    );
     if entries.contains("DW_TAG") {
         let queries: String = addresses.iter().map(|address| format!("{address:#x}\n")).collect();
         fs::write(scratch.folder.join("addresses"), queries)?;

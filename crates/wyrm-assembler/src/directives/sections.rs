@@ -152,9 +152,13 @@ impl Assembler<'_> {
     /// A name such as `.debug_line` stands for the start of that section, if it means nothing else.
     pub(crate) fn define_section_names(&mut self) {
         for section in self.sections.sections.iter().filter(|it| it.key.name.starts_with(b".")) {
-            if let Some(id) = self.symbols.find(&section.key.name) && self.symbols[id].is_undefined() {
-                let start = Place { subsection: section.subsections[0].1, position: Position::START };
-                (self.symbols[id].value, self.symbols[id].is_temporary) = (Value::Label(start), true);
+            if let Some(id) = self.symbols.find(&section.key.name)
+                && self.symbols[id].is_undefined()
+            {
+                let start =
+                    Place { subsection: section.subsections[0].1, position: Position::START };
+                (self.symbols[id].value, self.symbols[id].is_temporary) =
+                    (Value::Label(start), true);
             }
         }
     }

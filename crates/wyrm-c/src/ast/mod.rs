@@ -74,6 +74,10 @@ pub struct StringLiteral {
 }
 
 impl Unit {
+    pub fn has_assembly(&self) -> bool {
+        !self.asms.is_empty() || !self.file_asm.is_empty()
+    }
+
     /// A measure of how much work the rest of the compilation is.
     pub fn expression_count(&self) -> usize {
         self.exprs.len()

@@ -440,7 +440,11 @@ impl<'a> Declarer<'a> {
     /// Adds what no declaration asks for.
     fn add_support(&mut self) {
         let Source { unit, options, language, .. } = self.source;
-        for &(_, text) in &unit.file_asm {
+        for &(span, text) in &unit.file_asm {
+            // A line marker tells the assembler where the text is from.
+            let origin = self.source.origin(span);
+            let name = String::from_utf8_lossy(&origin.file).replace(['"', '\\', '\n'], "?");
+            self.module.assembly.extend(format!("# {} \"{name}\"\n", origin.line).bytes());
             self.module.assembly.extend(&unit[text]);
             self.module.assembly.push(b'\n');
         }

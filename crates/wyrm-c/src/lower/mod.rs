@@ -12,8 +12,8 @@ mod options;
 mod signatures;
 
 use rayon::prelude::*;
-use wyrm_ir::{IdSet, Module, Program};
-use wyrm_preprocess::{Names, Span};
+use wyrm_ir::{IdSet, Module, Origin, Program};
+use wyrm_preprocess::{Cursor, Locator, Names, Span, Spot};
 
 use self::body::{Caches, Shared};
 pub use self::debug::{DebugLevel, DebugOptions, DebugSource};
@@ -29,6 +29,18 @@ struct Source<'a> {
     language: &'a Options,
     options: &'a CodeOptions,
     debug: Option<DebugSource<'a>>,
+    /// Gives assembly text its place, for the messages of later stages.
+    locator: Option<&'a Locator<'a>>,
+}
+
+impl Source<'_> {
+    fn origin(&self, span: Span) -> Origin {
+        let Some(locator) = self.locator else { return Origin::default() };
+        let Spot { file, line, column } = locator.find(span, &mut Cursor::default());
+        let file =
+            locator.files.get(file as usize).filter(|_| line > 0).copied().unwrap_or_default();
+        Origin { file: file.into(), line, column }
+    }
 }
 
 /// Valid C that wyrm cannot compile.
@@ -46,9 +58,10 @@ pub fn lower(
     language: &Options,
     options: &CodeOptions,
     debug: Option<DebugSource>,
+    locator: Option<&Locator>,
     in_parallel: bool,
 ) -> Result<Program, Fault> {
-    let source = Source { unit, names, language, options, debug };
+    let source = Source { unit, names, language, options, debug, locator };
     let mut module = Module::new(source.language.target.clone());
     module.relocation_model = source.options.relocation_model;
     module.protect_flow(options.flow_protection);

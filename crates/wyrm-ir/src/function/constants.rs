@@ -26,6 +26,22 @@ pub struct InlineAsm {
     pub aligns_stack: bool,
     pub intel_syntax: bool,
     pub may_unwind: bool,
+    pub origin: Origin,
+}
+
+/// Where a statement was written, for messages. All origins are equal, so none changes the code.
+#[derive(Clone, Debug, Default, Eq)]
+pub struct Origin {
+    /// Empty if it is not known.
+    pub file: Box<[u8]>,
+    pub line: u32,
+    pub column: u32,
+}
+
+impl PartialEq for Origin {
+    fn eq(&self, _: &Self) -> bool {
+        true
+    }
 }
 
 /// Making constants.

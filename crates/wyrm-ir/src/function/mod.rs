@@ -22,7 +22,7 @@ use hashbrown::HashTable;
 
 use self::blocks::BlockData;
 pub use self::blocks::Edges;
-pub use self::constants::InlineAsm;
+pub use self::constants::{InlineAsm, Origin};
 pub use self::operands::UseCounts;
 use crate::attributes::SignatureId;
 use crate::debug::DebugInfo;

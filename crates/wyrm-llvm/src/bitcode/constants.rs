@@ -237,6 +237,7 @@ fn inline_asm(mut operands: Operands) -> Result<InlineAsm> {
     let template = operands.counted_string()?.into();
     let constraints = String::from_utf8_lossy(&operands.counted_string()?).into();
     Ok(InlineAsm {
+        origin: Default::default(),
         template,
         constraints,
         has_side_effects,

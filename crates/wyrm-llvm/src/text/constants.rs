@@ -80,6 +80,7 @@ impl Parser<'_, '_> {
         self.expect(b',')?;
         let constraints = String::from_utf8_lossy(&self.string()?).into();
         Ok(InlineAsm {
+            origin: Default::default(),
             template,
             constraints,
             has_side_effects,

@@ -20,12 +20,14 @@ impl Writer<'_, '_> {
         let operands: Vec<Operand> =
             statement.args.iter().map(|arg| self.assembly_operand(arg, places)).collect();
         let filled = inline_asm::fill(asm, &operands, self.unique_number())
-            .map_err(|part| Error::Assembly(format!("invalid operand '{part}'")))?;
+            .map_err(|part| Error::Assembly(format!("invalid operand '{part}'")).at(&asm.origin))?;
 
         let (syntax, outer) = (Syntax::intel_if(asm.intel_syntax), self.syntax);
         if self.chunk.is_text() {
             let switch = |to: Syntax| (syntax != outer).then(|| to.directive());
-            self.print_assembly([switch(syntax), switch(outer)], |chunk| filled.print(chunk));
+            self.print_assembly(&asm.origin, [switch(syntax), switch(outer)], |chunk| {
+                filled.print(chunk)
+            });
             return Ok(());
         }
         let Emission { chunk, symbols, .. } = self.emission;
@@ -33,7 +35,7 @@ impl Writer<'_, '_> {
             |name: &[u8]| filled.target(name).unwrap_or_else(|| symbols.named(name).into());
         let source = (&b"<inline asm>"[..], filled.with_placeholders());
         wyrm_assembler::assemble_into(chunk, source, &Parser::new(syntax), &mut resolve)
-            .map_err(|error| Error::Assembly(error.to_string()))
+            .map_err(|error| Error::Assembly(error.to_string()).at(&asm.origin))
     }
 
     fn assembly_operand(&self, arg: &AssemblyArg, places: &[Place]) -> Operand {

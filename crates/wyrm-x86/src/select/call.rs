@@ -24,7 +24,7 @@ impl<'a> Selector<'a> {
 
     pub(super) fn call(&mut self, call: Value) -> Result<(), Error> {
         if let Some(asm) = self.f.as_inline_asm(self.f.callee(call)) {
-            return self.inline_assembly(call, asm);
+            return self.inline_assembly(call, asm).map_err(|error| error.at(&asm.origin));
         } else if self.f[call].tail_kind() == TailKind::MustTail {
             return Err(Error::unsupported("this `musttail` call"));
         }

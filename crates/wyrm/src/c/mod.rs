@@ -135,15 +135,16 @@ fn translate(
     grant: Grant,
 ) -> Result<Result<Vec<u8>, Error>, Fault> {
     let (names, options) = (&session.names, &stages.options.debug);
-    let locator = (options.level != DebugLevel::None).then(|| session.sources.locator());
-    let folder = locator.as_ref().map(|_| options.folder.clone().unwrap_or_else(current_folder));
+    let is_described = options.level != DebugLevel::None;
+    let locator = (is_described || unit.has_assembly()).then(|| session.sources.locator());
+    let folder = is_described.then(|| options.folder.clone().unwrap_or_else(current_folder));
     let debug = locator.as_ref().zip(folder.as_deref());
     // Preprocessed text starts by saying what it was made from.
     let file = session.sources.original_name().unwrap_or(name);
     let debug = debug.map(|(locator, folder)| DebugSource { options, locator, file, folder });
     let count = threads::count(stages.options, threads::work_of_c(unit), grant);
     threads::with_threads(count, wyrm_c::STACK_BYTES, |parallel| {
-        let lower = || wyrm_c::lower(unit, names, dialect, code, debug, parallel);
+        let lower = || wyrm_c::lower(unit, names, dialect, code, debug, locator.as_ref(), parallel);
         let mut program = stages.monitor.timed("lower", lower)?;
         program.module.source_filename = name.into();
         if stages.options.verify

@@ -5,7 +5,7 @@
 //! | `#= 90 c3` | The text section of the lines since the last blank one is these bytes. |
 //! | `#! 2:5: TEXT` | They are refused at this line and column, with a message that starts so. |
 
-use std::path::Path;
+use std::path::{Path, PathBuf};
 
 use object::{Object, ObjectSection};
 
@@ -25,6 +25,36 @@ pub fn run(path: &Path) -> Outcome {
         }
     }
     if faults.is_empty() { Ok(()) } else { Err(faults.into()) }
+}
+
+/// Damaged sources must give an object or an error with a place, and never a panic.
+pub fn check_damaged(paths: &[PathBuf]) -> Outcome {
+    let texts: Vec<_> = paths.iter().map(std::fs::read_to_string).collect::<Result<_, _>>()?;
+    let cases =
+        texts.iter().flat_map(|text| text.split("\n\n")).filter(|case| !case.contains("MiB"));
+    let words = |case: &'_ str| {
+        case.split_inclusive([' ', ',', '\n', '(', '[']).map(String::from).collect()
+    };
+    let cases: Vec<Vec<String>> = cases.map(words).collect();
+    let mut random = fastrand::Rng::with_seed(1);
+    for _ in 0..5000 {
+        let mut case = cases[random.usize(..cases.len())].clone();
+        for _ in 0..random.usize(1..4) {
+            let (donor, index) = (&cases[random.usize(..cases.len())], random.usize(..case.len()));
+            case[index] = match random.u8(..8) {
+                0 => "-1 ".into(),
+                1 => "0x7fffffffffffffff ".into(),
+                2 => String::new(),
+                _ => donor[random.usize(..donor.len())].clone(),
+            };
+        }
+        let source = case.concat();
+        let result = std::panic::catch_unwind(|| outcome(&source).is_ok());
+        if !result.unwrap_or(false) {
+            return Err(format!("this source was mishandled:\n{source}").into());
+        }
+    }
+    Ok(())
 }
 
 fn outcome(source: &str) -> Outcome<String> {

@@ -38,7 +38,11 @@ fn main() {
         let name = path.strip_prefix(&root).unwrap_or(&path).display().to_string();
         trials.push(Trial::test(name, move || c::run(&path)));
     }
-    for path in files_under(&root.join("assembly"), "s") {
+    let sources = files_under(&root.join("assembly"), "s");
+    let undamaged =
+        [sources.clone(), files_under(&repository().join("xtask/samples/assembly"), "s")].concat();
+    trials.push(Trial::test("assembly/damaged", move || assembly::check_damaged(&undamaged)));
+    for path in sources {
         let name = path.strip_prefix(&root).unwrap_or(&path).display().to_string();
         trials.push(Trial::test(name, move || assembly::run(&path)));
     }

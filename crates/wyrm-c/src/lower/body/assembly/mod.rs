@@ -86,6 +86,7 @@ impl Lowerer<'_> {
             constraints: constraints.join(",").into(),
             has_side_effects: asm.is_volatile,
             intel_syntax: self.options.has_intel_assembly,
+            origin: self.shared.source.origin(span),
             ..InlineAsm::default()
         });
         let opcode = if asm.labels.is_empty() { Opcode::Call } else { Opcode::CallBr };
