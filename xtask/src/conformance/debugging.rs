@@ -67,7 +67,7 @@ const LLDB_ON_C: &Session = &[
 const GDB_ON_CPP: &Session = &[
     ("break @sides", &[]),
     ("run", &["geometry::Polygon<short, 3>::sides (this="]),
-    ("print *this", &["<geometry::Base> = {", "id = 7}", "limit = -3", "made = 2", "{3, 4, 5}"]),
+    ("print *this", &["<geometry::Base> = {", "id = 7", "{3, 4, 5}", "limit = -3", "made = 2"]),
     ("print kind", &["geometry::Kind::Closed"]),
 ];
 
