@@ -318,7 +318,7 @@ impl Collector<'_, '_> {
         let (is_address, words, count) =
             (record.kind == RecordKind::Declare, &record.expression[..], record.values.len());
         let is_plain = count == 1 && expression::split_fragment(words).0.is_empty();
-        if !is_plain && !((1..=MAX_VALUES).contains(&count) && can_express(words, count)) {
+        if !(is_plain || (1..=MAX_VALUES).contains(&count) && can_express(words, count)) {
             return None;
         }
         let (mut values, mut vregs, mut home) =
@@ -327,8 +327,9 @@ impl Collector<'_, '_> {
             values[index] = record.values[index];
             let ty = self.f.ty(values[index]);
             let is_word = ty.is_ptr() || ty.is_int() && ty.bits() <= 64;
+            let is_bytes = ty.scalar_bits().is_multiple_of(8);
             match origins[index]? {
-                _ if !is_word && (is_address || !is_plain || ty.scalar_bits() % 8 != 0) => {
+                _ if !is_word && (is_address || !is_plain || !is_bytes) => {
                     return None;
                 }
                 Origin::Register(vreg) => vregs[index] = vreg,
