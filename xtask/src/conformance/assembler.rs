@@ -102,17 +102,16 @@ fn describe(scratch: &Scratch, name: &str) -> Result<Vec<String>> {
     lines.retain(|line| !line.trim_end().ends_with(": rsp+8    c-8"));
 
     let entries = text_of(&format!("llvm-dwarfdump-22 --debug-info --diff {name}"))?;
-    lines.extend(
-        entries
-            .lines()
-            .filter(|line| line.contains("DW_") && !line.contains("Unit:"))
-            .map(String::from),
-    );
+    // Lists of locations hold offsets in the code. Text also keeps ranges that turn out to be empty.
+    let is_comparable = |line: &&str| {
+        line.contains("DW_TAG") || line.contains("DW_AT") && !line.contains("DW_AT_location")
+    };
+    lines.extend(entries.lines().filter(is_comparable).map(String::from));
     if entries.contains("DW_TAG") {
         let queries: String = addresses.iter().map(|address| format!("{address:#x}\n")).collect();
         fs::write(scratch.folder.join("addresses"), queries)?;
         lines.extend(
-            text_of(&format!("llvm-symbolizer-22 --obj={name} @addresses"))?
+            text_of(&format!("llvm-symbolizer-22 --functions=none --obj={name} @addresses"))?
                 .lines()
                 .map(String::from),
         );
