@@ -140,8 +140,8 @@ impl Writer<'_, '_> {
 
     /// The prefixes pad the sequence to the 16 bytes that a linker replaces.
     fn thread_local_call(&mut self, symbol: SymbolId) -> Result<(), Error> {
-        self.chunk.bytes(&[0x66]);
-        self.put(Mnemonic::Lea, &[Reg::RDI.into(), Mem::rip(symbol, Modifier::TlsGd).into()])?;
+        let argument = [Reg::RDI.into(), Mem::rip(symbol, Modifier::TlsGd).into()];
+        self.put_inst(&Inst::new(Mnemonic::Lea, &argument).with_prefix(Prefix::Data16))?;
         self.chunk.bytes(&[0x66, 0x66, 0x48]);
         let resolver = self.symbols.named(b"__tls_get_addr");
         self.put(Mnemonic::Call, &[Operand::Address(Reference::new(resolver, Modifier::Plt), 0)])

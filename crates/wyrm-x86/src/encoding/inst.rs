@@ -14,6 +14,8 @@ pub enum Prefix {
     Rep = 0xF3,
     /// Exempts an indirect branch from control-flow tracking.
     NoTrack = 0x3E,
+    /// Only pads an instruction with 64-bit operands.
+    Data16 = 0x66,
 }
 
 impl Prefix {
@@ -23,6 +25,7 @@ impl Prefix {
             Self::Repne => "repne",
             Self::Rep => "rep",
             Self::NoTrack => "notrack",
+            Self::Data16 => "data16",
         }
     }
 }

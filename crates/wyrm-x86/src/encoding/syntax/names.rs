@@ -97,7 +97,7 @@ pub fn prefix_byte(name: &[u8]) -> Option<u8> {
         b"cs" => 0x2E,
         b"fs" => 0x64,
         b"gs" => 0x65,
-        b"data16" => 0x66,
+        b"data16" => Prefix::Data16 as u8,
         b"addr32" => 0x67,
         b"rex" => 0x40,
         b"rex64" | b"rex.w" => 0x48,
