@@ -78,6 +78,12 @@ impl Unit {
         !self.asms.is_empty() || !self.file_asm.is_empty()
     }
 
+    /// Whether a call that survives optimization may have to be reported at its place.
+    pub fn forbids_calls(&self) -> bool {
+        let mut all = self.symbols.as_slice().iter().map(|symbol| &symbol.attributes);
+        all.any(|attributes| attributes.error.or(attributes.warning).is_some())
+    }
+
     /// A measure of how much work the rest of the compilation is.
     pub fn expression_count(&self) -> usize {
         self.exprs.len()

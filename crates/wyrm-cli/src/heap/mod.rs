@@ -14,9 +14,6 @@ use std::alloc::{GlobalAlloc, Layout};
 
 use self::cache::Class;
 
-/// A smaller block is worth keeping for reuse, as the kernel would have to clear it again.
-const MAPPED_SIZE: usize = 32 << 20;
-
 pub struct Heap;
 
 /// Where a block comes from. Its layout alone decides, so it goes back to the same place.
@@ -24,7 +21,7 @@ pub struct Heap;
 enum Source {
     Cache(Class),
     Shared,
-    /// A mapping of its own, which grows without a copy and returns to the system when freed.
+    /// A mapping of its own, which grows without a copy.
     Pages,
 }
 
@@ -33,7 +30,7 @@ impl Source {
     fn of(size: usize, align: usize) -> Self {
         match Class::of(size, align) {
             Some(class) => Self::Cache(class),
-            None if size >= MAPPED_SIZE && align <= pages::SMALL => Self::Pages,
+            None if size > pages::HUGE && align <= pages::SMALL => Self::Pages,
             None => Self::Shared,
         }
     }
@@ -47,7 +44,7 @@ unsafe impl GlobalAlloc for Heap {
         match Source::of(layout.size(), layout.align()) {
             Source::Cache(class) => cache::take(class),
             Source::Shared => shared::allocate(layout),
-            Source::Pages => pages::map(layout.size()),
+            Source::Pages => pages::take(layout.size()),
         }
     }
 
@@ -58,7 +55,7 @@ unsafe impl GlobalAlloc for Heap {
             match Source::of(layout.size(), layout.align()) {
                 Source::Cache(class) => cache::give(class, block),
                 Source::Shared => shared::free(block, layout),
-                Source::Pages => pages::unmap(block, layout.size()),
+                Source::Pages => pages::give(block, layout.size()),
             }
         }
     }
@@ -93,7 +90,7 @@ mod tests {
             let mut random = fastrand::Rng::with_seed(seed.into());
             for step in 0..3000 {
                 let index = random.usize(..blocks.len());
-                let bits = if step % 500 == 0 { 26 } else { random.u32(..17) };
+                let bits = if step % 100 == 0 { 24 } else { random.u32(..17) };
                 let (block, size) = (&mut blocks[index], random.usize(..1 << bits));
                 assert!(block.iter().step_by(13).all(|&byte| usize::from(byte) == index));
                 block.resize(size, index as u8);

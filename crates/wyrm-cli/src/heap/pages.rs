@@ -1,11 +1,13 @@
 //! Memory from the kernel, in huge pages where it has them.
 
 use std::ptr::null_mut;
+use std::sync::{Mutex, MutexGuard, PoisonError};
 
 pub const SMALL: usize = 4 << 10;
 pub const HUGE: usize = 2 << 20;
 /// The shared heap grows by this much. Only what it touches costs anything.
 const SEGMENT: usize = 64 << 20;
+const SPARE_COUNT: usize = 16;
 
 fn checked(address: *mut libc::c_void) -> *mut u8 {
     if address == libc::MAP_FAILED { null_mut() } else { address.cast() }
@@ -24,9 +26,36 @@ fn prefer_huge(start: *mut u8, size: usize) {
     unsafe { libc::madvise(start.cast(), size, libc::MADV_HUGEPAGE) };
 }
 
-/// Returns null if there is no memory. The kernel aligns a multiple of [`HUGE`].
-pub fn map(size: usize) -> *mut u8 {
-    let size = size.next_multiple_of(HUGE);
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+struct Mapping {
+    /// A multiple of [`HUGE`], which the kernel then aligns.
+    size: usize,
+    start: usize,
+}
+
+/// Freed mappings, smallest first. Reusing one spares the kernel from clearing pages.
+fn spares() -> MutexGuard<'static, [Mapping; SPARE_COUNT]> {
+    static SPARES: Mutex<[Mapping; SPARE_COUNT]> = Mutex::new([Mapping { size: 0, start: 0 }; _]);
+    let mut spares = SPARES.lock().unwrap_or_else(PoisonError::into_inner);
+    spares.sort_unstable();
+    spares
+}
+
+/// Returns null if there is no memory.
+pub fn take(size: usize) -> *mut u8 {
+    let (size, mut spares) = (size.next_multiple_of(HUGE), spares());
+    if let Some(spare) = spares.iter_mut().find(|spare| spare.size >= size) {
+        let start = spare.start;
+        *spare = Mapping { size: spare.size - size, start: start + size };
+        return std::ptr::with_exposed_provenance_mut(start);
+    }
+    let largest = std::mem::replace(&mut spares[SPARE_COUNT - 1], Mapping { size: 0, start: 0 });
+    if largest.size > 0 {
+        // SAFETY: it was given up, and is no longer listed.
+        return unsafe {
+            remap(std::ptr::with_exposed_provenance_mut(largest.start), largest.size, size)
+        };
+    }
     let start = map_small(size);
     if !start.is_null() {
         prefer_huge(start, size);
@@ -35,14 +64,20 @@ pub fn map(size: usize) -> *mut u8 {
 }
 
 /// # Safety
-/// The caller gives up a mapping that [`map`] or [`remap`] made with this size.
-pub unsafe fn unmap(start: *mut u8, size: usize) {
-    // SAFETY: as the caller promises.
-    unsafe { libc::munmap(start.cast(), size.next_multiple_of(HUGE)) };
+/// The caller gives up a mapping that [`take`] or [`remap`] returned for this size.
+pub unsafe fn give(start: *mut u8, size: usize) {
+    let given = Mapping { size: size.next_multiple_of(HUGE), start: start.expose_provenance() };
+    let smallest = std::mem::replace(&mut spares()[0], given);
+    if smallest.size > 0 {
+        // SAFETY: it was given up, and is no longer listed.
+        unsafe {
+            libc::munmap(std::ptr::with_exposed_provenance_mut(smallest.start), smallest.size)
+        };
+    }
 }
 
 /// # Safety
-/// As for [`unmap`].
+/// As for [`give`].
 pub unsafe fn remap(start: *mut u8, old: usize, new: usize) -> *mut u8 {
     let [old, new] = [old, new].map(|size| size.next_multiple_of(HUGE));
     // SAFETY: as the caller promises.

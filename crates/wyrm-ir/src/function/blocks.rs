@@ -10,7 +10,8 @@ use crate::types::Type;
 
 #[derive(Clone, Debug, Default)]
 pub(super) struct BlockData {
-    pub(super) insts: Vec<Value>,
+    /// Most blocks are short, and then cost no allocation and no cache miss.
+    pub(super) insts: SmallVec<[Value; 8]>,
     pub(super) edges: Edges,
     pub(super) label: Option<BlockLabel>,
 }
@@ -136,7 +137,7 @@ impl Function {
         for &value in values {
             self.block_of[value] = block;
         }
-        self.blocks[block].insts.splice(index..index, values.iter().copied());
+        self.blocks[block].insts.insert_from_slice(index, values);
     }
 
     pub fn insert_before_terminator(&mut self, block: Block, value: Value) {
@@ -150,7 +151,8 @@ impl Function {
     #[inline]
     pub fn take_insts(&mut self, block: Block, buffer: &mut Vec<Value>) {
         buffer.clear();
-        buffer.append(&mut self.blocks[block].insts);
+        buffer.extend_from_slice(self.insts(block));
+        self.blocks[block].insts.clear();
     }
 
     /// Changes the terminator of `block` in place, keeping its location. Phis are not updated.
@@ -182,7 +184,8 @@ impl Function {
     /// unfinished.
     pub fn split_block(&mut self, block: Block, index: usize) -> Block {
         let tail = self.add_block();
-        let moved = self.blocks[block].insts.split_off(index);
+        let moved = SmallVec::from_slice(&self.insts(block)[index..]);
+        self.blocks[block].insts.truncate(index);
         for &value in &moved {
             self.block_of[value] = tail;
         }

@@ -49,7 +49,7 @@ impl Function {
     pub fn drop_dead(&mut self) {
         for block in self.blocks.as_mut_slice() {
             self.debug.rescue(self.values.as_slice(), &block.insts);
-            block.insts.retain(|&inst| !self.values[inst].opcode.is_dead());
+            block.insts.retain(|inst| !self.values[*inst].opcode.is_dead());
         }
     }
 

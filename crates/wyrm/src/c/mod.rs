@@ -66,10 +66,10 @@ pub(crate) fn compile(
             });
         }
     } else {
-        let unit = stages.monitor.timed("parse", || wyrm_c::parse(&mut preprocessor, &dialect));
+        let mut unit = stages.monitor.timed("parse", || wyrm_c::parse(&mut preprocessor, &dialect));
         let session = &mut preprocessor.session;
         if !session.has_errors() && options.emit != Emit::Nothing {
-            match translate(stages, name, &unit, session, (&dialect, &code), grant) {
+            match translate(stages, name, &mut unit, session, (&dialect, &code), grant) {
                 Ok(translated) => output = translated,
                 Err(fault) => _ = session.error(fault.span, fault.message),
             }
@@ -129,7 +129,7 @@ fn settle(stages: Stages) -> Result<(LanguageOptions, CodeOptions), Error> {
 fn translate(
     stages: Stages,
     name: &[u8],
-    unit: &Unit,
+    unit: &mut Unit,
     session: &Session,
     (dialect, code): (&LanguageOptions, &CodeOptions),
     grant: Grant,
@@ -146,6 +146,10 @@ fn translate(
     threads::with_threads(count, wyrm_c::STACK_BYTES, |parallel| {
         let lower = || wyrm_c::lower(unit, names, dialect, code, debug, locator.as_ref(), parallel);
         let mut program = stages.monitor.timed("lower", lower)?;
+        // The optimizer reuses the pages of the tree, which are cheaper than new ones.
+        if !unit.forbids_calls() {
+            *unit = Unit::default();
+        }
         program.module.source_filename = name.into();
         if stages.options.verify
             && let Err(error) = wyrm_ir::verify::program(&program)
