@@ -204,3 +204,17 @@ end:
   ; check: phi
   ret i64 0
 }
+
+define void @fill_with_gaps(ptr %p, i64 %n) {
+entry:
+  br label %loop
+loop:
+  %i = phi i64 [ 0, %entry ], [ %next, %loop ]
+  %place = getelementptr i64, ptr %p, i64 %i
+  store i32 0, ptr %place ; check-not: memset
+  %next = add nuw i64 %i, 1
+  %more = icmp ne i64 %next, %n
+  br i1 %more, label %loop, label %end
+end:
+  ret void
+}

@@ -109,3 +109,49 @@ done:
 }
 
 declare void @llvm.memset.p0.i64(ptr, i8, i64, i1)
+
+; Three paths through the loop become selects.
+define i32 @branches(i32 %n) {
+entry:
+  br label %loop
+loop:
+  %i = phi i32 [ 0, %entry ], [ %next, %latch ]
+  %total = phi i32 [ 0, %entry ], [ %sum, %latch ]
+  %is_small = icmp slt i32 %i, 5
+  br i1 %is_small, label %latch, label %large ; check: select <8 x i1>
+large:
+  %bit = and i32 %i, 1
+  %is_odd = icmp ne i32 %bit, 0
+  br i1 %is_odd, label %odd, label %latch
+odd:
+  %twice = shl i32 %i, 1
+  br label %latch
+latch:
+  %term = phi i32 [ 100, %loop ], [ %i, %large ], [ %twice, %odd ]
+  %sum = add i32 %total, %term
+  %next = add nsw i32 %i, 1
+  %more = icmp slt i32 %next, %n
+  br i1 %more, label %loop, label %done
+done:
+  ret i32 %sum
+}
+; run: @branches(3) == 300
+; run: @branches(19) == 738
+
+; to[i] = 1 / from[2 * i], whose division pays for gathering the lanes.
+define void @strided(ptr noalias %to, ptr %from, i64 %n) {
+entry:
+  br label %loop
+loop:
+  %i = phi i64 [ 0, %entry ], [ %next, %loop ]
+  %source = getelementptr [2 x float], ptr %from, i64 %i
+  %value = load float, ptr %source
+  %inverse = fdiv float 1.0, %value        ; check: fdiv <8 x float>
+  %target = getelementptr float, ptr %to, i64 %i
+  store float %inverse, ptr %target
+  %next = add i64 %i, 1
+  %more = icmp ne i64 %next, %n
+  br i1 %more, label %loop, label %done
+done:
+  ret void
+}

@@ -7,6 +7,7 @@ mod float_class;
 mod frequency;
 mod interval;
 mod known_bits;
+mod linear;
 mod loops;
 mod memory;
 mod pointer;
@@ -18,6 +19,7 @@ pub use float_class::FloatClasses;
 pub use frequency::Frequencies;
 pub use interval::{Interval, Overlap};
 pub use known_bits::KnownBits;
+pub use linear::{Linear, SimpleLoop, Stride};
 pub use loops::{Loop, Loops};
 pub use memory::{MemoryCursor, MemoryGraph, MemoryState};
 pub use pointer::{

@@ -133,7 +133,10 @@ fn idiom(
         aliases.may_overlap(f, &a, &b)
     };
     let mut others = shape.accesses.iter().filter(|it| it.inst != store.inst && it.inst != value);
-    if f.ty(value).bits() != 8 * store.size || others.any(|other| may_meet(&store, other)) {
+    if !store.is_dense()
+        || f.ty(value).bits() != 8 * store.size
+        || others.any(|other| may_meet(&store, other))
+    {
         return None;
     } else if f.block_of(value) != shape.block {
         return Some(Idiom { opcode: Opcode::MemSet, store, source: repeated_byte(f, value)? });

@@ -17,6 +17,7 @@ mod options;
 mod passes;
 mod phi_webs;
 mod reassociate;
+mod recursion;
 mod schedule;
 mod simplify;
 mod sink;

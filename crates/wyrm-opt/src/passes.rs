@@ -2,7 +2,7 @@
 
 use std::time::Instant;
 
-use wyrm_ir::{Program, Unsupported};
+use wyrm_ir::{Intrinsic, Program, Unsupported};
 
 use crate::options::OptLevel;
 use crate::unit::Unit;
@@ -11,9 +11,13 @@ use crate::whole_module::{
     attributes, constants, dead_arguments, dead_globals, output_calls, switch_tables,
 };
 use crate::{
-    cfg, contraction, dead_code, idioms, library, loops, memory, phi_webs, reassociate, simplify,
-    sink, square_roots, sroa, tail_calls, vectorize,
+    cfg, contraction, dead_code, idioms, library, loops, memory, phi_webs, reassociate, recursion,
+    simplify, sink, square_roots, sroa, tail_calls, vectorize,
 };
+
+/// A function of more instructions is compiled as the earlier phases left it. Only generated code
+/// is so large, and each of the twenty walks of the last phase would have to fetch it from memory.
+const MAX_FINISHED_SIZE: usize = 200_000;
 
 /// One row of the table.
 #[derive(Debug)]
@@ -53,6 +57,7 @@ passes! {
     THREAD = Action::Function(cfg::thread::run), "jump-threading";
     DEAD_CODE = Action::Function(dead_code::run), "dce" "adce" "bdce";
     DEAD_STORES = Action::Function(memory::dead_stores::run), "dse";
+    ALLOCATIONS = Action::Function(memory::allocations::run), "dead-allocations";
     COPIES = Action::Function(memory::copies::run), "memcpyopt";
     ROTATE = Action::Function(loops::rotate::run), "loop-rotate";
     HOIST = Action::Function(loops::hoist::run), "licm";
@@ -60,6 +65,8 @@ passes! {
     UNSWITCH = Action::Function(loops::unswitch::run), "simple-loop-unswitch";
     IDIOMS = Action::Function(idioms::run), "loop-idiom" "loop-deletion";
     WIDEN = Action::Function(loops::widen::run), "indvars";
+    CARRY = Action::Function(loops::carry::run), "loop-load-elim";
+    REDUCE = Action::Function(loops::reduce::run), "loop-reduce";
     VECTORIZE = Action::Function(vectorize::loops::run), "loop-vectorize";
     SLP = Action::Function(vectorize::slp::run), "slp-vectorizer";
     MERGE_STORES = Action::Function(memory::merge_stores::run), "merge-stores";
@@ -68,6 +75,7 @@ passes! {
     REASSOCIATE = Action::Function(reassociate::run), "reassociate";
     CONTRACT = Action::Function(contraction::run), "contract";
     SINK = Action::Function(sink::run), "sink";
+    RECURSION = Action::Function(recursion::run), "tail-recursion";
     TAIL_CALLS = Action::Function(tail_calls::run), "tailcallelim";
     INLINE = Action::Inline(OptLevel::O2), "inline";
     ALWAYS_INLINE = Action::Inline(OptLevel::O0), "always-inline";
@@ -175,6 +183,18 @@ pub(crate) fn after_inlining(unit: &mut Unit) {
 /// Phase 5: loops, and the last touches before code generation.
 pub(crate) fn finish(unit: &mut Unit) {
     unit.is_late = true;
+    if unit.f.inst_count() > MAX_FINISHED_SIZE {
+        // Code that these rule out need not even assemble or link.
+        let is_open = |v| {
+            matches!(unit.f[v].intrinsic(), Some(Intrinsic::IsConstant | Intrinsic::ObjectSize))
+        };
+        if unit.f.values().any(is_open) {
+            unit.run(SIMPLIFY);
+        }
+        return;
+    }
+    unit.run(ALLOCATIONS);
+    unit.run(RECURSION);
     unit.run(PHI_WEBS);
     unit.run(THREAD);
     unit.run(ROTATE);
@@ -202,6 +222,8 @@ pub(crate) fn finish(unit: &mut Unit) {
     unit.run(MERGE_STORES);
     unit.run(REASSOCIATE);
     unit.run(CONTRACT);
+    unit.run(CARRY);
+    unit.run(REDUCE);
     unit.run(SINK);
     unit.run(SQUARE_ROOTS);
     unit.run(TAIL_CALLS);

@@ -3,7 +3,8 @@
 
 use wyrm_analysis::effects::calls_returns_twice;
 use wyrm_ir::{
-    Block, Edges, Function, IdSet, Inst, Intrinsic, Opcode, ParamFlags, TailKind, Type, Value,
+    Block, Edges, Function, IdSet, Inst, Intrinsic, Module, Opcode, ParamFlags, TailKind, Type,
+    Value,
 };
 
 use crate::unit::Unit;
@@ -11,16 +12,9 @@ use crate::unit::Unit;
 pub(crate) fn run(unit: &mut Unit) -> bool {
     let flow = unit.flow();
     let (module, f) = (unit.module, &mut *unit.f);
-    let signature = &module.signatures[f.signature];
-    if signature.variadic_after.is_some()
-        || signature.params.iter().any(|param| param.attrs.flags.contains(ParamFlags::BYVAL))
-        || signature.attrs.string("disable-tail-calls") == Some("true")
-    {
-        return false;
-    }
     let candidates: Vec<_> =
         flow.cfg.order().iter().filter_map(|&block| Some((block, final_call(f, block)?))).collect();
-    if candidates.is_empty() || calls_returns_twice(module, f) {
+    if candidates.is_empty() || !may_leave_early(module, f) {
         return false;
     }
     let exposed = blocks_after_stack_use(f, flow.cfg.order());
@@ -40,35 +34,46 @@ pub(crate) fn run(unit: &mut Unit) -> bool {
     true
 }
 
+/// Whether the function's frame may be given up at its last call.
+pub(crate) fn may_leave_early(module: &Module, f: &Function) -> bool {
+    let signature = &module.signatures[f.signature];
+    signature.variadic_after.is_none()
+        && !signature.params.iter().any(|param| param.attrs.flags.contains(ParamFlags::BYVAL))
+        && signature.attrs.string("disable-tail-calls") != Some("true")
+        && !calls_returns_twice(module, f)
+}
+
 /// The call that ends `block`, if all that follows is to return its result.
 fn final_call(f: &Function, block: Block) -> Option<Value> {
-    let &[.., call, terminator] = f.insts(block) else { return None };
-    if f.opcode(call) != Opcode::Call
-        || !matches!(f[call].tail_kind(), TailKind::None | TailKind::Tail)
-    {
-        return None;
-    }
-    let exit = match f.opcode(terminator) {
-        Opcode::Ret => block,
+    let &[.., call, _] = f.insts(block) else { return None };
+    (f.opcode(call) == Opcode::Call
+        && matches!(f[call].tail_kind(), TailKind::None | TailKind::Tail)
+        && returned(f, block, call))
+    .then_some(call)
+}
+
+/// Whether all that follows `block` is to return `result`, or nothing.
+pub(crate) fn returned(f: &Function, block: Block, result: Value) -> bool {
+    let exit = match f.opcode(f.terminator(block)) {
         Opcode::Jump => f.successors(block)[0],
-        _ => return None,
+        _ => block,
     };
-    let ret = Some(f.terminator(exit)).filter(|&ret| f.opcode(ret) == Opcode::Ret)?;
+    let ret = f.terminator(exit);
     let does_nothing = |&inst: &Value| {
         inst == ret
             || f.opcode(inst) == Opcode::Phi
             || f[inst].intrinsic() == Some(Intrinsic::LifetimeEnd)
     };
     let is_result = |&value: &Value| {
-        value == call
+        value == result
             || f.opcode(value) == Opcode::Phi
                 && exit != block
                 && f.block_of(value) == exit
-                && f.incoming_from(value, block) == Some(call)
+                && f.incoming_from(value, block) == Some(result)
     };
-    ((exit == block || f.insts(exit).iter().all(does_nothing))
-        && f.operands(ret).iter().all(is_result))
-    .then_some(call)
+    f.opcode(ret) == Opcode::Ret
+        && (exit == block || f.insts(exit).iter().all(does_nothing))
+        && f.operands(ret).iter().all(is_result)
 }
 
 /// The blocks that can run after the address of a stack object has been used for anything.

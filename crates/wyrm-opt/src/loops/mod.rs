@@ -1,7 +1,9 @@
 //! Passes over natural loops.
 
+pub(crate) mod carry;
 pub(crate) mod hoist;
 mod promote;
+pub(crate) mod reduce;
 pub(crate) mod rotate;
 pub(crate) mod unroll;
 pub(crate) mod unswitch;
@@ -9,11 +11,14 @@ pub(crate) mod widen;
 
 use std::rc::Rc;
 
-use wyrm_analysis::{Loop, Loops};
-use wyrm_ir::{Block, Cfg, Function, Opcode};
+use wyrm_analysis::{Loop, Loops, SimpleLoop};
+use wyrm_ir::{Block, Cfg, Flags, Function, Opcode, Value};
 
 use crate::cfg::graph::{Blocks, Graph};
 use crate::unit::{Flow, Unit};
+
+/// The most instructions in a loop that [`small_loops`] gives.
+const SMALL_LOOP: usize = 200;
 
 /// The predecessors of a loop's header that are outside it.
 fn entries(loops: &Loops, id: Loop, predecessors: &[Block]) -> Blocks {
@@ -47,4 +52,38 @@ pub(crate) fn with_preheaders(unit: &mut Unit) -> Option<Rc<Flow>> {
     }
     unit.forget_edges();
     Some(unit.flow())
+}
+
+/// The small innermost loops that have a preheader and one latch, and hold no other cycle.
+pub(crate) fn small_loops<'a>(f: &Function, flow: &'a Flow) -> Vec<SimpleLoop<'a>> {
+    let loops = flow.loops();
+    let simple = |id| {
+        let (blocks, preheader) = (loops.blocks(id), preheader(f, &flow.cfg, loops, id)?);
+        let &[_, latch] = flow.cfg.predecessors(loops.header(id)) else { return None };
+        let is_small = blocks.iter().map(|&block| f.insts(block).len()).sum::<usize>()
+            <= SMALL_LOOP
+            && !blocks[1..].iter().any(|&block| flow.starts_cycle(block))
+            && matches!(f.opcode(f.terminator(latch)), Opcode::Jump | Opcode::Branch);
+        is_small.then_some(SimpleLoop { loops, id, preheader, latch })
+    };
+    loops.iter().filter(|&id| loops.is_innermost(id)).filter_map(simple).collect()
+}
+
+/// Computes before the loop what `address`, which has a stride, is in its first round.
+fn first_round(f: &mut Function, around: SimpleLoop, address: Value) -> Value {
+    let value = f.resolve(address);
+    let mut inst = f[value];
+    if !around.defines(f, value) {
+        return value;
+    } else if inst.opcode == Opcode::Phi {
+        return f.incoming_from(value, around.preheader).expect("a counter is a phi of the header");
+    }
+    for index in 0..f.operands(value).len() {
+        inst.set_arg(index, first_round(f, around, inst.arg(index)));
+    }
+    // The loop may be left before it uses the address.
+    (inst.flags, inst.loc) = (inst.flags - Flags::POISON, f.out_of_order(inst.loc));
+    let first = f.create(inst);
+    f.insert_before_terminator(around.preheader, first);
+    first
 }

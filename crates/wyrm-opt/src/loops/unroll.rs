@@ -29,7 +29,7 @@ pub(crate) fn run(unit: &mut Unit) -> bool {
     let plan = |id| {
         let blocks =
             Some(loops.blocks(id)).filter(|b| loops.is_innermost(id) && b.len() <= MAX_BLOCKS)?;
-        let size: usize = blocks.iter().map(|&block| unit.f.insts(block).len()).sum();
+        let size: usize = blocks.iter().map(|&block| unrolled_size(unit.f, block)).sum();
         let (&[entry, latch], true) = (flow.cfg.predecessors(blocks[0]), size <= budget) else {
             return None;
         };
@@ -79,6 +79,14 @@ pub(crate) fn run(unit: &mut Unit) -> bool {
         }
     }
     duplicator.finish(unit)
+}
+
+/// Phis and offsets leave no code, once counters are constants.
+fn unrolled_size(f: &Function, block: Block) -> usize {
+    f.insts(block)
+        .iter()
+        .filter(|&&it| !matches!(f.opcode(it), Opcode::Phi | Opcode::PtrAdd))
+        .count()
 }
 
 /// Whether the source says not to unroll the loop.

@@ -1,5 +1,6 @@
 //! Passes that remove writes to memory. Loads are the simplifier's business.
 
+pub(crate) mod allocations;
 pub(crate) mod copies;
 pub(crate) mod dead_stores;
 pub(crate) mod merge_stores;

@@ -10,6 +10,7 @@ use wyrm_ir::{Function, IntPredicate, Module, Opcode, Type, Value};
 use super::shape::{Access, Exit, Shape};
 use super::widen::Widener;
 
+const MAX_LANES: u32 = 64;
 const MAX_CHECKED_PAIRS: usize = 10;
 
 pub struct Conflicts {
@@ -22,7 +23,7 @@ pub struct Conflicts {
 impl Conflicts {
     /// `None` if too much would have to be checked.
     pub fn of(module: &Module, f: &Function, aliases: &Aliases, shape: &Shape) -> Option<Self> {
-        let mut conflicts = Self { max_lanes: u32::MAX, unknown: SmallVec::new() };
+        let mut conflicts = Self { max_lanes: MAX_LANES, unknown: SmallVec::new() };
         for (index, &later) in shape.accesses.iter().enumerate() {
             for &earlier in &shape.accesses[..index] {
                 if [earlier, later].iter().all(|access| f.opcode(access.inst) == Opcode::Load) {
@@ -30,16 +31,13 @@ impl Conflicts {
                 }
                 let [a, b] = [earlier, later].map(|access| Region::of(module, f, access.inst));
                 if a.address.base == b.address.base && earlier.stride == later.stride {
-                    let distance = b
-                        .address
-                        .offset
-                        .wrapping_sub(a.address.offset)
-                        .wrapping_mul(later.stride.signum());
-                    if distance > 0 {
-                        let lanes =
-                            u32::try_from(distance / i64::from(later.size)).unwrap_or(u32::MAX);
-                        conflicts.max_lanes = conflicts.max_lanes.min(lanes);
-                    }
+                    let distance = b.address.offset.wrapping_sub(a.address.offset);
+                    let overlap = -i64::from(later.size) + 1..earlier.size.into();
+                    let meets = |&rounds: &u32| {
+                        overlap.contains(&distance.wrapping_sub(i64::from(rounds) * later.stride))
+                    };
+                    let reach = (1..conflicts.max_lanes).find(meets);
+                    conflicts.max_lanes = reach.unwrap_or(conflicts.max_lanes);
                 } else if aliases.may_overlap(
                     f,
                     &Region { size: None, ..a },
@@ -130,7 +128,7 @@ impl Widener<'_> {
     }
 
     fn are_independent(&mut self, earlier: Access, later: Access, count: Value) -> Value {
-        if earlier.stride == later.stride {
+        if earlier.stride == later.stride && earlier.is_dense() && later.is_dense() {
             let mut starts = [earlier, later].map(|access| self.start(access));
             if later.stride < 0 {
                 starts.reverse();

@@ -1,8 +1,8 @@
 //! Runs several iterations of a loop at once.
 //!
-//! It takes innermost loops of one block (if-conversion has made selects of their branches) whose
-//! trip count can be worked out on entry, and whose accesses each walk through memory element by
-//! element. The original loop stays, for the last few iterations and for when a check fails:
+//! It takes innermost loops of one block, or that [`flatten`] can make one block of, whose trip
+//! count can be worked out on entry, and whose accesses each walk through memory in constant steps.
+//! The original loop stays, for the last few iterations and for when a check fails:
 //!
 //! ```text
 //! preheader:  enough iterations, and no overlap?  no: resume
@@ -12,6 +12,7 @@
 //! ```
 
 mod checks;
+mod flatten;
 mod reduction;
 pub(crate) mod shape;
 mod widen;
@@ -19,28 +20,69 @@ mod widen;
 use rustc_hash::FxHashMap;
 use wyrm_analysis::Aliases;
 use wyrm_ir::target::{Costs, Legality};
-use wyrm_ir::{Builder, Function, IdVec, IntPredicate, Opcode, Value};
+use wyrm_ir::{Block, Builder, Function, IdVec, IntPredicate, Opcode, Value};
 
 use self::checks::Conflicts;
+use self::flatten::Flattened;
 use self::shape::Shape;
 use self::widen::Widener;
-use crate::loops::{preheader, with_preheaders};
+use crate::loops::{preheader, small_loops, with_preheaders};
 use crate::unit::Unit;
 
 /// A loop of at most this many instructions is given two registers' worth of lanes.
 const INTERLEAVED_SIZE: usize = 20;
-/// The counter, the compare and the branch.
-const LOOP_OVERHEAD: u32 = 2;
 
 pub(crate) fn run(unit: &mut Unit) -> bool {
+    let Some(costs) = unit.flow().has_cycle().then(|| super::costs(unit)).flatten() else {
+        return false;
+    };
+    flatten_loops(unit, costs) | vectorize_loops(unit, costs)
+}
+
+/// Makes one block of each loop that could then be vectorized.
+fn flatten_loops(unit: &mut Unit, costs: Costs) -> bool {
+    let Some(flow) = with_preheaders(unit) else { return false };
+    let (module, f, loops) = (unit.module, &mut *unit.f, flow.loops());
+    let mut candidates = small_loops(f, &flow);
+    candidates.retain(|&around| flatten::is_possible(f, flow.dominators(), around));
+    if candidates.is_empty() {
+        return false;
+    }
+    let stays_inside = |user, home| loops.innermost(home) == loops.innermost(user);
+    let (aliases, mut escaping) = (Aliases::new(module, f), used_beyond(f, stays_inside));
+    let mut accepted = Vec::new();
+    for around in candidates {
+        let flat = Flattened::new(f, flow.dominators(), around);
+        escaping.resize(f.value_count(), false);
+        flat.copies.iter().for_each(|&(value, copy)| escaping[copy] |= escaping[value]);
+        let pays = Shape::of(f, flat.block, around.preheader, &escaping).and_then(|shape| {
+            let lanes = lanes(f, costs, &shape, &Conflicts::of(module, f, &aliases, &shape)?)?;
+            let blocks = [(); 3].map(|()| f.add_block());
+            let mut widener =
+                Widener::new(Builder::new(f, blocks[0]), costs, &shape, lanes, blocks);
+            let results = widener.write_if_cheaper();
+            blocks.into_iter().for_each(|block| f.delete_block(block));
+            results
+        });
+        match pays {
+            Some(_) => accepted.push((flat, around)),
+            None => f.delete_block(flat.block),
+        }
+    }
+    let changed = !accepted.is_empty();
+    accepted.into_iter().for_each(|(flat, around)| flat.replace(f, around));
+    unit.edges_changed();
+    unit.f.sweep();
+    changed
+}
+
+fn vectorize_loops(unit: &mut Unit, costs: Costs) -> bool {
     let is_candidate =
         |f: &Function, block| f.successors(block).contains(&block) && shape::is_plausible(f, block);
     if !unit.f.blocks().any(|block| is_candidate(unit.f, block)) {
         return false;
     }
-    let (Some(costs), Some(flow)) = (super::costs(unit), with_preheaders(unit)) else {
-        return false;
-    };
+    let flow = unit.flow();
     let (module, f, loops) = (unit.module, &mut *unit.f, flow.loops());
     let (aliases, escaping) = (Aliases::new(module, f), escaping_values(f));
     let candidates: Vec<_> = (loops.iter().filter(|&id| loops.blocks(id).len() == 1))
@@ -65,10 +107,16 @@ pub(crate) fn run(unit: &mut Unit) -> bool {
 
 /// Whether each value is used outside its own block.
 pub(crate) fn escaping_values(f: &Function) -> IdVec<Value, bool> {
+    used_beyond(f, |user, home| user == home)
+}
+
+/// Whether each instruction has a user in a block that `is_near` denies of it and its own block.
+fn used_beyond(f: &Function, is_near: impl Fn(Block, Block) -> bool) -> IdVec<Value, bool> {
     let mut escaping = IdVec::filled(false, f.value_count());
     for block in f.blocks() {
         for &operand in f.insts(block).iter().flat_map(|&inst| f.operands(inst)) {
-            escaping[operand] |= f.block_of(operand) != block;
+            let home = f.block_of(operand);
+            escaping[operand] |= home != Block::NONE && !is_near(block, home);
         }
     }
     escaping
@@ -103,14 +151,7 @@ fn vectorize(
     let mut b = Builder::new(f, checks);
     b.loc = loc;
     let mut widener = Widener::new(b, costs, shape, lanes, [checks, setup, body]);
-    let scalar_cost: u32 =
-        widener.b.insts(shape.block).iter().map(|&inst| costs.of(&widener.b, inst)).sum();
-    let results = widener.write_body().filter(|_| {
-        let cost: u32 = widener.b.insts(body).iter().map(|&inst| costs.of(&widener.b, inst)).sum();
-        // The checks and the remainder need a clear gain to pay for them.
-        5 * (cost + LOOP_OVERHEAD) <= 4 * lanes * scalar_cost
-    });
-    let Some(results) = results else {
+    let Some(results) = widener.write_if_cheaper() else {
         return [checks, setup, body, middle].into_iter().for_each(|block| f.delete_block(block));
     };
 

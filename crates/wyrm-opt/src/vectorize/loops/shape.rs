@@ -32,8 +32,15 @@ type Unproven = SmallVec<[(Value, i64); 2]>;
 pub struct Access {
     pub inst: Value,
     pub size: u32,
-    /// Plus or minus `size`, or 0 for a load of one place.
+    /// At least `size` either way, or 0 for a load of one place.
     pub stride: i64,
+}
+
+impl Access {
+    /// Whether it leaves no gaps, so that one vector access does several rounds.
+    pub fn is_dense(self) -> bool {
+        self.stride.unsigned_abs() == self.size.into()
+    }
 }
 
 #[derive(Clone, Copy)]
@@ -57,12 +64,17 @@ const EXACT: Flags = Flags::NSW.union(Flags::NUW);
 /// A quick test, before any analysis is run.
 pub fn is_plausible(f: &Function, block: Block) -> bool {
     let Some((&branch, body)) = f.insts(block).split_last() else { return false };
-    let is_supported = |&inst: &Value| match f.opcode(inst) {
+    f.opcode(branch) == Opcode::Branch
+        && body.len() <= MAX_SIZE
+        && body.iter().all(|&inst| is_supported(f, inst))
+}
+
+pub fn is_supported(f: &Function, inst: Value) -> bool {
+    match f.opcode(inst) {
         Opcode::Load | Opcode::Store => f[inst].is_simple_access(),
         Opcode::Phi | Opcode::PtrAdd => f.ty(inst).is_scalar(),
         _ => f.ty(inst).is_scalar() && lane_operands(f, inst).is_some(),
-    };
-    f.opcode(branch) == Opcode::Branch && body.len() <= MAX_SIZE && body.iter().all(is_supported)
+    }
 }
 
 impl Shape {
@@ -84,7 +96,7 @@ impl Shape {
             let size = f.ty(if is_load { inst } else { f[inst].arg(1) }).bits() / 8;
             let stride = step(f, block, f[inst].arg(0), Some(&mut unproven), MAX_DEPTH)?.stride;
             if size == 0
-                || stride.unsigned_abs() != size.into() && !(is_load && stride == 0)
+                || stride.unsigned_abs() < size.into() && !(is_load && stride == 0)
                 || f.ty(f[inst].arg(0)) != Type::PTR
             {
                 return None;

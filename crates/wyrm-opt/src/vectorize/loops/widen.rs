@@ -6,11 +6,14 @@
 
 use rustc_hash::FxHashMap;
 use wyrm_ir::target::{Costs, Legality};
-use wyrm_ir::{Block, Builder, Flags, Inst, Intrinsic, Loc, Opcode, Type, Value};
+use wyrm_ir::{Align, Block, Builder, Flags, Inst, Intrinsic, Opcode, Type, Value};
 
 use super::reduction::{Form, Reduction, distance};
 use super::shape::{Access, Shape};
-use crate::vectorize::{lane_operands, shuffle, splat, widened};
+use crate::vectorize::{insert, lane_operands, shuffle, splat, widened};
+
+/// The counter, the compare and the branch.
+const LOOP_OVERHEAD: u32 = 2;
 
 /// Values of the scalar loop, each with the value that stands for it.
 type Replacements = Vec<(Value, Value)>;
@@ -99,10 +102,20 @@ impl<'a> Widener<'a> {
         self.b.binary(Opcode::Add, first, distance)
     }
 
-    /// Writes all of the body but its end. `None` if something has no vector form.
-    pub fn write_body(&mut self) -> Option<Results> {
+    /// Writes all of the body but its end, and gives `None` unless that beats the scalar loop.
+    pub fn write_if_cheaper(&mut self) -> Option<Results> {
+        let results = self.write_body()?;
+        let cost =
+            |block| self.b.insts(block).iter().map(|&it| self.costs.of(&self.b, it)).sum::<u32>();
+        // The checks and the remainder need a clear gain to pay for them.
+        let limit = 4 * self.lanes * cost(self.shape.block);
+        (5 * (cost(self.body) + LOOP_OVERHEAD) <= limit).then_some(results)
+    }
+
+    /// `None` if something has no vector form.
+    fn write_body(&mut self) -> Option<Results> {
         let shape = self.shape;
-        for access in &shape.accesses {
+        for &access in &shape.accesses {
             self.access(access)?;
         }
         let accumulators =
@@ -127,17 +140,10 @@ impl<'a> Widener<'a> {
             resumed.push((reduction.phi, total));
             finals.push((reduction.result, total));
         }
-        let (last, last_lane) = (
-            self.b.binary_int(Opcode::Add, done, -1),
-            self.b.int(Type::I32, (self.lanes - 1).into()),
-        );
+        let last = self.b.binary_int(Opcode::Add, done, -1);
         for (&output, &vector) in shape.outputs.iter().zip(&results.outputs) {
             let value = match vector {
-                Some(vector) => self.b.emit(Inst::new(
-                    Opcode::ExtractElement,
-                    self.b.ty(output),
-                    &[vector, last_lane],
-                )),
+                Some(vector) => self.lane(vector, self.lanes - 1),
                 None => self.advanced(output, shape.stride(&self.b, output).unwrap_or(0), last),
             };
             finals.push((output, value));
@@ -145,32 +151,72 @@ impl<'a> Widener<'a> {
         (resumed, finals)
     }
 
-    fn access(&mut self, &Access { inst: value, stride, size }: &Access) -> Option<()> {
-        let (inst, lanes) = (self.b[value], self.lanes);
-        let loc = self.b.loc;
-        self.b.loc = if inst.loc == Loc::NONE { loc } else { inst.loc };
-        let start = self.advanced(inst.arg(0), stride, self.counter);
-        let lowest = self.b.offset(start, stride.min(0) * i64::from(lanes - 1));
-        let align = inst.align().at_offset(size.into());
-        let in_order = |b: &mut Builder, vector| {
-            if stride < 0 { shuffle(b, vector, (0..lanes).rev()) } else { vector }
-        };
+    fn access(&mut self, access: Access) -> Option<()> {
+        let inst = self.b[access.inst];
+        let loc = std::mem::replace(&mut self.b.loc, inst.loc);
         if inst.opcode == Opcode::Store {
             let vector = self.whole(inst.arg(1))?;
-            let vector = in_order(&mut self.b, vector);
-            self.b.store(lowest, vector, align);
+            self.store(access, vector);
         } else {
-            let ty = self.vector_of(inst.ty)?;
-            let loaded = self.b.load(if stride == 0 { inst.ty } else { ty }, lowest, align);
-            let vector = if stride == 0 {
-                splat(&mut self.b, loaded, lanes)
-            } else {
-                in_order(&mut self.b, loaded)
-            };
-            self.vectors.insert((value, inst.ty.bits()), vector);
+            let vector = self.load(access, self.vector_of(inst.ty)?);
+            self.vectors.insert((access.inst, inst.ty.bits()), vector);
         }
         self.b.loc = loc;
         Some(())
+    }
+
+    fn load(&mut self, access: Access, ty: Type) -> Value {
+        let (inst, lanes) = (self.b[access.inst], self.lanes);
+        if access.stride == 0 {
+            // The checks show that no store of the loop touches it.
+            let address = self.first(inst.arg(0));
+            return self.at(self.setup, |this| {
+                let scalar = this.b.load(inst.ty, address, inst.align());
+                splat(&mut this.b, scalar, lanes)
+            });
+        }
+        let start = self.advanced(inst.arg(0), access.stride, self.counter);
+        if access.is_dense() {
+            let (lowest, align) = self.span(access, start);
+            let loaded = self.b.load(ty, lowest, align);
+            return self.in_order(access, loaded);
+        }
+        (0..lanes).fold(self.b.poison(ty), |vector, lane| {
+            let address = self.b.offset(start, access.stride * i64::from(lane));
+            let element = self.b.load(inst.ty, address, inst.align());
+            insert(&mut self.b, vector, element, lane)
+        })
+    }
+
+    fn store(&mut self, access: Access, vector: Value) {
+        let inst = self.b[access.inst];
+        let start = self.advanced(inst.arg(0), access.stride, self.counter);
+        if access.is_dense() {
+            let ((lowest, align), vector) =
+                (self.span(access, start), self.in_order(access, vector));
+            self.b.store(lowest, vector, align);
+            return;
+        }
+        for lane in 0..self.lanes {
+            let address = self.b.offset(start, access.stride * i64::from(lane));
+            let element = self.lane(vector, lane);
+            self.b.store(address, element, inst.align());
+        }
+    }
+
+    /// The lowest address that a dense access touches from `start` on, and its alignment.
+    fn span(&mut self, access: Access, start: Value) -> (Value, Align) {
+        let lowest = self.b.offset(start, access.stride.min(0) * i64::from(self.lanes - 1));
+        (lowest, self.b[access.inst].align().at_offset(access.size.into()))
+    }
+
+    fn in_order(&mut self, access: Access, vector: Value) -> Value {
+        if access.stride < 0 { shuffle(&mut self.b, vector, (0..self.lanes).rev()) } else { vector }
+    }
+
+    fn lane(&mut self, vector: Value, lane: u32) -> Value {
+        let (ty, lane) = (self.b.ty(vector).scalar(), self.b.int(Type::I32, lane.into()));
+        self.b.emit(Inst::new(Opcode::ExtractElement, ty, &[vector, lane]))
     }
 
     fn vector_of(&self, element: Type) -> Option<Type> {
@@ -245,7 +291,7 @@ impl<'a> Widener<'a> {
         let vector = if self.b.block_of(value) != self.shape.block {
             self.at(self.setup, |this| this.uniform(value, ty))
         } else {
-            let inner = Some(self.b[value].loc).filter(|&it| it != Loc::NONE).unwrap_or(self.b.loc);
+            let inner = self.b[value].loc;
             let loc = std::mem::replace(&mut self.b.loc, inner);
             let vector = self.compute(value, ty)?;
             self.b.loc = loc;

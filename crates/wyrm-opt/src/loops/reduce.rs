@@ -1,0 +1,164 @@
+//! Strength reduction: an address that takes a multiplication in every round of a loop becomes a
+//! pointer that is advanced, and accesses at constant distances from it share that pointer.
+//!
+//! Each counter is also advanced as late as it can be. Its old and new value then need one register
+//! between them, and the edge that repeats the loop needs no move.
+
+use smallvec::SmallVec;
+use wyrm_analysis::{Linear, SimpleLoop, Stride};
+use wyrm_ir::{Block, Dominators, Function, Inst, Opcode, Type, Value};
+
+use super::{first_round, small_loops, with_preheaders};
+use crate::dead_code;
+use crate::unit::Unit;
+
+/// Each takes a register for the whole loop.
+const MAX_POINTERS: usize = 4;
+const MAX_COUNTERS: usize = 8;
+/// How many instructions deep an address is searched for a multiplication.
+const MAX_DEPTH: u32 = 5;
+
+pub(crate) fn run(unit: &mut Unit) -> bool {
+    let Some(flow) = with_preheaders(unit) else { return false };
+    let (mut reduced, mut moved) = (false, false);
+    for around in small_loops(unit.f, &flow) {
+        reduced |= reduce(unit.f, flow.dominators(), around);
+        let counters: SmallVec<[_; MAX_COUNTERS]> =
+            unit.f.phis(around.header()).take(MAX_COUNTERS).collect();
+        for phi in counters {
+            moved |= advance_late(unit.f, around, phi);
+        }
+    }
+    if reduced || moved {
+        unit.f.sweep();
+    }
+    if reduced {
+        dead_code::run(unit);
+    }
+    reduced || moved
+}
+
+fn reduce(f: &mut Function, dominators: &Dominators, around: SimpleLoop) -> bool {
+    let mut pointers = SmallVec::<[(Linear, Value); MAX_POINTERS]>::new();
+    // An access that every round makes shows that the arithmetic of its address never wraps.
+    let blocks = around.loops.blocks(around.id).iter();
+    for &block in blocks.filter(|&&block| dominators.dominates(block, around.latch)) {
+        let is_costly = |&inst: &Value| {
+            matches!(f.opcode(inst), Opcode::Load | Opcode::Store)
+                && f.ty(f[inst].arg(0)) == Type::PTR
+                && multiplies(f, around, f[inst].arg(0), MAX_DEPTH)
+        };
+        for access in f.insts(block).iter().copied().filter(is_costly).collect::<Vec<_>>() {
+            let address = Linear::of(f, around, f[access].arg(0));
+            let near =
+                pointers.iter().find_map(|(own, phi)| Some((*phi, own.distance_to(&address)?)));
+            if let Some((phi, distance)) = near {
+                point_at(f, access, phi, distance);
+            } else if let Some(stride) = address.stride(f, around).filter(|it| it.bytes != 0)
+                && pointers.len() < MAX_POINTERS
+            {
+                let phi = add_pointer(f, around, access, stride);
+                point_at(f, access, phi, 0);
+                pointers.push((address, phi));
+            }
+        }
+    }
+    !pointers.is_empty()
+}
+
+/// Whether the loop does more for `value` than an addressing mode could.
+fn multiplies(f: &Function, around: SimpleLoop, value: Value, depth: u32) -> bool {
+    use Opcode::*;
+    let (value, inst) = (f.resolve(value), &f[f.resolve(value)]);
+    depth > 0
+        && around.defines(f, value)
+        && match inst.opcode {
+            Mul | Shl => true,
+            PtrAdd if !matches!(inst.scale(), 1 | 2 | 4 | 8) && around.defines(f, inst.arg(1)) => {
+                true
+            }
+            PtrAdd | Add | Sub | Or | SExt | ZExt => {
+                f.operands(value).iter().any(|&operand| multiplies(f, around, operand, depth - 1))
+            }
+            _ => false,
+        }
+}
+
+/// A phi that equals the address of `access` in every round.
+fn add_pointer(f: &mut Function, around: SimpleLoop, access: Value, stride: Stride) -> Value {
+    let (loc, start) =
+        (f[f.terminator(around.latch)].loc, first_round(f, around, f[access].arg(0)));
+    let emit = |f: &mut Function, block: Block, inst: Inst| {
+        let value = f.create(inst.at(loc));
+        f.insert_before_terminator(block, value);
+        value
+    };
+    let mut step = f.int(Type::I64, stride.bytes);
+    if let Some(mut factor) = stride.factor {
+        if f.ty(factor) != Type::I64 {
+            factor = emit(f, around.preheader, Inst::new(Opcode::SExt, Type::I64, &[factor]));
+        }
+        step = emit(f, around.preheader, Inst::new(Opcode::Mul, Type::I64, &[factor, step]));
+    }
+    let phi = f.make_phi(Type::PTR, &[around.preheader], &[start]).at(loc);
+    let phi = f.create(phi);
+    f.insert(around.header(), 0, &[phi]);
+    let next = emit(f, around.latch, Inst::ptr_add(Type::PTR, phi, step, 1));
+    f.add_incoming(phi, around.latch, next);
+    phi
+}
+
+fn point_at(f: &mut Function, access: Value, mut pointer: Value, distance: i64) {
+    if distance != 0 {
+        let (block, distance) = (f.block_of(access), f.int(Type::I64, distance));
+        pointer = f.create(Inst::ptr_add(Type::PTR, pointer, distance, 1).at(f[access].loc));
+        let index = f.insts(block).iter().position(|&inst| inst == access).unwrap_or_default();
+        f.insert(block, index, &[pointer]);
+    }
+    f[access].set_arg(0, pointer);
+}
+
+/// Moves the sum that feeds `phi`, and the pure instructions that need it, down past the last use of
+/// `phi` in their block.
+fn advance_late(f: &mut Function, around: SimpleLoop, phi: Value) -> bool {
+    let Some(next) = f.incoming_from(phi, around.latch).map(|next| f.resolve(next)) else {
+        return false;
+    };
+    let is_step = matches!(f.opcode(next), Opcode::Add | Opcode::PtrAdd)
+        && f[next].arg(0) == phi
+        && !around.defines(f, f[next].arg(1));
+    if !is_step {
+        return false;
+    }
+    let insts = f.insts(f.block_of(next));
+    let start = insts.iter().position(|&inst| inst == next).unwrap_or_default();
+    // Selection folds an offset from `phi` into its users, which then read `phi` themselves.
+    let reads_phi = |&operand: &Value| {
+        operand == phi
+            || operand != next
+                && matches!(f.opcode(operand), Opcode::PtrAdd | Opcode::Trunc)
+                && f.operands(operand).iter().any(|&inner| {
+                    inner == phi
+                        || f.opcode(inner) == Opcode::PtrAdd && f.operands(inner).contains(&phi)
+                })
+    };
+    let mut moving = SmallVec::<[Value; 4]>::from_slice(&[next]);
+    let mut target = None;
+    for (index, &inst) in insts[..insts.len() - 1].iter().enumerate().skip(start + 1) {
+        if !f.operands(inst).iter().any(|&operand| moving.contains(&f.resolve(operand))) {
+            if f.operands(inst).iter().any(reads_phi) {
+                target = Some((index + 1, moving.len()));
+            }
+        } else if f.opcode(inst).is_speculatable() && moving.len() < moving.inline_size() {
+            moving.push(inst);
+        } else {
+            break;
+        }
+    }
+    let Some((index, count)) = target else { return false };
+    let block = f.block_of(next);
+    let moved: SmallVec<[Value; 4]> =
+        moving[..count].iter().map(|&inst| f.relocate(inst)).collect();
+    f.insert(block, index, &moved);
+    true
+}
