@@ -155,3 +155,52 @@ loop:
 done:
   ret void
 }
+
+; Each round adds a value that the round before it computed.
+define i16 @previous(i16 %n) {
+entry:
+  br label %loop
+loop:
+  %i = phi i16 [ 0, %entry ], [ %next, %loop ]
+  %before = phi i16 [ 7, %entry ], [ %mixed, %loop ]
+  %total = phi i16 [ 0, %entry ], [ %sum, %loop ]
+  %mixed = xor i16 %i, 1
+  %sum = add i16 %total, %before           ; check: add <8 x i16>
+  %next = add nsw i16 %i, 1
+  %more = icmp slt i16 %next, %n
+  br i1 %more, label %loop, label %done
+done:
+  ret i16 %sum
+}
+; run: @previous(1) == 7
+; run: @previous(17) == 127
+; run: @previous(19) == 160
+
+; A hash cannot be vectorized, so the inner loop does four rounds between two tests.
+define i32 @unrolled(i64 %n) {
+entry:
+  call void @llvm.memset.p0.i64(ptr @memory, i8 1, i64 512, i1 false)
+  br label %outer
+outer:
+  %start = phi i32 [ 0, %entry ], [ %hash, %again ]
+  %is_first = phi i1 [ true, %entry ], [ false, %again ]
+  br label %loop
+loop:
+  %i = phi i64 [ 0, %outer ], [ %next, %loop ]
+  %state = phi i32 [ %start, %outer ], [ %hash, %loop ]
+  %place = getelementptr i8, ptr @memory, i64 %i
+  %byte = load i8, ptr %place
+  %wide = zext i8 %byte to i32
+  %twice = shl i32 %state, 1
+  %hash = add i32 %twice, %wide
+  %next = add i64 %i, 1                    ; check: add i64 .., 4
+  %more = icmp ne i64 %next, %n
+  br i1 %more, label %loop, label %again
+again:
+  br i1 %is_first, label %outer, label %done
+done:
+  ret i32 %hash
+}
+; run: @unrolled(3) == 63
+; run: @unrolled(4) == 255
+; run: @unrolled(9) == 262143

@@ -16,7 +16,7 @@ use wyrm_ir::{
 };
 
 use crate::library::allows_builtin;
-use crate::loops::{preheader, with_preheaders};
+use crate::loops::{first_value, preheader, with_preheaders};
 use crate::unit::Unit;
 use crate::vectorize::loops::escaping_values;
 use crate::vectorize::loops::shape::{Access, Exit, Shape, is_plausible};
@@ -205,20 +205,8 @@ struct Rounds<'a> {
 impl Rounds<'_> {
     /// `value` has a stride, so it is a short expression of the loop's counters.
     fn first(&mut self, value: Value) -> Value {
-        let (value, mut inst) = (self.b.resolve(value), self.b[self.b.resolve(value)]);
-        if self.b.block_of(value) != self.shape.block {
-            return value;
-        } else if let Some(start) = (inst.opcode == Opcode::Phi)
-            .then(|| self.b.incoming_from(value, self.b.block))
-            .flatten()
-        {
-            return self.b.resolve(start);
-        }
-        for index in 0..self.b.operands(value).len() {
-            inst.set_arg(index, self.first(inst.arg(index)));
-        }
-        inst.flags -= Flags::POISON;
-        self.b.emit(inst)
+        let (own, before) = (self.shape.block, self.b.block);
+        first_value(&mut self.b, value, &|block| block == own, before, before)
     }
 
     fn last(&mut self, value: Value, stride: i64) -> Value {

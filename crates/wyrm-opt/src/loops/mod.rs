@@ -71,19 +71,35 @@ pub(crate) fn small_loops<'a>(f: &Function, flow: &'a Flow) -> Vec<SimpleLoop<'a
 
 /// Computes before the loop what `address`, which has a stride, is in its first round.
 fn first_round(f: &mut Function, around: SimpleLoop, address: Value) -> Value {
-    let value = f.resolve(address);
+    let is_inside = |block| around.loops.contains(around.id, block);
+    first_value(f, address, &is_inside, around.preheader, around.preheader)
+}
+
+/// Computes, at the end of `target`, what `value` is when its loop has just been entered from
+/// `entry`. It must be a short, pure expression of the header's phis.
+pub(crate) fn first_value(
+    f: &mut Function,
+    value: Value,
+    is_inside: &dyn Fn(Block) -> bool,
+    entry: Block,
+    target: Block,
+) -> Value {
+    let value = f.resolve(value);
     let mut inst = f[value];
-    if !around.defines(f, value) {
+    if !is_inside(f.block_of(value)) {
         return value;
     } else if inst.opcode == Opcode::Phi {
-        return f.incoming_from(value, around.preheader).expect("a counter is a phi of the header");
+        return f.resolve(f.incoming_from(value, entry).expect("it is a phi of the header"));
     }
     for index in 0..f.operands(value).len() {
-        inst.set_arg(index, first_round(f, around, inst.arg(index)));
+        inst.set_arg(index, first_value(f, inst.arg(index), is_inside, entry, target));
     }
-    // The loop may be left before it uses the address.
+    // The first round may never have used a result that is poison.
     (inst.flags, inst.loc) = (inst.flags - Flags::POISON, f.out_of_order(inst.loc));
     let first = f.create(inst);
-    f.insert_before_terminator(around.preheader, first);
+    match f.insts(target).last() {
+        Some(&last) if f.opcode(last).is_terminator() => f.insert_before_terminator(target, first),
+        _ => f.push(target, first),
+    }
     first
 }

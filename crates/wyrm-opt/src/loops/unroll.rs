@@ -82,7 +82,7 @@ pub(crate) fn run(unit: &mut Unit) -> bool {
 }
 
 /// Phis and offsets leave no code, once counters are constants.
-fn unrolled_size(f: &Function, block: Block) -> usize {
+pub(crate) fn unrolled_size(f: &Function, block: Block) -> usize {
     f.insts(block)
         .iter()
         .filter(|&&it| !matches!(f.opcode(it), Opcode::Phi | Opcode::PtrAdd))
@@ -90,7 +90,7 @@ fn unrolled_size(f: &Function, block: Block) -> usize {
 }
 
 /// Whether the source says not to unroll the loop.
-fn is_forbidden(module: &Module, f: &Function, blocks: &[Block]) -> bool {
+pub(crate) fn is_forbidden(module: &Module, f: &Function, blocks: &[Block]) -> bool {
     let members = |id| match &module.metadata.nodes[id] {
         MetadataNode::Tuple { operands, .. } => &operands[..],
         _ => &[],

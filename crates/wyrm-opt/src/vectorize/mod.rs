@@ -53,10 +53,20 @@ fn widened(b: &mut Builder, model: Value, ty: Type, operands: &[Value]) -> Value
 }
 
 fn shuffle(b: &mut Builder, vector: Value, lanes: impl IntoIterator<Item = u32>) -> Value {
+    let ty = b.ty(vector);
+    let unused = b.poison(ty);
+    shuffle_pair(b, [vector, unused], lanes)
+}
+
+fn shuffle_pair(
+    b: &mut Builder,
+    [low, high]: [Value; 2],
+    lanes: impl IntoIterator<Item = u32>,
+) -> Value {
     let lanes: Vec<Value> = lanes.into_iter().map(|lane| b.int(Type::I32, lane.into())).collect();
-    let (from, count) = (b.ty(vector), lanes.len() as u32);
-    let (mask, unused) = (b.composite(Type::vector(Type::I32, count), &lanes), b.poison(from));
-    b.emit(Inst::new(Opcode::Shuffle, Type::vector(from.scalar(), count), &[vector, unused, mask]))
+    let (from, count) = (b.ty(low), lanes.len() as u32);
+    let mask = b.composite(Type::vector(Type::I32, count), &lanes);
+    b.emit(Inst::new(Opcode::Shuffle, Type::vector(from.scalar(), count), &[low, high, mask]))
 }
 
 fn insert(b: &mut Builder, vector: Value, element: Value, lane: u32) -> Value {

@@ -21,9 +21,11 @@ pub struct Conflicts {
 }
 
 impl Conflicts {
+    pub const NONE: Self = Self { max_lanes: MAX_LANES, unknown: SmallVec::new_const() };
+
     /// `None` if too much would have to be checked.
     pub fn of(module: &Module, f: &Function, aliases: &Aliases, shape: &Shape) -> Option<Self> {
-        let mut conflicts = Self { max_lanes: MAX_LANES, unknown: SmallVec::new() };
+        let mut conflicts = Self::NONE;
         for (index, &later) in shape.accesses.iter().enumerate() {
             for &earlier in &shape.accesses[..index] {
                 if [earlier, later].iter().all(|access| f.opcode(access.inst) == Opcode::Load) {

@@ -13,6 +13,7 @@
 
 mod checks;
 mod flatten;
+mod interleave;
 mod reduction;
 pub(crate) mod shape;
 mod widen;
@@ -20,12 +21,13 @@ mod widen;
 use rustc_hash::FxHashMap;
 use wyrm_analysis::Aliases;
 use wyrm_ir::target::{Costs, Legality};
-use wyrm_ir::{Block, Builder, Function, IdVec, IntPredicate, Opcode, Value};
+use wyrm_ir::{Block, Function, IdVec, IntPredicate, Opcode, Value};
 
 use self::checks::Conflicts;
 use self::flatten::Flattened;
 use self::shape::Shape;
-use self::widen::Widener;
+use self::widen::{Replacements, Widener};
+use crate::loops::unroll::is_forbidden;
 use crate::loops::{preheader, small_loops, with_preheaders};
 use crate::unit::Unit;
 
@@ -57,11 +59,9 @@ fn flatten_loops(unit: &mut Unit, costs: Costs) -> bool {
         flat.copies.iter().for_each(|&(value, copy)| escaping[copy] |= escaping[value]);
         let pays = Shape::of(f, flat.block, around.preheader, &escaping).and_then(|shape| {
             let lanes = lanes(f, costs, &shape, &Conflicts::of(module, f, &aliases, &shape)?)?;
-            let blocks = [(); 3].map(|()| f.add_block());
-            let mut widener =
-                Widener::new(Builder::new(f, blocks[0]), costs, &shape, lanes, blocks);
+            let mut widener = Widener::new(f, costs, &shape, lanes);
             let results = widener.write_if_cheaper();
-            blocks.into_iter().for_each(|block| f.delete_block(block));
+            widener.discard();
             results
         });
         match pays {
@@ -90,15 +90,17 @@ fn vectorize_loops(unit: &mut Unit, costs: Costs) -> bool {
         .filter_map(|id| {
             Shape::of(f, loops.header(id), preheader(f, &flow.cfg, loops, id)?, &escaping)
         })
-        .filter_map(|shape| Some((Conflicts::of(module, f, &aliases, &shape)?, shape)))
+        .map(|shape| (Conflicts::of(module, f, &aliases, &shape), shape))
         .collect();
-    let mut exits = Exits::default();
+    let (mut exits, mut changed) = (Exits::default(), false);
     for (conflicts, shape) in &candidates {
-        if let Some(lanes) = lanes(f, costs, shape, conflicts) {
-            vectorize(f, costs, shape, conflicts, lanes, &mut exits);
-        }
+        let vectorized =
+            conflicts.as_ref().and_then(|it| vectorize(f, costs, shape, it, &mut exits));
+        // Only a loop inside another is surely hot enough to be worth its size.
+        let may_unroll = loops.depth(shape.block) > 1 && !is_forbidden(module, f, &[shape.block]);
+        changed |=
+            vectorized.is_some() || may_unroll && unroll(f, costs, shape, &mut exits).is_some();
     }
-    let changed = exits.count > 0;
     exits.redirect_uses(f);
     f.sweep();
     unit.edges_changed();
@@ -142,19 +144,36 @@ fn vectorize(
     costs: Costs,
     shape: &Shape,
     conflicts: &Conflicts,
-    lanes: u32,
     exits: &mut Exits,
-) {
-    let (checks, setup, body, middle) =
-        (f.add_block(), f.add_block(), f.add_block(), f.add_block());
-    let loc = f[f.terminator(shape.block)].loc;
-    let mut b = Builder::new(f, checks);
-    b.loc = loc;
-    let mut widener = Widener::new(b, costs, shape, lanes, [checks, setup, body]);
+) -> Option<()> {
+    let lanes = lanes(f, costs, shape, conflicts)?;
+    let mut widener = Widener::new(f, costs, shape, lanes);
     let Some(results) = widener.write_if_cheaper() else {
-        return [checks, setup, body, middle].into_iter().for_each(|block| f.delete_block(block));
+        widener.discard();
+        return None;
     };
+    install(widener, conflicts, exits, |widener, done| widener.finish(&results, done));
+    Some(())
+}
 
+fn unroll(f: &mut Function, costs: Costs, shape: &Shape, exits: &mut Exits) -> Option<()> {
+    let rounds = interleave::rounds(f, shape)?;
+    let mut widener = Widener::new(f, costs, shape, rounds);
+    let results = widener.write_rounds();
+    install(widener, &Conflicts::NONE, exits, |_, _| results);
+    Some(())
+}
+
+/// Puts a body that has been written in front of the original loop. `finish` is given how many
+/// iterations it has done, and returns what [`Widener::finish`] does.
+fn install(
+    mut widener: Widener,
+    conflicts: &Conflicts,
+    exits: &mut Exits,
+    finish: impl FnOnce(&mut Widener, Value) -> (Replacements, Replacements),
+) {
+    let Widener { shape, lanes, checks, setup, body, .. } = widener;
+    let middle = widener.b.add_block();
     widener.b.block = checks;
     let count = widener.iteration_count();
     let is_safe = widener.check(conflicts, count);
@@ -170,7 +189,11 @@ fn vectorize(
     b.branch(goes_on, body, middle);
 
     widener.b.block = middle;
-    let (resumed, finals) = widener.finish(&results, done);
+    let (mut resumed, finals) = finish(&mut widener, done);
+    for &phi in &shape.inductions {
+        resumed
+            .push((phi, widener.advanced(phi, shape.stride(&widener.b, phi).unwrap_or(0), done)));
+    }
     let continues = widener.continues_after(done);
     let b = &mut widener.b;
     b.branch(continues, resume, exit);
@@ -203,13 +226,11 @@ fn vectorize(
     let weights = &mut b.edges_mut(shape.block).weights;
     *weights = [3, 3][..].into();
     weights[way_out] = 1;
-    exits.count += 1;
 }
 
-/// How many loops were vectorized, and the phis that stand for their values after them.
+/// The phis that stand for the values of loops after them.
 #[derive(Default)]
 struct Exits {
-    count: usize,
     phis: FxHashMap<Value, Value>,
 }
 

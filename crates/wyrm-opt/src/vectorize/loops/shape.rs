@@ -15,6 +15,8 @@ pub struct Shape {
     pub preheader: Block,
     pub inductions: SmallVec<[Value; 4]>,
     pub reductions: SmallVec<[Reduction; 2]>,
+    /// The other phis, each of which is some value of the round before.
+    pub recurrences: SmallVec<[Value; 2]>,
     /// In program order.
     pub accesses: SmallVec<[Access; 8]>,
     /// The loop goes on while `counter predicate bound`.
@@ -104,16 +106,30 @@ impl Shape {
             accesses.push(Access { inst, size, stride });
         }
         let (mut inductions, mut reductions) = (SmallVec::new(), SmallVec::<[Reduction; 2]>::new());
+        let mut recurrences = SmallVec::new();
         for phi in f.phis(block) {
             match step(f, block, phi, None, 1) {
                 Some(_) => inductions.push(phi),
-                None => reductions.push(Reduction::of(f, block, phi, escaping)?),
+                None if let Some(it) = Reduction::of(f, block, phi, escaping) => {
+                    reductions.push(it)
+                }
+                None => recurrences.push(phi),
             }
         }
         let is_output =
             |&inst: &Value| escaping[inst] && reductions.iter().all(|it| it.result != inst);
         let outputs = f.insts(block).iter().copied().filter(is_output).collect();
-        Some(Self { block, preheader, inductions, reductions, accesses, exit, outputs, unproven })
+        Some(Self {
+            block,
+            preheader,
+            inductions,
+            reductions,
+            recurrences,
+            accesses,
+            exit,
+            outputs,
+            unproven,
+        })
     }
 
     /// By how much `value` grows in each iteration, wrapping at its width, if that is constant.

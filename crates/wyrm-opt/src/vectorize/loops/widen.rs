@@ -6,17 +6,18 @@
 
 use rustc_hash::FxHashMap;
 use wyrm_ir::target::{Costs, Legality};
-use wyrm_ir::{Align, Block, Builder, Flags, Inst, Intrinsic, Opcode, Type, Value};
+use wyrm_ir::{Align, Block, Builder, Function, Inst, Intrinsic, Loc, Opcode, Type, Value};
 
 use super::reduction::{Form, Reduction, distance};
 use super::shape::{Access, Shape};
-use crate::vectorize::{insert, lane_operands, shuffle, splat, widened};
+use crate::loops::first_value;
+use crate::vectorize::{insert, lane_operands, shuffle, shuffle_pair, splat, widened};
 
 /// The counter, the compare and the branch.
 const LOOP_OVERHEAD: u32 = 2;
 
 /// Values of the scalar loop, each with the value that stands for it.
-type Replacements = Vec<(Value, Value)>;
+pub type Replacements = Vec<(Value, Value)>;
 
 pub struct Widener<'a> {
     pub b: Builder<'a>,
@@ -25,35 +26,47 @@ pub struct Widener<'a> {
     /// How many iterations are done when the vector body starts.
     pub counter: Value,
     costs: Costs,
-    checks: Block,
-    setup: Block,
-    body: Block,
+    pub checks: Block,
+    pub setup: Block,
+    pub body: Block,
     /// The vector of a value's low bits, by their number.
     vectors: FxHashMap<(Value, u32), Value>,
     firsts: FxHashMap<Value, Value>,
+    /// The recurrences that have been started on. To meet one again is to have found a cycle.
+    started: Vec<Value>,
 }
 
 /// The vectors that the code after the loop needs.
 pub struct Results {
     accumulators: Vec<Value>,
+    /// What each recurrence takes its next values from.
+    sources: Vec<Value>,
     /// `None` for an output that is computed from the count.
     outputs: Vec<Option<Value>>,
 }
 
 impl<'a> Widener<'a> {
-    pub fn new(
-        mut b: Builder<'a>,
-        costs: Costs,
-        shape: &'a Shape,
-        lanes: u32,
-        blocks: [Block; 3],
-    ) -> Self {
-        let [checks, setup, body] = blocks;
-        b.block = body;
+    /// Adds blocks that nothing leads to yet.
+    pub fn new(f: &'a mut Function, costs: Costs, shape: &'a Shape, lanes: u32) -> Self {
+        let [checks, setup, body] = [(); 3].map(|()| f.add_block());
+        let mut b = Builder::new(f, body);
+        b.loc = b[b.terminator(shape.block)].loc;
         let zero = b.int(Type::I64, 0);
         let counter = b.phi(Type::I64, &[setup], &[zero]);
-        let (vectors, firsts) = Default::default();
-        Self { b, shape, lanes, counter, costs, checks, setup, body, vectors, firsts }
+        let (vectors, firsts, started) = Default::default();
+        Self { b, shape, lanes, counter, costs, checks, setup, body, vectors, firsts, started }
+    }
+
+    pub fn discard(mut self) {
+        for block in [self.checks, self.setup, self.body] {
+            self.b.delete_block(block);
+        }
+    }
+
+    /// Gives what is written next the place of `original`, if it has one. Returns the place before.
+    pub fn locate_at(&mut self, original: Value) -> Loc {
+        let own = Some(self.b[original].loc).filter(|&loc| loc != Loc::NONE).unwrap_or(self.b.loc);
+        std::mem::replace(&mut self.b.loc, own)
     }
 
     fn at<T>(&mut self, block: Block, write: impl FnOnce(&mut Self) -> T) -> T {
@@ -65,25 +78,9 @@ impl<'a> Widener<'a> {
 
     /// The value of an induction, or of something computed from inductions, in the first iteration.
     pub fn first(&mut self, value: Value) -> Value {
-        if self.b.block_of(value) != self.shape.block {
-            return value;
-        } else if let Some(&known) = self.firsts.get(&value) {
-            return known;
-        }
-        let mut inst = self.b[value];
-        let first = if inst.opcode == Opcode::Phi {
-            self.b
-                .incoming_from(value, self.shape.preheader)
-                .expect("the preheader leads to the loop")
-        } else {
-            (0..self.b.operands(value).len())
-                .for_each(|index| inst.set_arg(index, self.first(inst.arg(index))));
-            // The first iteration may never have used a result that is poison.
-            inst.flags -= Flags::POISON;
-            self.at(self.checks, |this| this.b.emit(inst))
-        };
-        self.firsts.insert(value, first);
-        first
+        let (&Shape { block: own, preheader, .. }, checks) = (self.shape, self.checks);
+        let first = || first_value(&mut self.b, value, &|block| block == own, preheader, checks);
+        *self.firsts.entry(value).or_insert_with(first)
     }
 
     /// The value that grows by `stride`, after `iterations`.
@@ -120,19 +117,25 @@ impl<'a> Widener<'a> {
         }
         let accumulators =
             shape.reductions.iter().map(|it| self.reduce(it)).collect::<Option<_>>()?;
+        let sources = shape.recurrences.iter().map(|&phi| {
+            self.whole(phi)?;
+            self.whole(self.b.incoming_from(phi, shape.block)?)
+        });
+        let sources = sources.collect::<Option<_>>()?;
         let outputs = shape.outputs.iter().map(|&output| match shape.stride(&self.b, output) {
             Some(_) => Some(None),
             None => self.whole(output).map(Some),
         });
-        Some(Results { accumulators, outputs: outputs.collect::<Option<_>>()? })
+        Some(Results { accumulators, sources, outputs: outputs.collect::<Option<_>>()? })
     }
 
-    /// After `done` iterations: what each phi resumes with, and the last value of each output.
+    /// After `done` iterations: what each phi other than an induction resumes with, and
+    /// the last value of each output.
     pub fn finish(&mut self, results: &Results, done: Value) -> (Replacements, Replacements) {
         let shape = self.shape;
         let (mut resumed, mut finals) = (Vec::new(), Vec::new());
-        for &phi in &shape.inductions {
-            resumed.push((phi, self.advanced(phi, shape.stride(&self.b, phi).unwrap_or(0), done)));
+        for (&phi, &source) in shape.recurrences.iter().zip(&results.sources) {
+            resumed.push((phi, self.lane(source, self.lanes - 1)));
         }
         for (reduction, &accumulator) in shape.reductions.iter().zip(&results.accumulators) {
             let start = self.first(reduction.phi);
@@ -153,7 +156,7 @@ impl<'a> Widener<'a> {
 
     fn access(&mut self, access: Access) -> Option<()> {
         let inst = self.b[access.inst];
-        let loc = std::mem::replace(&mut self.b.loc, inst.loc);
+        let loc = self.locate_at(access.inst);
         if inst.opcode == Opcode::Store {
             let vector = self.whole(inst.arg(1))?;
             self.store(access, vector);
@@ -225,7 +228,7 @@ impl<'a> Widener<'a> {
     }
 
     /// A phi of the vector loop that still lacks its second operand.
-    fn open_phi(&mut self, start: Value) -> Value {
+    pub fn open_phi(&mut self, start: Value) -> Value {
         let ty = self.b.ty(start);
         let phi = self.b.make_phi(ty, &[self.setup], &[start]);
         let phi = self.b.create(phi);
@@ -291,8 +294,7 @@ impl<'a> Widener<'a> {
         let vector = if self.b.block_of(value) != self.shape.block {
             self.at(self.setup, |this| this.uniform(value, ty))
         } else {
-            let inner = self.b[value].loc;
-            let loc = std::mem::replace(&mut self.b.loc, inner);
+            let loc = self.locate_at(value);
             let vector = self.compute(value, ty)?;
             self.b.loc = loc;
             vector
@@ -322,6 +324,9 @@ impl<'a> Widener<'a> {
         Some(match inst.opcode {
             Phi if let Some(stride) = self.shape.stride(&self.b, value) => {
                 self.induction(value, stride, ty)
+            }
+            Phi if !is_narrowed && self.shape.recurrences.contains(&value) => {
+                self.recurrence(value, ty)?
             }
             Trunc if bits >= 8 => self.low_bits(inst.arg(0), bits)?,
             ZExt | SExt => {
@@ -363,6 +368,20 @@ impl<'a> Widener<'a> {
                 widened(&mut self.b, value, ty, &operands)
             }
         })
+    }
+
+    /// The last lane of the previous vector of the phi's source, and then the current one.
+    fn recurrence(&mut self, phi: Value, ty: Type) -> Option<Value> {
+        if self.started.contains(&phi) || ty.scalar() == Type::I1 {
+            return None;
+        }
+        self.started.push(phi);
+        let (current, first) =
+            (self.whole(self.b.incoming_from(phi, self.shape.block)?)?, self.first(phi));
+        let start = self.at(self.setup, |this| splat(&mut this.b, first, this.lanes));
+        let previous = self.open_phi(start);
+        self.b.add_incoming(previous, self.body, current);
+        Some(shuffle_pair(&mut self.b, [previous, current], self.lanes - 1..2 * self.lanes - 1))
     }
 
     fn induction(&mut self, value: Value, stride: i64, ty: Type) -> Value {
