@@ -175,10 +175,13 @@ impl<'a> Aliases<'a> {
     }
 
     pub fn may_overlap(&self, f: &Function, a: &Region, b: &Region) -> bool {
-        if a.address.base == b.address.base {
-            let Some((a_size, b_size)) = a.size.zip(b.size) else { return true };
-            let distance = b.address.offset.wrapping_sub(a.address.offset) as u64;
-            return distance < a_size || distance.wrapping_neg() < b_size;
+        if let Some(distance) = a.address.distance_to(f, b.address) {
+            let is_near = a.size.zip(b.size).is_none_or(|(a_size, b_size)| {
+                (distance as u64) < a_size || (distance as u64).wrapping_neg() < b_size
+            });
+            if !is_near || a.address.base == b.address.base {
+                return is_near;
+            }
         }
         let (first, second) = (a.address.base.origin(f), b.address.base.origin(f));
         let distinct = first != second

@@ -68,13 +68,18 @@ impl SimpleLoop<'_> {
 
 impl Linear {
     pub fn of(f: &Function, around: SimpleLoop, address: Value) -> Self {
+        Self::within(f, &|value| around.defines(f, value), address)
+    }
+
+    /// The same for a loop that is known only by which values it `defines`.
+    pub fn within(f: &Function, defines: &dyn Fn(Value) -> bool, address: Value) -> Self {
         let mut sum = Self::default();
-        sum.add(f, around, Term { value: address, factor: None, scale: 1 }, &mut { BUDGET });
+        sum.add(f, defines, Term { value: address, factor: None, scale: 1 }, &mut { BUDGET });
         sum.terms.sort_unstable();
         sum
     }
 
-    fn add(&mut self, f: &Function, around: SimpleLoop, term: Term, budget: &mut u32) {
+    fn add(&mut self, f: &Function, defines: &dyn Fn(Value) -> bool, term: Term, budget: &mut u32) {
         use Opcode::*;
         let term = Term { value: f.resolve(term.value), ..term };
         let inst = &f[term.value];
@@ -85,7 +90,7 @@ impl Linear {
         };
         let is_exact = inst.ty.bits() == 64 || inst.flags.contains(Flags::NSW);
         let amount = || f.as_i64(inst.arg(1));
-        let is_factor = |index| term.factor.is_none() && !around.defines(f, inst.arg(index));
+        let is_factor = |index| term.factor.is_none() && !defines(inst.arg(index));
         let scaled_by = |index, other| Term { factor: Some(inst.arg(other)), ..times(index, 1) };
         *budget = budget.saturating_sub(1);
         let parts = match inst.opcode {
@@ -121,7 +126,7 @@ impl Linear {
         };
         match parts {
             [None, _] => self.include(term),
-            _ => parts.into_iter().flatten().for_each(|part| self.add(f, around, part, budget)),
+            _ => parts.into_iter().flatten().for_each(|part| self.add(f, defines, part, budget)),
         }
     }
 

@@ -42,6 +42,22 @@ impl Address {
         }
         Self { base: Base::Value(pointer), offset }
     }
+
+    /// How far `other` is above this, if they have one base or are like elements of two arrays that
+    /// do, as `s->a[i]` and `s->b[i]` are.
+    #[inline]
+    pub fn distance_to(self, f: &Function, other: Self) -> Option<i64> {
+        let own = other.offset.wrapping_sub(self.offset);
+        let [a, b] = match (self.base, other.base) {
+            (a, b) if a == b => return Some(own),
+            (Base::Value(a), Base::Value(b)) => [&f[a], &f[b]],
+            _ => return None,
+        };
+        let are_alike = [a.opcode, b.opcode] == [Opcode::PtrAdd; 2]
+            && (a.arg(1), a.scale()) == (b.arg(1), b.scale());
+        let [a, b] = are_alike.then(|| [a, b].map(|element| Self::of(f, element.arg(0))))?;
+        (a.base == b.base).then(|| own.wrapping_add(b.offset.wrapping_sub(a.offset)))
+    }
 }
 
 impl Base {

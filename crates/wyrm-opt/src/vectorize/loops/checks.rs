@@ -32,8 +32,8 @@ impl Conflicts {
                     continue;
                 }
                 let [a, b] = [earlier, later].map(|access| Region::of(module, f, access.inst));
-                if a.address.base == b.address.base && earlier.stride == later.stride {
-                    let distance = b.address.offset.wrapping_sub(a.address.offset);
+                if earlier.anchor == later.anchor {
+                    let distance = later.offset.wrapping_sub(earlier.offset);
                     let overlap = -i64::from(later.size) + 1..earlier.size.into();
                     let meets = |&rounds: &u32| {
                         overlap.contains(&distance.wrapping_sub(i64::from(rounds) * later.stride))

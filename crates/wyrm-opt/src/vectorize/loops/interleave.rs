@@ -64,8 +64,8 @@ impl Widener<'_> {
             inst.set_arg(index, copies.get(&inst.arg(index)).copied().unwrap_or(inst.arg(index)));
         }
         let loc = self.locate_at(value);
-        if let Some(access) = self.shape.accesses.iter().find(|access| access.inst == value) {
-            inst.set_arg(0, self.in_round(self.b[value].arg(0), access.stride, round));
+        if let Some(&access) = self.shape.accesses.iter().find(|access| access.inst == value) {
+            inst.set_arg(0, self.address(access, round));
             // Alias scopes may hold only within one round.
             inst.notes = if self.b.scope_count > 0 { NotesId::NONE } else { inst.notes };
         }
@@ -74,7 +74,7 @@ impl Widener<'_> {
         copy
     }
 
-    /// A value that grows by `stride`, in one of the rounds of the longer body.
+    /// An induction that grows by `stride`, in one of the rounds of the longer body.
     fn in_round(&mut self, value: Value, stride: i64, round: u32) -> Value {
         let (start, distance) =
             (self.advanced(value, stride, self.counter), stride * i64::from(round));

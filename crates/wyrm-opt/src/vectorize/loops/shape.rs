@@ -1,6 +1,7 @@
 //! Recognizes a loop that could be vectorized: its inductions, reductions, accesses and exit.
 
 use smallvec::SmallVec;
+use wyrm_analysis::Linear;
 use wyrm_ir::{Block, Flags, Function, IdVec, IntPredicate, Opcode, Type, Value};
 
 use super::reduction::Reduction;
@@ -36,6 +37,9 @@ pub struct Access {
     pub size: u32,
     /// At least `size` either way, or 0 for a load of one place.
     pub stride: i64,
+    /// Its address is `offset` from this one, which is that of the first access that is so near.
+    pub anchor: Value,
+    pub offset: i64,
 }
 
 impl Access {
@@ -88,7 +92,7 @@ impl Shape {
     ) -> Option<Self> {
         let mut unproven = SmallVec::new();
         let exit = exit(f, block, &mut unproven)?;
-        let mut accesses = SmallVec::new();
+        let (mut accesses, mut anchors) = (SmallVec::new(), Vec::<(Value, Linear, i64)>::new());
         for &inst in f
             .insts(block)
             .iter()
@@ -103,7 +107,15 @@ impl Shape {
             {
                 return None;
             }
-            accesses.push(Access { inst, size, stride });
+            let address = Linear::within(f, &|value| f.block_of(value) == block, f[inst].arg(0));
+            let mut near = anchors.iter().filter(|(_, _, own)| *own == stride);
+            let near =
+                near.find_map(|(anchor, sum, _)| Some((*anchor, sum.distance_to(&address)?)));
+            let (anchor, offset) = near.unwrap_or_else(|| {
+                anchors.push((f[inst].arg(0), address, stride));
+                (f[inst].arg(0), 0)
+            });
+            accesses.push(Access { inst, size, stride, anchor, offset });
         }
         let (mut inductions, mut reductions) = (SmallVec::new(), SmallVec::<[Reduction; 2]>::new());
         let mut recurrences = SmallVec::new();

@@ -178,14 +178,13 @@ impl<'a> Widener<'a> {
                 splat(&mut this.b, scalar, lanes)
             });
         }
-        let start = self.advanced(inst.arg(0), access.stride, self.counter);
         if access.is_dense() {
-            let (lowest, align) = self.span(access, start);
+            let (lowest, align) = self.span(access);
             let loaded = self.b.load(ty, lowest, align);
             return self.in_order(access, loaded);
         }
         (0..lanes).fold(self.b.poison(ty), |vector, lane| {
-            let address = self.b.offset(start, access.stride * i64::from(lane));
+            let address = self.address(access, lane);
             let element = self.b.load(inst.ty, address, inst.align());
             insert(&mut self.b, vector, element, lane)
         })
@@ -193,23 +192,27 @@ impl<'a> Widener<'a> {
 
     fn store(&mut self, access: Access, vector: Value) {
         let inst = self.b[access.inst];
-        let start = self.advanced(inst.arg(0), access.stride, self.counter);
         if access.is_dense() {
-            let ((lowest, align), vector) =
-                (self.span(access, start), self.in_order(access, vector));
+            let ((lowest, align), vector) = (self.span(access), self.in_order(access, vector));
             self.b.store(lowest, vector, align);
             return;
         }
         for lane in 0..self.lanes {
-            let address = self.b.offset(start, access.stride * i64::from(lane));
+            let address = self.address(access, lane);
             let element = self.lane(vector, lane);
             self.b.store(address, element, inst.align());
         }
     }
 
-    /// The lowest address that a dense access touches from `start` on, and its alignment.
-    fn span(&mut self, access: Access, start: Value) -> (Value, Align) {
-        let lowest = self.b.offset(start, access.stride.min(0) * i64::from(self.lanes - 1));
+    /// The address of an access in one of the iterations that the body does at once.
+    pub fn address(&mut self, access: Access, lane: u32) -> Value {
+        let start = self.advanced(access.anchor, access.stride, self.counter);
+        self.b.offset(start, access.offset.wrapping_add(access.stride * i64::from(lane)))
+    }
+
+    /// The lowest address that a dense access touches, and its alignment.
+    fn span(&mut self, access: Access) -> (Value, Align) {
+        let lowest = self.address(access, if access.stride < 0 { self.lanes - 1 } else { 0 });
         (lowest, self.b[access.inst].align().at_offset(access.size.into()))
     }
 
