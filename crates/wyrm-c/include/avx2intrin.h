@@ -210,7 +210,7 @@ __WYRM_INLINE __m256i _mm256_mullo_epi32(__m256i __a, __m256i __b) {
   return (__m256i)((__v8su)__a * (__v8su)__b);
 }
 __WYRM_INLINE __m256i _mm256_mul_epi32(__m256i __a, __m256i __b) {
-  return (__m256i)(((__v4di)((__v4du)__a << 32) >> 32) * ((__v4di)((__v4du)__b << 32) >> 32));
+  return (__m256i)__builtin_ia32_pmuldq256((__v8si)__a, (__v8si)__b);
 }
 __WYRM_INLINE __m256i _mm256_packus_epi32(__m256i __a, __m256i __b) {
   return (__m256i)__builtin_ia32_packusdw256((__v8si)__a, (__v8si)__b);

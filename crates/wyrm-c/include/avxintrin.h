@@ -199,10 +199,10 @@ __WYRM_INLINE __m256 _mm256_cvtepi32_ps(__m256i __a) {
   return (__m256)__builtin_convertvector((__v8si)__a, __v8sf);
 }
 __WYRM_INLINE __m256d _mm256_cvtepi32_pd(__m128i __a) {
-  return (__m256d)__builtin_convertvector((__v4si)__a, __v4df);
+  return __builtin_ia32_cvtdq2pd256((__v4si)__a);
 }
 __WYRM_INLINE __m256d _mm256_cvtps_pd(__m128 __a) {
-  return (__m256d)__builtin_convertvector((__v4sf)__a, __v4df);
+  return __builtin_ia32_cvtps2pd256(__a);
 }
 __WYRM_INLINE __m128 _mm256_cvtpd_ps(__m256d __a) {
   return (__m128)__builtin_ia32_cvtpd2ps256(__a);

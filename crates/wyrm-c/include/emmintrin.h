@@ -195,9 +195,9 @@ __WYRM_INLINE __m128 _mm_cvtepi32_ps(__m128i __a) {
   return __builtin_convertvector((__v4si)__a, __v4sf);
 }
 __WYRM_INLINE __m128d _mm_cvtepi32_pd(__m128i __a) {
-  return (__m128d){((__v4si)__a)[0], ((__v4si)__a)[1]};
+  return __builtin_ia32_cvtdq2pd((__v4si)__a);
 }
-__WYRM_INLINE __m128d _mm_cvtps_pd(__m128 __a) { return (__m128d){__a[0], __a[1]}; }
+__WYRM_INLINE __m128d _mm_cvtps_pd(__m128 __a) { return __builtin_ia32_cvtps2pd(__a); }
 __WYRM_INLINE __m128 _mm_cvtpd_ps(__m128d __a) { return __builtin_ia32_cvtpd2ps(__a); }
 __WYRM_INLINE __m128 _mm_cvtsd_ss(__m128 __a, __m128d __b) {
   return __builtin_ia32_cvtsd2ss(__a, __b);

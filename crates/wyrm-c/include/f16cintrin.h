@@ -5,14 +5,11 @@
 
 #include <avxintrin.h>
 
-typedef _Float16 __v8hf __attribute__((__vector_size__(16)));
-
 __WYRM_INLINE __m128 _mm_cvtph_ps(__m128i __a) {
-  return __builtin_convertvector(__builtin_shufflevector((__v8hf)__a, (__v8hf)__a, 0, 1, 2, 3),
-    __v4sf);
+  return __builtin_ia32_cvtph2ps((__v8hi)__a);
 }
 __WYRM_INLINE __m256 _mm256_cvtph_ps(__m128i __a) {
-  return __builtin_convertvector((__v8hf)__a, __v8sf);
+  return __builtin_ia32_cvtph2ps256((__v8hi)__a);
 }
 __WYRM_INLINE float _cvtsh_ss(unsigned short __a) {
   return _mm_cvtph_ps(_mm_cvtsi32_si128(__a))[0];

@@ -108,7 +108,7 @@ __WYRM_INLINE __m128i _mm_mullo_epi32(__m128i __a, __m128i __b) {
   return (__m128i)((__v4su)__a * (__v4su)__b);
 }
 __WYRM_INLINE __m128i _mm_mul_epi32(__m128i __a, __m128i __b) {
-  return (__m128i)(((__v2di)((__v2du)__a << 32) >> 32) * ((__v2di)((__v2du)__b << 32) >> 32));
+  return (__m128i)__builtin_ia32_pmuldq128((__v4si)__a, (__v4si)__b);
 }
 __WYRM_INLINE __m128i _mm_packus_epi32(__m128i __a, __m128i __b) {
   return (__m128i)__builtin_ia32_packusdw((__v4si)__a, (__v4si)__b);

@@ -87,10 +87,28 @@ impl Legality {
     }
 
     pub fn has_shuffle(self, f: &Function, inst: &Inst) -> bool {
-        let is_whole = || f.is_zero(inst.arg(2)) || Self::shuffle_of_each_half(f, inst).is_some();
+        let is_whole = || {
+            f.is_zero(inst.arg(2))
+                || Self::shuffle_of_each_half(f, inst).is_some()
+                || Self::wide_shuffle(f, inst).is_some()
+        };
         self.holds(inst.ty)
             && f.ty(inst.arg(0)) == inst.ty
             && (!self.is_wide(inst.ty) || self.has(Features::AVX2) && is_whole())
+    }
+
+    /// What a shuffle of AVX registers is, if one instruction does it although the halves differ.
+    pub fn wide_shuffle(f: &Function, shuffle: &Inst) -> Option<WideShuffle> {
+        let mask = f.shuffle_mask(shuffle);
+        let count = mask.len() as u32;
+        let moves = || (0..count).zip(&mask).filter_map(|(to, &from)| Some((to, from?)));
+        if count <= 8 && moves().all(|(to, from)| from % count == to) {
+            let (width, seconds) = (8 / count, moves().filter(|&(_, from)| from >= count));
+            let bits = seconds.map(|(to, _)| ((1 << width) - 1) << (to * width));
+            return Some(WideShuffle::Blend(bits.sum()));
+        }
+        let order = moves().map(|(to, from)| (from < 4 && count == 4).then(|| from << (2 * to)));
+        order.sum::<Option<_>>().map(WideShuffle::Quadwords)
     }
 
     /// The mask for one half, if a shuffle of AVX registers does the same within both halves.
@@ -246,4 +264,12 @@ impl Function {
             _ => None,
         }
     }
+}
+
+#[derive(Clone, Copy, Debug)]
+pub enum WideShuffle {
+    /// A bit for each 32 bits that come from the same place in the second operand.
+    Blend(u32),
+    /// Two bits for each 64 bits, which say where in the first operand they come from.
+    Quadwords(u32),
 }

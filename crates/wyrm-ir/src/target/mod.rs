@@ -6,7 +6,7 @@ mod legal;
 
 pub use costs::Costs;
 pub use features::Features;
-pub use legal::Legality;
+pub use legal::{Legality, WideShuffle};
 
 use crate::Unsupported;
 use crate::attributes::FnAttrs;

@@ -12,6 +12,14 @@ const WHOLE: Type = Type::vector(Type::I64, 4);
 impl Legalizer<'_> {
     pub fn join_halves(&mut self, ty: Type, halves: [Value; 2]) -> Value {
         let halves = halves.map(|half| self.reinterpret(half, HALF));
+        let picked = |index: usize| {
+            let pick = &self[halves[index]];
+            let is_pick = pick.intrinsic() == Some(Intrinsic::PickHalf);
+            (is_pick && self.as_u64(pick.arg(1)) == Some(index as u64)).then(|| pick.arg(0))
+        };
+        if let Some(whole) = picked(0).filter(|&whole| picked(1) == Some(whole)) {
+            return self.reinterpret(self.resolve(whole), ty);
+        }
         let join = self.make_intrinsic(Intrinsic::JoinHalves, WHOLE, &halves);
         let whole = self.append_legal(join);
         self.reinterpret(whole, ty)

@@ -142,6 +142,10 @@ pub fn instruction(intrinsic: Intrinsic) -> Option<Mnemonic> {
         X86MaskLoadd | X86MaskStored | X86MaskLoadd256 | X86MaskStored256 => Vpmaskmovd,
         X86MaskLoadq | X86MaskStoreq | X86MaskLoadq256 | X86MaskStoreq256 => Vpmaskmovq,
         X86Cvtps2ph | X86Cvtps2ph256 => Vcvtps2ph,
+        X86Cvtph2ps | X86Cvtph2ps256 => Vcvtph2ps,
+        X86Cvtdq2pd | X86Cvtdq2pd256 => Cvtdq2pd,
+        X86Cvtps2pd | X86Cvtps2pd256 => Cvtps2pd,
+        X86Pmuldq128 | X86Pmuldq256 => Pmuldq,
         _ => return None,
     })
 }

@@ -3,6 +3,7 @@
 
 use wyrm_codegen::mir::VReg;
 use wyrm_codegen::registers::Class;
+use wyrm_ir::target::{Legality, WideShuffle};
 use wyrm_ir::{Inst, Opcode, Value};
 
 use super::{Selector, for_lanes, whole};
@@ -30,7 +31,17 @@ impl Selector<'_> {
         half
     }
 
-    /// The only shuffle across the halves that legalization leaves.
+    pub(super) fn shuffle_across_halves(&mut self, shuffle: &Inst) -> Option<VReg> {
+        let first = self.reg(shuffle.arg(0));
+        Some(match Legality::wide_shuffle(self.f, shuffle)? {
+            WideShuffle::Quadwords(order) => self.with_byte(Vpermq, first, order.into()),
+            WideShuffle::Blend(bits) => {
+                let second = self.reg(shuffle.arg(1));
+                self.compute(Vpblendd, &[whole(first), whole(second), immediate(bits.into())])
+            }
+        })
+    }
+
     pub(super) fn broadcast(&mut self, shuffle: &Inst) -> Option<VReg> {
         let mnemonic =
             for_lanes(shuffle.ty, 8, &[Vpbroadcastb, Vpbroadcastw, Vpbroadcastd, Vpbroadcastq])?;

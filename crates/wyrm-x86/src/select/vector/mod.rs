@@ -10,7 +10,7 @@ mod shuffle;
 use wyrm_codegen::Error;
 use wyrm_codegen::mir::{Constraint, InstFlags, Operand, VReg};
 use wyrm_codegen::registers::Class;
-use wyrm_ir::target::Features;
+use wyrm_ir::target::{Features, Legality};
 use wyrm_ir::{Block, FloatPredicate, Intrinsic, Opcode, Type, Value};
 
 use super::build::{Extras, Sized, Source, WHOLE, immediate};
@@ -42,6 +42,11 @@ impl Selector<'_> {
         let computed = match inst.opcode {
             Opcode::Shuffle if is_wide(inst.ty) && self.f.is_zero(inst.arg(2)) => {
                 self.broadcast(inst)
+            }
+            Opcode::Shuffle
+                if is_wide(inst.ty) && Legality::shuffle_of_each_half(self.f, inst).is_none() =>
+            {
+                self.shuffle_across_halves(inst)
             }
             Opcode::ExtractElement => Some(self.extract_lane(inst)),
             Opcode::InsertElement => Some(self.insert_lane(inst)),

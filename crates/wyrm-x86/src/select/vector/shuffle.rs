@@ -143,6 +143,12 @@ impl Selector<'_> {
                 self.compute(Shufps, &[whole(a), whole(b), immediate(picking_any(&lanes))]),
             );
         }
+        if let Some(words) = mask.lanes::<8>().filter(|_| self.has(Features::SSE4_1))
+            && mask.moves().all(|(to, from)| from % 16 == to)
+        {
+            let seconds = (0..).zip(words).map(|(to, from)| i64::from(from > Some(7)) << to);
+            return Some(self.compute(Pblendw, &[whole(a), whole(b), immediate(seconds.sum())]));
+        }
         let (to, from) = mask.moves().next()?;
         let distance = from
             .checked_sub(to)
