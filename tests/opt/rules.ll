@@ -6,6 +6,8 @@
 @text = constant [4 x i8] c"abc\00"
 
 declare i64 @strlen(ptr)
+declare double @sqrt(double)
+declare float @powf(float, float)
 declare i32 @strcmp(ptr, ptr)
 declare i32 @memcmp(ptr, ptr, i64)
 declare i32 @abs(i32)
@@ -476,6 +478,21 @@ define i64 @difference_index(i64 %i) {
 define i64 @strlen_constant() {
   %r = call i64 @strlen(ptr @text)
   ret i64 %r ; check: ret i64 3
+}
+
+define double @sqrt_constant() {
+  %r = call double @sqrt(double 6.25)
+  ret double %r ; check: ret double 2.5
+}
+
+define double @sqrt_sets_errno() {
+  %r = call double @sqrt(double -1.0)
+  ret double %r ; check: call double @sqrt
+}
+
+define float @pow_square(float %a) {
+  %r = call float @powf(float %a, float 2.0)
+  ret float %r ; check: fmul float
 }
 
 define i64 @strlen_variable() {

@@ -128,7 +128,9 @@ fn round_count(f: &Function, loops: &Loops, id: Loop, entry: Block, latch: Block
 fn evaluate(f: &Function, known: &[(Value, Int)], value: Value, depth: u32) -> Option<Int> {
     let of = |&operand: &Value| evaluate(f, known, operand, depth.checked_sub(1)?);
     match (f.opcode(value), f.operands(value)) {
-        (Opcode::Phi, [only]) => of(only),
+        (Opcode::Phi, [first, others @ ..]) if others.iter().all(|other| other == first) => {
+            of(first)
+        }
         (Opcode::Phi, _) => known.iter().find(|(phi, _)| *phi == value).map(|&(_, int)| int),
         (opcode, operands) if opcode.is_pure() && f.ty(value).is_int() => fold::int::evaluate(
             &f[value],

@@ -40,6 +40,20 @@ impl<'a> Simplifier<'a> {
                 let minimum_is_poison = self.f.bool(true);
                 rule!(self, "abs-call", self.intrinsic(Intrinsic::Abs, &[a, minimum_is_poison]))
             }
+            (b"sqrt" | b"sqrtf", &[a])
+                if self.f.ty(a) == ty && matches!(ty, Type::F32 | Type::F64) =>
+            {
+                // IEEE 754 leaves no choice of result, so the host's will do.
+                let root = self.as_double(a).filter(|&a| a >= 0.0)?.sqrt();
+                let bits =
+                    if ty == Type::F32 { (root as f32).to_bits().into() } else { root.to_bits() };
+                rule!(self, "sqrt-constant", self.f.bits(ty, bits.into()))
+            }
+            (b"pow" | b"powf", &[a, b])
+                if [self.f.ty(a), self.f.ty(b)] == [ty; 2] && self.as_double(b) == Some(2.0) =>
+            {
+                rule!(self, "pow-square", self.emit(Inst::new(Opcode::FMul, ty, &[a, a])))
+            }
             _ => None,
         }
     }

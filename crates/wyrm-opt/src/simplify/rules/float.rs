@@ -137,7 +137,7 @@ impl Simplifier<'_> {
     }
 
     /// A `float` or `double` constant, or the element of a vector of copies of one.
-    fn as_double(&self, value: Value) -> Option<f64> {
+    pub(in crate::simplify) fn as_double(&self, value: Value) -> Option<f64> {
         let bits = match (self.f.opcode(value), self.f.operands(value)) {
             (Zero, _) => 0,
             (Composite, [first, rest @ ..]) if rest.iter().all(|lane| lane == first) => {
