@@ -4,8 +4,13 @@
 #define __WYRM_FLOAT_H
 
 #define FLT_RADIX 2
+#ifdef __x86_64__
 #define FLT_ROUNDS (__extension__({ \
   unsigned __csr; __builtin_ia32_stmxcsr(&__csr); (int)(0x2D >> (__csr >> 12 & 6) & 3); }))
+#else
+int __wyrm_rounding_mode(void) __asm__("fegetround");
+#define FLT_ROUNDS (((__wyrm_rounding_mode() >> 22) + 1) & 3)
+#endif
 #define FLT_MANT_DIG __FLT_MANT_DIG__
 #define FLT_DIG __FLT_DIG__
 #define FLT_MIN_EXP __FLT_MIN_EXP__

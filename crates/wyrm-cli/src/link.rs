@@ -7,7 +7,7 @@ use std::path::{Path, PathBuf};
 use std::process::Command;
 
 use anyhow::{Context, Result, ensure};
-use wyrm::RelocationModel;
+use wyrm::{Arch, RelocationModel};
 
 use crate::interrupts;
 
@@ -16,21 +16,23 @@ struct Platform {
     emulation: &'static str,
     dynamic_linker: &'static str,
     musl_dynamic_linker: &'static str,
-    /// Debian's name for the architecture's library folders.
-    multiarch: &'static str,
     /// How the names of GCC's folders for the architecture start. Distributions vary the rest.
     gcc_prefix: &'static str,
 }
 
-const PLATFORM: Platform = Platform {
+const X86_64: Platform = Platform {
     emulation: "elf_x86_64",
     dynamic_linker: "/lib64/ld-linux-x86-64.so.2",
     musl_dynamic_linker: "/lib/ld-musl-x86_64.so.1",
-    multiarch: "x86_64-linux-gnu",
     gcc_prefix: "x86_64-",
 };
 
-pub const MULTIARCH: &str = PLATFORM.multiarch;
+const AARCH64: Platform = Platform {
+    emulation: "aarch64linux",
+    dynamic_linker: "/lib/ld-linux-aarch64.so.1",
+    musl_dynamic_linker: "/lib/ld-musl-aarch64.so.1",
+    gcc_prefix: "aarch64-",
+};
 
 /// What the link flags asked for.
 #[derive(Default)]
@@ -68,6 +70,22 @@ enum Product {
 }
 
 impl LinkOptions {
+    fn arch(&self) -> Arch {
+        self.triple.as_deref().and_then(Arch::of_triple).unwrap_or_default()
+    }
+
+    fn platform(&self) -> &'static Platform {
+        match self.arch() {
+            Arch::X86_64 => &X86_64,
+            Arch::AArch64 => &AARCH64,
+        }
+    }
+
+    /// The name that the tools and folders for the target have, if it is not this machine.
+    fn cross_name(&self) -> Option<&'static str> {
+        Some(self.arch().multiarch()).filter(|name| !name.starts_with(std::env::consts::ARCH))
+    }
+
     fn product(&self) -> Product {
         match self {
             Self { relocatable: true, .. } => Product::Relocatable,
@@ -105,7 +123,7 @@ impl LinkOptions {
         let mut command = Command::new(self.linker()?);
         command
             .args(self.sysroot.iter().map(|root| joined("--sysroot=", root)))
-            .args(["-m", PLATFORM.emulation])
+            .args(["-m", self.platform().emulation])
             .args(self.mode())
             .arg("-o")
             .arg(as_operand(output.into()));
@@ -124,7 +142,11 @@ impl LinkOptions {
 
     fn mode(&self) -> Vec<&'static str> {
         let is_musl = self.triple.as_ref().is_some_and(|triple| triple.ends_with("-musl"));
-        let loader = if is_musl { PLATFORM.musl_dynamic_linker } else { PLATFORM.dynamic_linker };
+        let loader = if is_musl {
+            self.platform().musl_dynamic_linker
+        } else {
+            self.platform().dynamic_linker
+        };
         let mut flags = match self.product() {
             Product::Relocatable => return vec!["-r"],
             Product::Pie => vec!["-pie", "-dynamic-linker", loader],
@@ -189,10 +211,18 @@ impl LinkOptions {
     fn system_folders(&self) -> Vec<PathBuf> {
         let root = self.sysroot.as_deref().unwrap_or("/".as_ref());
         // libgcc belongs to the compiler, so a root may well lack it.
-        let gcc = gcc_folder(root).or_else(|| gcc_folder("/".as_ref()));
-        let multiarch = ["lib", "usr/lib"].map(|it| root.join(it).join(PLATFORM.multiarch));
+        let gcc = [root, "/".as_ref()]
+            .into_iter()
+            .find_map(|it| gcc_folder(it, self.platform().gcc_prefix));
+        let cross = self.cross_name().map(|name| root.join("usr").join(name).join("lib"));
+        let multiarch = ["lib", "usr/lib"].map(|it| root.join(it).join(self.arch().multiarch()));
         let plain = ["lib64", "usr/lib64", "lib", "usr/lib"].map(|it| root.join(it));
-        gcc.into_iter().chain(multiarch).chain(plain).filter(|folder| folder.is_dir()).collect()
+        gcc.into_iter()
+            .chain(cross)
+            .chain(multiarch)
+            .chain(plain)
+            .filter(|folder| folder.is_dir())
+            .collect()
     }
 
     fn linker(&self) -> Result<PathBuf> {
@@ -202,7 +232,8 @@ impl LinkOptions {
             _ => "ld".to_owned(),
         };
         let folders = self.program_folders();
-        find_in(&folders, name.as_ref())
+        (self.cross_name().and_then(|cross| find_in(&folders, format!("{cross}-{name}").as_ref())))
+            .or_else(|| find_in(&folders, name.as_ref()))
             // Debian installs lld as ld.lld-22.
             .or_else(|| folders.iter().find_map(|folder| newest(folder, &format!("{name}-"), "")))
             .with_context(|| format!("cannot find the linker '{name}'"))
@@ -274,10 +305,10 @@ fn newest(folder: &Path, prefix: &str, member: &str) -> Option<PathBuf> {
 }
 
 /// The folder of GCC's start files and libraries under `root`.
-fn gcc_folder(root: &Path) -> Option<PathBuf> {
-    ["usr/lib/gcc", "usr/lib64/gcc"]
+fn gcc_folder(root: &Path, prefix: &str) -> Option<PathBuf> {
+    ["usr/lib/gcc", "usr/lib64/gcc", "usr/lib/gcc-cross"]
         .into_iter()
-        .flat_map(|folder| entries(&root.join(folder), PLATFORM.gcc_prefix).collect::<Vec<_>>())
+        .flat_map(|folder| entries(&root.join(folder), prefix).collect::<Vec<_>>())
         .filter(|(_, rest)| rest.contains("linux"))
         .filter_map(|(folder, _)| newest(&folder, "", "crtbegin.o"))
         .min()

@@ -27,6 +27,7 @@ pub mod mir;
 mod output;
 mod pipeline;
 mod prepare;
+pub mod queries;
 mod regalloc;
 pub mod registers;
 pub mod select;

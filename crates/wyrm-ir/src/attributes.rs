@@ -104,7 +104,7 @@ bitflags! {
         const NEST = 1 << 6;
         const ELEMENTTYPE = 1 << 7;
         /// Set by legalization on the first half of a split `i128`: both halves go in registers,
-        /// or both on the stack.
+        /// or both on the stack. On AArch64 it also joins the elements of an array.
         const SPLIT = 1 << 8;
 
         const NOALIAS = 1 << 9;

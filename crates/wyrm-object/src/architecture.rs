@@ -2,12 +2,15 @@
 
 use object::elf;
 
+use crate::aarch64;
+use crate::error::Error;
 use crate::fixup::FixupKind;
 use crate::frame::{Cfi, FrameConventions};
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 pub enum Architecture {
     X86_64,
+    AArch64,
 }
 
 /// The recommended no-operation instruction of each length.
@@ -29,6 +32,10 @@ impl Architecture {
     pub fn write_nops(self, out: &mut Vec<u8>, mut count: usize) {
         let nops = match self {
             Self::X86_64 => &X86_NOPS,
+            Self::AArch64 => {
+                out.resize(out.len() + count % 4, 0);
+                return out.extend(0xd503_201f_u32.to_le_bytes().repeat(count / 4));
+            }
         };
         while count > 0 {
             let nop = nops[count.min(nops.len()) - 1];
@@ -47,30 +54,39 @@ impl Architecture {
                     Cfi::Offset { register: 16, offset: -8 },
                 ],
             },
+            Self::AArch64 => FrameConventions {
+                data_alignment: -8,
+                return_address: 30,
+                on_entry: &[Cfi::DefCfa { register: 31, offset: 0 }],
+            },
         }
     }
 
     pub(crate) fn elf_machine(self) -> elf::Machine {
         match self {
             Self::X86_64 => elf::EM_X86_64,
+            Self::AArch64 => elf::EM_AARCH64,
         }
     }
 
     pub fn elf_unwind_section_type(self) -> elf::SectionType {
         match self {
             Self::X86_64 => elf::SHT_X86_64_UNWIND,
+            Self::AArch64 => elf::SHT_PROGBITS,
         }
     }
 
-    pub(crate) fn elf_relocation(self, kind: FixupKind) -> elf::RelocationType {
-        match self {
+    pub(crate) fn elf_relocation(self, kind: FixupKind) -> Result<elf::RelocationType, Error> {
+        let relocation = match self {
             Self::X86_64 => x86_relocation(kind),
-        }
+            Self::AArch64 => aarch64::relocation(kind),
+        };
+        relocation.ok_or(Error::NoRelocation(kind.size()))
     }
 }
 
-fn x86_relocation(kind: FixupKind) -> elf::RelocationType {
-    match kind {
+fn x86_relocation(kind: FixupKind) -> Option<elf::RelocationType> {
+    Some(match kind {
         FixupKind::Absolute8 => elf::R_X86_64_8,
         FixupKind::Absolute16 => elf::R_X86_64_16,
         FixupKind::Absolute32 => elf::R_X86_64_32,
@@ -92,5 +108,6 @@ fn x86_relocation(kind: FixupKind) -> elf::RelocationType {
         FixupKind::TlsLocalExec => elf::R_X86_64_TPOFF32,
         FixupKind::TlsLocalExec64 => elf::R_X86_64_TPOFF64,
         FixupKind::GotOffset64 => elf::R_X86_64_GOTOFF64,
-    }
+        FixupKind::A64(_) => return None,
+    })
 }

@@ -9,6 +9,8 @@ pub enum Error {
     OutOfRange { value: i64, bytes: usize },
     #[error("the difference of two addresses in different sections is not representable")]
     DifferenceAcrossSections,
+    #[error("the architecture has no relocation for such a {0}-byte field")]
+    NoRelocation(usize),
     #[error("symbol '{0}' is defined more than once")]
     Redefined(String),
     #[error("symbol '{0}' must be defined in this module")]

@@ -1,5 +1,6 @@
 //! References to addresses that are not known yet.
 
+use crate::aarch64::A64Field;
 use crate::error::Error;
 
 /// A symbol, numbered from zero in the order of [`Object::declare`](crate::Object::declare).
@@ -76,6 +77,7 @@ pub enum FixupKind {
     TlsLocalExec64,
     /// The distance from the global offset table to the target.
     GotOffset64,
+    A64(A64Field),
 }
 
 impl FixupKind {
@@ -114,6 +116,7 @@ impl FixupKind {
     pub const fn is_distance(self) -> bool {
         use FixupKind::*;
         matches!(self, Relative8 | Relative16 | Relative32 | Relative64 | Plt32)
+            || matches!(self, A64(field) if field.distance_bits().is_some())
     }
 
     /// Whether only the target's address matters, so that its section can stand in for it.
@@ -121,6 +124,7 @@ impl FixupKind {
         use FixupKind::*;
         self.is_distance()
             || matches!(self, Absolute8 | Absolute16 | Absolute32 | Absolute32Signed | Absolute64)
+            || matches!(self, A64(field) if field.needs_only_address())
     }
 
     /// Whether the target must be a thread-local variable.
@@ -128,6 +132,7 @@ impl FixupKind {
         use FixupKind::*;
         matches!(self, TlsGeneralDynamic | TlsLocalDynamic | TlsModuleOffset32 | TlsModuleOffset64)
             || matches!(self, TlsInitialExec | TlsLocalExec | TlsLocalExec64)
+            || matches!(self, A64(field) if field.is_thread_local())
     }
 
     /// What follows a symbol in assembly text to ask for this kind.
@@ -151,12 +156,18 @@ impl FixupKind {
         if !self.holds(value) {
             return Err(Error::OutOfRange { value, bytes: self.size() });
         }
-        bytes[..self.size()].copy_from_slice(&value.to_le_bytes()[..self.size()]);
+        match self {
+            Self::A64(field) => field.store(value, bytes),
+            _ => bytes[..self.size()].copy_from_slice(&value.to_le_bytes()[..self.size()]),
+        }
         Ok(())
     }
 
     /// Whether the field can store this value.
     pub fn holds(self, value: i64) -> bool {
+        if let Self::A64(field) = self {
+            return field.holds(value);
+        }
         let unused = 64 - 8 * self.size();
         let fits_signed = value << unused >> unused == value;
         let is_signed = self.is_distance() || self == Self::Absolute32Signed;

@@ -20,6 +20,7 @@
 //! # Ok::<(), Error>(())
 //! ```
 
+mod aarch64;
 mod architecture;
 mod assembly;
 mod chunk;
@@ -37,6 +38,7 @@ mod stream;
 mod symbol;
 mod unwind;
 
+pub use crate::aarch64::A64Field;
 pub use crate::architecture::Architecture;
 pub use crate::assembly::TextStyle;
 pub use crate::chunk::Chunk;

@@ -30,6 +30,9 @@ impl Listing {
     }
 
     pub fn reference(&mut self, kind: FixupKind, target: Target, addend: i64) {
+        if let FixupKind::A64(field) = kind {
+            self.text.extend_from_slice(field.prefix().as_bytes());
+        }
         self.name(target);
         self.text.extend_from_slice(kind.modifier().as_bytes());
         if addend != 0 {

@@ -61,6 +61,8 @@ pub enum Gap {
         /// Only a label can be near enough for the short form.
         target: Target,
         is_long: bool,
+        /// Flips bits in the first four bytes of either form, for registers and the like.
+        operands: u32,
     },
     Padding {
         alignment: u64,
@@ -116,7 +118,12 @@ impl Stream {
 
     /// Appends the shortest form of a branch that reaches `target`.
     pub fn branch(&mut self, forms: &'static Branch, target: Label) {
-        self.push_gap(Gap::Branch { forms, target: target.into(), is_long: false });
+        self.branch_with(forms, 0, target);
+    }
+
+    /// Like [`Self::branch`], with some bits of the first four bytes flipped.
+    pub fn branch_with(&mut self, forms: &'static Branch, operands: u32, target: Label) {
+        self.push_gap(Gap::Branch { forms, target: target.into(), is_long: false, operands });
     }
 
     /// Appends another stream, and returns the alignment that its padding relies on. `translate`
@@ -161,7 +168,8 @@ impl Stream {
             self.measure();
             let mut has_grown = false;
             for index in 0..self.gaps.len() {
-                let (bytes, Gap::Branch { forms, target, is_long: false }) = self.gaps[index]
+                let (bytes, Gap::Branch { forms, target, is_long: false, operands }) =
+                    self.gaps[index]
                 else {
                     continue;
                 };
@@ -173,7 +181,7 @@ impl Stream {
                     self.offset(target).wrapping_sub(field) as i64 + i64::from(short.addend)
                 });
                 if round >= RELAXATION_ROUNDS || !distance.is_some_and(|it| short.kind.holds(it)) {
-                    self.gaps[index].1 = Gap::Branch { forms, target, is_long: true };
+                    self.gaps[index].1 = Gap::Branch { forms, target, is_long: true, operands };
                     has_grown = true;
                 }
             }
@@ -227,9 +235,11 @@ impl Stream {
             copied = bytes as usize;
             let (start, end) = (out.len(), copied + *total as usize);
             match gap {
-                Gap::Branch { forms, target, is_long } => {
+                Gap::Branch { forms, target, is_long, operands } => {
                     let form = forms.form(is_long);
-                    out.extend_from_slice(&form.bytes[..form.length.into()]);
+                    let bytes =
+                        (u64::from_le_bytes(form.bytes) ^ u64::from(operands)).to_le_bytes();
+                    out.extend_from_slice(&bytes[..form.length.into()]);
                     fixups.push(Fixup {
                         offset: start as u64 + u64::from(form.field),
                         kind: form.kind,

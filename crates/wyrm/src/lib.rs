@@ -27,7 +27,7 @@ use std::path::Path;
 pub use wyrm_c::{DebugLevel, DebugOptions};
 pub use wyrm_codegen::FramePointer;
 pub use wyrm_ir::FlowProtection;
-pub use wyrm_ir::target::RelocationModel;
+pub use wyrm_ir::target::{Arch, RelocationModel};
 pub use wyrm_opt::OptLevel;
 
 pub use wyrm_assembler::Options as AssemblerOptions;

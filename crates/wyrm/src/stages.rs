@@ -50,6 +50,7 @@ impl Stages<'_> {
                 let work = || assembler::run::<wyrm_x86::X86_64>(path, text, self.options);
                 self.monitor.timed("assemble", work)
             }
+            (_, Arch::AArch64) => assembler::run::<wyrm_aarch64::AArch64>(path, text, self.options),
         }
     }
 
@@ -57,7 +58,7 @@ impl Stages<'_> {
     pub fn target(&self) -> Result<Machine, Unsupported> {
         let target =
             self.options.triple.as_deref().map_or(Ok(Machine::default()), Machine::from_triple)?;
-        Ok(Machine { features: self.features(target.features)?, ..target })
+        Ok(Machine { features: self.features(&target)?, ..target })
     }
 
     /// Takes a program from unoptimized IR to the output.
@@ -92,8 +93,22 @@ impl Stages<'_> {
     }
 
     /// What the options make of the features that a target has by default.
-    fn features(&self, default: Features) -> Result<Features, Unsupported> {
+    fn features(&self, target: &Machine) -> Result<Features, Unsupported> {
         let Options { cpu, features, .. } = self.options;
+        let default = target.features;
+        if target.arch == Arch::AArch64 {
+            // Every processor runs Armv8.0 code, but a modifier such as `+nofp` may forbid some.
+            let is_general = |name: &&String| {
+                !name.contains("+no")
+                    && ["generic", "armv8", "armv9", "cortex-a", "neoverse-"]
+                        .iter()
+                        .any(|it| name.starts_with(it))
+            };
+            return match cpu.iter().filter(|it| !is_general(it)).chain(features).next() {
+                Some(name) => Err(Unsupported(format!("`{name}` for AArch64"))),
+                None => Ok(default),
+            };
+        }
         let is_known =
             |change: &str| change.strip_prefix(['+', '-']).and_then(Features::named).is_some();
         if let Some(change) = features.iter().find(|change| !is_known(change)) {
@@ -105,7 +120,7 @@ impl Stages<'_> {
 
     /// Applies the options that describe the machine and the program's place in memory.
     fn configure(&self, module: &mut Module) -> Result<(), Unsupported> {
-        module.target.features = self.features(module.target.features)?;
+        module.target.features = self.features(&module.target)?;
         module.protect_flow(self.options.flow_protection);
         module.relocation_model =
             self.options.relocation_model.unwrap_or(match module.relocation_model {
@@ -122,6 +137,7 @@ impl Stages<'_> {
     ) -> Result<Vec<u8>, Error> {
         match program.module.target.arch {
             Arch::X86_64 => self.machine_code_for::<wyrm_x86::X86_64>(program, optimizer),
+            Arch::AArch64 => self.machine_code_for::<wyrm_aarch64::AArch64>(program, optimizer),
         }
     }
 

@@ -3,10 +3,28 @@
 //! The back end knows only where the IR's scalars go. A target's module here turns a C function
 //! type into such scalars, and lowering follows the [`Convention`] that results.
 
+pub mod aapcs;
 pub mod sysv;
 
 use smallvec::SmallVec;
+use wyrm_ir::target::{Arch, Features};
 use wyrm_ir::{Align, ParamFlags, Type as IrType};
+
+use crate::types::{Type, Types};
+
+/// `named` counts the arguments before `...`, if there is one.
+pub fn convention(
+    types: &Types,
+    features: Features,
+    result: Type,
+    arguments: &[Type],
+    named: Option<usize>,
+) -> Convention {
+    match types.arch {
+        Arch::X86_64 => sysv::convention(types, features, result, arguments, named),
+        Arch::AArch64 => aapcs::convention(types, result, arguments),
+    }
+}
 
 /// A piece of an object that has a register of its own.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -27,6 +45,8 @@ pub enum Passing {
 
 #[derive(Clone, Debug)]
 pub struct Convention {
+    /// For an argument in memory, the caller makes a copy anywhere and passes its address.
+    pub passes_addresses: bool,
     pub result: Passing,
     pub arguments: SmallVec<[Passing; 4]>,
 }

@@ -22,8 +22,16 @@ pub const ARGUMENT_REGISTERS: Registers = Registers { integer: 6, vector: 8 };
 /// The size of a stack slot, and of the units that are classified.
 pub const EIGHTBYTE: u64 = 8;
 
-/// The offsets of the members of a `va_list`.
+/// The members of a `va_list`, and their offsets.
 pub mod va_list {
+    use crate::types::Type;
+
+    pub const MEMBERS: &[(&str, Type)] = &[
+        ("gp_offset", Type::UINT),
+        ("fp_offset", Type::UINT),
+        ("overflow_arg_area", Type::VOID_POINTER),
+        ("reg_save_area", Type::VOID_POINTER),
+    ];
     pub const INTEGER_OFFSET: i64 = 0;
     pub const VECTOR_OFFSET: i64 = 4;
     pub const STACK_AREA: i64 = 8;
@@ -58,7 +66,11 @@ pub fn convention(
         }
         passing
     };
-    Convention { arguments: arguments.iter().enumerate().map(assign).collect(), result }
+    Convention {
+        arguments: arguments.iter().enumerate().map(assign).collect(),
+        result,
+        passes_addresses: false,
+    }
 }
 
 /// How a vector of 256 bits, or an aggregate that holds nothing else, is passed with AVX.

@@ -1,5 +1,6 @@
 //! The types and values of numbers, characters and strings.
 
+use wyrm_ir::target::Arch;
 use wyrm_ir::{FloatKind, Int};
 use wyrm_preprocess::literal::{self, Encoding, Integer, IntegerSize};
 use wyrm_preprocess::{Name, Span, Token, Warning};
@@ -88,7 +89,8 @@ impl Checker<'_, '_> {
         let (ty, kind) = match real_suffix.unwrap_or(suffix) {
             "" => (Type::DOUBLE, FloatKind::Double),
             "f" => (Type::FLOAT, FloatKind::Single),
-            "l" => (Type::LONG_DOUBLE, FloatKind::X87),
+            "l" if self.unit.types.arch == Arch::X86_64 => (Type::LONG_DOUBLE, FloatKind::X87),
+            "l" => (Type::LONG_DOUBLE, FloatKind::Quad),
             "f16" => (Type::FLOAT16, FloatKind::Half),
             "q" => (Type::FLOAT128, FloatKind::Quad),
             _ => {
@@ -131,6 +133,7 @@ impl Checker<'_, '_> {
             Encoding::Plain | Encoding::Utf8 => Type::CHAR,
             Encoding::Utf16 => Type::USHORT,
             Encoding::Utf32 => Type::UINT,
+            Encoding::Wide if self.unit.types.arch == Arch::AArch64 => Type::UINT,
             Encoding::Wide => Type::INT,
         }
     }

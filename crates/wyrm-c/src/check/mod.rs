@@ -120,7 +120,10 @@ impl<'a, 'p> Checker<'a, 'p> {
         let mut checker = Self {
             preprocessor,
             options,
-            unit: Unit { types: Types::new(options.dialect.char_is_signed), ..Unit::default() },
+            unit: Unit {
+                types: Types::new(options.target.arch, options.dialect.char_is_signed),
+                ..Unit::default()
+            },
             scopes: Scopes::default(),
             pragmas: Pragmas::default(),
             extensions: 0,

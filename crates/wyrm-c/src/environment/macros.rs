@@ -6,7 +6,7 @@
 
 use std::io::Write;
 
-use wyrm_ir::target::{Features, RelocationModel};
+use wyrm_ir::target::{Arch, Features, RelocationModel};
 use wyrm_ir::{Flags, FnFlags};
 
 use crate::lower::CodeOptions;
@@ -45,6 +45,7 @@ const FEATURE_MACROS: &[(Features, &str)] = &[
 /// The directives that define the macros.
 pub fn predefined_macros(language: &Options, code: &CodeOptions) -> Vec<u8> {
     let (dialect, flags) = (language.dialect, code.function_flags);
+    let arch = language.target.arch;
     let is_linux = language.target.triple.contains("linux");
     let is_movable = code.relocation_model != RelocationModel::Static;
     let is_pie = code.relocation_model == RelocationModel::Pie;
@@ -94,12 +95,16 @@ pub fn predefined_macros(language: &Options, code: &CodeOptions) -> Vec<u8> {
         (language.has_no_math_errno, "__NO_MATH_ERRNO__"),
         (is_fast && language.has_no_math_errno, "__FAST_MATH__"),
     ];
-    let features = FEATURE_MACROS
-        .iter()
-        .map(|&(feature, name)| (language.target.features.contains(feature), name));
+    let features = FEATURE_MACROS.iter().map(|&(feature, name)| {
+        (arch == Arch::X86_64 && language.target.features.contains(feature), name)
+    });
     let switches = switches.into_iter().chain(features).map(|(holds, name)| (holds, name, "1"));
 
-    let mut text = include_bytes!("x86_64.h").to_vec();
+    let own: &[u8] = match arch {
+        Arch::X86_64 => include_bytes!("x86_64.h"),
+        Arch::AArch64 => include_bytes!("aarch64.h"),
+    };
+    let mut text = [include_bytes!("common.h"), own].concat();
     for (_, name, value) in valued.into_iter().chain(switches).filter(|&(holds, ..)| holds) {
         writeln!(text, "#define {name} {value}").expect("a vector takes any text");
     }

@@ -4,6 +4,7 @@
 
 mod macros;
 
+use wyrm_ir::target::Arch;
 use wyrm_preprocess::{Environment, Query};
 
 pub use self::macros::{CLANG_VERSION, predefined_macros};
@@ -16,16 +17,20 @@ macro_rules! headers {
 }
 
 const HEADERS: &[(&str, &[u8])] = headers! {
+    "float.h" "iso646.h" "limits.h" "stdalign.h" "stdarg.h" "stdatomic.h" "stdbool.h" "stdckdint.h"
+    "stddef.h" "stdint.h" "stdnoreturn.h" "tgmath.h" "unwind.h"
+};
+
+const X86_HEADERS: &[(&str, &[u8])] = headers! {
     "avx2intrin.h" "avxintrin.h" "bmiintrin.h" "cet.h" "cpuid.h" "emmintrin.h" "f16cintrin.h"
-    "float.h" "fmaintrin.h" "immintrin.h" "iso646.h" "limits.h" "mm_malloc.h" "nmmintrin.h"
-    "pmmintrin.h" "shaintrin.h" "smmintrin.h" "stdalign.h" "stdarg.h" "stdatomic.h" "stdbool.h"
-    "stdckdint.h" "stddef.h" "stdint.h" "stdnoreturn.h" "tgmath.h" "tmmintrin.h" "unwind.h"
-    "wmmintrin.h" "x86intrin.h" "xmmintrin.h"
+    "fmaintrin.h" "immintrin.h" "mm_malloc.h" "nmmintrin.h" "pmmintrin.h" "shaintrin.h"
+    "smmintrin.h" "tmmintrin.h" "wmmintrin.h" "x86intrin.h" "xmmintrin.h"
 };
 
 impl Environment for Options {
     fn built_in_header(&self, name: &[u8]) -> Option<&'static [u8]> {
-        HEADERS.iter().find(|(known, _)| known.as_bytes() == name).map(|&(_, text)| text)
+        let own = if self.target.arch == Arch::X86_64 { X86_HEADERS } else { &[] };
+        HEADERS.iter().chain(own).find(|(known, _)| known.as_bytes() == name).map(|&(_, text)| text)
     }
 
     fn answer(&self, query: Query, name: &[u8]) -> u32 {

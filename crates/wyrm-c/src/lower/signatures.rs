@@ -1,5 +1,6 @@
 //! The IR signatures of functions and calls: the calling convention, and what attributes promise.
 
+use smallvec::SmallVec;
 use wyrm_ir::target::Features;
 use wyrm_ir::{
     Access, FnAttrs, FnFlags, MemoryEffects, Module, Param, ParamAttrs, ParamFlags, Signature,
@@ -7,7 +8,7 @@ use wyrm_ir::{
 };
 
 use super::{Fault, Source};
-use crate::abi::{Convention, Passing, sysv};
+use crate::abi::{self, Convention, Passing};
 use crate::ast::{Body, LocalId, Symbol, SymbolFlags};
 use crate::types::Qualifiers;
 
@@ -68,7 +69,10 @@ impl Source<'_> {
             Passing::Parts(parts) => match parts[..] {
                 [] => IrType::VOID.into(),
                 [only] => only.ty.into(),
-                _ => module.types.tuple(&[parts[0].ty, parts[1].ty]).into(),
+                _ => module
+                    .types
+                    .tuple(&parts.iter().map(|it| it.ty).collect::<SmallVec<[_; 4]>>())
+                    .into(),
             },
             &Passing::Memory { size, align } => {
                 let fresh = ParamFlags::NOALIAS | ParamFlags::WRITABLE | ParamFlags::DEAD_ON_UNWIND;
@@ -83,6 +87,9 @@ impl Source<'_> {
                     refine(index, params.push_mut(flagged(ty, extension | ParamFlags::NOUNDEF)));
                 }
                 Passing::Parts(parts) => params.extend(parts.iter().map(|it| Param::from(it.ty))),
+                Passing::Memory { .. } if convention.passes_addresses => {
+                    params.push(flagged(IrType::PTR, ParamFlags::NOALIAS | ParamFlags::NOUNDEF));
+                }
                 &Passing::Memory { size, align } => {
                     params.push(in_memory(ParamFlags::BYVAL | ParamFlags::NOUNDEF, size, align));
                 }
@@ -109,7 +116,7 @@ impl Source<'_> {
         let function = function.expect("a function has a function type");
         let parameters = &types[function.parameters];
         let convention =
-            sysv::convention(types, self.features_of(symbol), function.result, parameters, None);
+            abi::convention(types, self.features_of(symbol), function.result, parameters, None);
         let fixed = (function.is_variadic || !function.has_prototype).then_some(parameters.len());
         let null_is_valid = self.options.function_flags.contains(FnFlags::NULL_POINTER_IS_VALID);
         let has_numbers = !symbol.attributes.flags.contains(SymbolFlags::PASSES_SIZES);

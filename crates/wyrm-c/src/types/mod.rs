@@ -12,6 +12,7 @@ mod representation;
 
 use bitflags::bitflags;
 use rustc_hash::FxHashMap;
+use wyrm_ir::target::Arch;
 use wyrm_ir::{Align, FloatKind, IdVec, Int, define_id};
 use wyrm_preprocess::{Name, Span};
 
@@ -236,6 +237,7 @@ impl Type {
 
 #[derive(Debug, Default)]
 pub struct Types {
+    pub arch: Arch,
     entries: Vec<Entry>,
     qualified_pointers: FxHashMap<Type, Type>,
     functions: IdVec<FunctionTypeId, FunctionType>,
@@ -255,12 +257,15 @@ indexed_by!(Types {
 
 /// Making types.
 impl Types {
-    pub fn new(char_is_signed: bool) -> Self {
-        let mut types = Self::default();
+    pub fn new(arch: Arch, char_is_signed: bool) -> Self {
+        let mut types = Self { arch, ..Self::default() };
         for &kind in BASIC_KINDS {
             types.add(kind);
         }
         types.entries[Type::CHAR.index()].kind = int(8, Rank::PlainChar, char_is_signed);
+        if arch != Arch::X86_64 {
+            types.entries[Type::LONG_DOUBLE.index()].kind = TypeKind::Float(FloatKind::Quad);
+        }
         types.entries[Type::VOID.index()].pointer = Type::VOID_POINTER;
         types
     }

@@ -1,5 +1,6 @@
 //! Structures and unions, laid out as the System V ABI has it.
 
+use wyrm_ir::target::Arch;
 use wyrm_ir::{Align, define_id};
 use wyrm_preprocess::{Name, Span};
 
@@ -128,7 +129,7 @@ impl Types {
             let (start, align) = self.place(member, if record.is_union { 0 } else { end }, packing);
             end = end
                 .max(start + member.width.map_or(u128::from(self.size(member.ty)) * 8, u128::from));
-            if member.name != Name::EMPTY || member.width.is_none() {
+            if member.name != Name::EMPTY || member.width.is_none() || self.aligns_to_padding() {
                 record.align = record.align.max(align);
             }
             self.note_member(&mut record, member.ty);
@@ -150,13 +151,19 @@ impl Types {
         self.records[id] = record;
     }
 
+    /// Whether a bit-field without a name adds to the alignment of its record.
+    fn aligns_to_padding(&self) -> bool {
+        self.arch == Arch::AArch64
+    }
+
     /// The first bit of a member that may start at bit `end`, and its alignment.
     fn place(&self, member: &Member, end: u128, packing: Packing) -> (u128, Align) {
         let round_up = |align: Align| end.next_multiple_of(u128::from(align.bytes()) * 8);
         let natural = self.align(member.ty);
         let requested = member.requested_align.unwrap_or(Align::BYTE);
         if member.width == Some(0) {
-            return (round_up(natural.max(requested)), Align::BYTE);
+            let align = natural.max(requested);
+            return (round_up(align), if self.aligns_to_padding() { align } else { Align::BYTE });
         }
         let is_packed = member.is_packed || packing.is_packed;
         let limit = packing.max_member_align.unwrap_or(Align::MAX);

@@ -4,6 +4,7 @@ use gimli::constants::{self as dw, DwTag};
 use smallvec::SmallVec;
 use wyrm_ir::debug::{expression, flags};
 use wyrm_ir::metadata::{DebugKind, Field, MetadataId, MetadataNode};
+use wyrm_ir::target::Arch;
 use wyrm_object::SymbolId;
 
 use super::{Pending, Unit};
@@ -84,6 +85,12 @@ impl<'a> Unit<'a> {
         let parts = self.storage.remove(&id).unwrap_or_default();
         let mut pieces: SmallVec<[Piece; 1]> = (parts.into_iter())
             .filter_map(|(expression, global)| {
+                // The linkers for other machines have no relocation for a thread-local offset.
+                let is_thread_local =
+                    global.is_some_and(|id| self.module.globals[id].thread_local.is_some());
+                if is_thread_local && self.module.target.arch != Arch::X86_64 {
+                    return None;
+                }
                 let source = global.map(|id| match self.module.globals[id].thread_local {
                     Some(_) => Source::ThreadLocalAddress(SymbolId(id.0)),
                     None => Source::Address(SymbolId(id.0), 0),

@@ -3,7 +3,7 @@
 //! The unit is one simple machine instruction. Figures are rough reciprocal throughputs, and
 //! include what legalization expands an instruction to.
 
-use super::{Features, Legality};
+use super::{Arch, Features, Legality};
 use crate::function::Function;
 use crate::id::Value;
 use crate::intrinsic::Intrinsic;
@@ -28,11 +28,11 @@ impl Costs {
     /// Adds the distances between unsigned `i8` lanes, eight at a time, into `i64` lanes.
     pub const BYTE_DISTANCE: Intrinsic = Intrinsic::X86Psadbw;
 
-    /// `None` if there are no vector registers.
+    /// `None` if there is no table for the vector registers, or there are none.
     pub fn new(features: Features) -> Option<Self> {
         features
             .contains(Features::SSE2)
-            .then(|| Self { features, legality: Legality::new(features) })
+            .then(|| Self { features, legality: Legality::new(Arch::X86_64, features) })
     }
 
     /// Whether vectors of `ty` can be kept in registers.

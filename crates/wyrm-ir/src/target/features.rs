@@ -1,4 +1,4 @@
-//! The optional x86-64 instruction sets that wyrm knows.
+//! The optional instruction sets that wyrm knows. All but `FMA` are those of x86-64.
 //!
 //! A feature only permits instructions, so one that wyrm makes no use of can be ignored. An
 //! intrinsic that needs it is refused by name.
@@ -147,5 +147,23 @@ impl Features {
             }
         }
         self
+    }
+}
+
+/// AArch64 code keeps to Armv8.0, so only the features that forbid something matter.
+pub(super) fn check_aarch64(changes: &str) -> Result<(), Unsupported> {
+    const RESTRICTIONS: [&str; 8] = [
+        "-fp-armv8",
+        "-neon",
+        "+general-regs-only",
+        "+strict-align",
+        "+reserve-",
+        "+call-saved-",
+        "+harden-sls",
+        "+tpidr-el",
+    ];
+    match changes.split(',').find(|change| RESTRICTIONS.iter().any(|it| change.starts_with(it))) {
+        Some(change) => Err(Unsupported(format!("the processor feature `{change}`"))),
+        None => Ok(()),
     }
 }

@@ -12,9 +12,51 @@ use crate::Unsupported;
 use crate::attributes::FnAttrs;
 use crate::inst::Align;
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
 pub enum Arch {
+    #[default]
     X86_64,
+    AArch64,
+}
+
+impl Arch {
+    /// The architecture that a triple starts with.
+    pub fn of_triple(triple: &str) -> Option<Self> {
+        match triple.split('-').next()? {
+            "x86_64" | "amd64" => Some(Self::X86_64),
+            "aarch64" | "arm64" => Some(Self::AArch64),
+            _ => None,
+        }
+    }
+
+    /// What every processor has.
+    #[inline]
+    pub fn baseline(self) -> Features {
+        match self {
+            Self::X86_64 => Features::BASELINE,
+            Self::AArch64 => Features::FMA,
+        }
+    }
+
+    /// Debian's name for the architecture's folders.
+    pub fn multiarch(self) -> &'static str {
+        match self {
+            Self::X86_64 => "x86_64-linux-gnu",
+            Self::AArch64 => "aarch64-linux-gnu",
+        }
+    }
+
+    /// LLVM's description of sizes and alignments.
+    pub fn data_layout(self) -> &'static str {
+        match self {
+            Self::X86_64 => {
+                "e-m:e-p270:32:32-p271:32:32-p272:64:64-i64:64-i128:128-f80:128-n8:16:32:64-S128"
+            }
+            Self::AArch64 => {
+                "e-m:e-p270:32:32-p271:32:32-p272:64:64-i8:8:32-i16:16:32-i64:64-i128:128-n32:64-S128-Fn32"
+            }
+        }
+    }
 }
 
 /// How code refers to addresses.
@@ -44,17 +86,16 @@ impl Default for Target {
 }
 
 impl Target {
-    /// Accepts x86-64 Linux, or x86-64 with no operating system.
+    /// Accepts a known architecture with Linux or with no operating system.
     pub fn from_triple(triple: &str) -> Result<Self, Unsupported> {
-        let mut parts = triple.split('-');
-        let is_x86_64 = matches!(parts.next(), Some("x86_64" | "amd64"));
+        let parts = triple.split('-').skip(1);
         let known = ["", "unknown", "pc", "linux", "gnu", "musl", "none", "elf"];
         // Distributions put their own name in the vendor field.
         let is_elf = parts
             .enumerate()
             .all(|(index, part)| known.contains(&part) || index == 0 && triple.contains("-linux"));
-        if is_x86_64 && is_elf {
-            Ok(Self { triple: triple.into(), ..Self::default() })
+        if is_elf && let Some(arch) = Arch::of_triple(triple) {
+            Ok(Self { arch, triple: triple.into(), features: arch.baseline() })
         } else {
             Err(Unsupported(format!("the target `{triple}`")))
         }
@@ -67,6 +108,10 @@ impl Target {
 
     /// The features that a function with these attributes may use.
     pub fn features_of(&self, attrs: &FnAttrs) -> Result<Features, Unsupported> {
+        if self.arch == Arch::AArch64 {
+            let changes = attrs.string("target-features").unwrap_or_default();
+            return features::check_aarch64(changes).map(|()| self.features);
+        }
         let base = match attrs.string("target-cpu") {
             Some(cpu) => Features::of_cpu(cpu)?,
             None => self.features,

@@ -26,9 +26,6 @@ use wyrm_ir::{Aggregate, BlockLabel, Function, GlobalId, GlobalKind, Module, Pro
 use self::function::FunctionPrinter;
 use crate::text::is_name_byte;
 
-const DATA_LAYOUT: &str =
-    "e-m:e-p270:32:32-p271:32:32-p272:64:64-i64:64-i128:128-f80:128-n8:16:32:64-S128";
-
 pub fn print(program: &Program) -> String {
     let labels = program.functions().flat_map(|(global, body)| {
         body.blocks().filter_map(move |block| Some((global, body.label(block)?)))
@@ -113,7 +110,7 @@ impl<'a> Printer<'a> {
         if !module.source_filename.is_empty() {
             writeln!(f, "source_filename = {}", quoted(&module.source_filename))?;
         }
-        writeln!(f, "target datalayout = \"{DATA_LAYOUT}\"")?;
+        writeln!(f, "target datalayout = \"{}\"", module.target.arch.data_layout())?;
         writeln!(f, "target triple = {}", quoted(module.target.triple.as_bytes()))?;
         for line in module.assembly.split_inclusive(|&byte| byte == b'\n') {
             writeln!(f, "module asm {}", quoted(line.strip_suffix(b"\n").unwrap_or(line)))?;

@@ -259,7 +259,7 @@ impl<'a> Writer<'a> {
             let entry = Rel {
                 r_offset: relocation.offset,
                 r_sym: symbols.index(relocation.anchor),
-                r_type: self.contents.architecture.elf_relocation(relocation.kind),
+                r_type: self.contents.architecture.elf_relocation(relocation.kind)?,
                 r_addend: relocation.addend,
             };
             self.encoder.relocation(&mut bytes, true, &entry);

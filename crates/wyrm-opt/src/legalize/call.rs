@@ -4,7 +4,7 @@
 //! the address of memory for it as a new first argument.
 
 use smallvec::smallvec;
-use wyrm_ir::target::Legality;
+use wyrm_ir::target::{Arch, Legality};
 use wyrm_ir::*;
 
 use super::Legalizer;
@@ -58,13 +58,34 @@ impl Legalizer<'_> {
         if self.target.holds(param.ty) {
             params.push(param.clone());
         } else if param.ty == Type::I128 {
-            let attrs = ParamAttrs { flags: ParamFlags::SPLIT, ..ParamAttrs::default() };
+            let align = Some(self.module.target.max_int_align());
+            let attrs = ParamAttrs { flags: ParamFlags::SPLIT, align, ..ParamAttrs::default() };
             params.extend([Param { ty: Type::I64, attrs }, Type::I64.into()]);
+        } else if self.is_passed_as_double(param.ty) {
+            params.push(Type::F64.into());
         } else if let Some(pieces) = self.separate_pieces(param.ty) {
+            let first = params.len();
             pieces.into_iter().for_each(|piece| self.push_params(&piece.into(), params));
+            let is_array =
+                matches!(self.module.types.aggregate(param.ty), Some(Aggregate::Array { .. }));
+            if is_array && self.target.arch() == Arch::AArch64 {
+                params[first..]
+                    .iter_mut()
+                    .rev()
+                    .skip(1)
+                    .for_each(|it| it.attrs.flags |= ParamFlags::SPLIT);
+            }
         } else {
             params.extend(self.register_types(param.ty).into_iter().map(Param::from));
         }
+    }
+
+    /// AArch64 has vectors of 64 bits, which travel as a `double` does.
+    fn is_passed_as_double(&self, ty: Type) -> bool {
+        self.target.arch() == Arch::AArch64
+            && ty.is_vector()
+            && ty.bits() == 64
+            && self.target.is_lane(ty.scalar())
     }
 
     /// The types of the members or lanes, if each is passed as a value of its own. That goes for a
@@ -80,7 +101,9 @@ impl Legalizer<'_> {
     /// The registers that pass `value`. An odd integer is extended if the other side expects that.
     fn pass(&mut self, value: Value, flags: ParamFlags) -> Parts {
         let ty = self.ty(value);
-        if self.separate_pieces(ty).is_some() {
+        if self.is_passed_as_double(ty) {
+            return smallvec![self.bit_cast(value, Type::F64)];
+        } else if self.separate_pieces(ty).is_some() {
             let pieces = if ty.is_vector() { self.lanes(value) } else { self.parts(value) };
             return pieces.into_iter().flat_map(|piece| self.pass(piece, flags)).collect();
         }
@@ -98,7 +121,10 @@ impl Legalizer<'_> {
 
     /// The inverse of `pass`. Only the lowest bit of each lane of a mask is trusted.
     fn receive(&mut self, ty: Type, registers: &mut dyn Iterator<Item = Value>) -> Value {
-        if let Some(types) = self.separate_pieces(ty) {
+        if self.is_passed_as_double(ty) {
+            let bits = self.assemble(Type::F64, registers);
+            self.bit_cast(bits, ty)
+        } else if let Some(types) = self.separate_pieces(ty) {
             let pieces: Parts =
                 types.into_iter().map(|piece| self.receive(piece, registers)).collect();
             if ty.is_vector() { self.vector(ty, &pieces) } else { self.join(ty, pieces) }

@@ -4,6 +4,7 @@
 //! operations, because `float` has more than twice their precision.
 
 use wyrm_ir::Opcode::{FpExt, FpToSi, FpToUi, FpTrunc, SExt, SiToFp, Trunc, UiToFp, ZExt};
+use wyrm_ir::target::Arch;
 use wyrm_ir::*;
 
 use super::emit::integer_like;
@@ -113,7 +114,11 @@ impl Legalizer<'_> {
     fn call_arithmetic(&mut self, inst: Inst, operands: &[Value]) -> Option<Value> {
         use Intrinsic::*;
         let float = self.ty(operands[0]);
-        let name = library::arithmetic(&inst, float)?;
+        let mut name = library::arithmetic(&inst, float)?;
+        // Elsewhere `fp128` is `long double`, whose functions every C library has.
+        if self.target.arch() != Arch::X86_64 && name.ends_with("f128") {
+            name = library::arithmetic(&inst, Type::F80)?;
+        }
         Some(match inst.intrinsic() {
             Some(LRound | LlRound | LRint | LlRint) => {
                 let long = self.call_library(name, Type::I64, operands);

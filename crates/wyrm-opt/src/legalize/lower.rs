@@ -1,5 +1,6 @@
 //! Sends each illegal instruction to the rules for its kind, and has the rules for aggregates.
 
+use wyrm_ir::target::Arch;
 use wyrm_ir::*;
 
 use super::Legalizer;
@@ -79,7 +80,10 @@ impl Legalizer<'_> {
     /// Intrinsics that only informed the optimizer, or that are shorthand for address arithmetic.
     fn lower_hint(&mut self, inst: Inst, operands: &[Value]) -> Option<Value> {
         Some(match inst.intrinsic()? {
-            // The instruction cache is coherent.
+            Intrinsic::ClearCache if self.target.arch() != Arch::X86_64 => {
+                self.call_library("__clear_cache", Type::VOID, operands)
+            }
+            // The instruction cache of x86-64 is coherent.
             Intrinsic::Assume | Intrinsic::SideEffect | Intrinsic::ClearCache => Value::NONE,
             Intrinsic::Expect => operands[0],
             Intrinsic::IsConstant => {

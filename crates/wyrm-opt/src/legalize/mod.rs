@@ -27,7 +27,7 @@ mod vector;
 
 use std::ops::{Deref, DerefMut};
 
-use wyrm_ir::target::{Features, Legality};
+use wyrm_ir::target::Legality;
 use wyrm_ir::*;
 
 use self::check::Checker;
@@ -39,11 +39,12 @@ pub fn run(module: &Module, function: &mut Function) -> Result<(), Unsupported> 
     let attrs = &module.signatures[function.signature].attrs;
     let keeps_division = attrs.flags.contains(FnFlags::MINSIZE);
     // Features only add operations, and looking them up costs more than scanning most functions.
-    let baseline = Checker { module, target: Legality::new(Features::BASELINE), keeps_division };
+    let arch = module.target.arch;
+    let baseline = Checker { module, target: Legality::new(arch, arch.baseline()), keeps_division };
     if baseline.is_legal_function(function) {
         return Ok(());
     }
-    let target = Legality::new(module.target.features_of(attrs)?);
+    let target = Legality::new(arch, module.target.features_of(attrs)?);
     let has_atomics = function.values().any(|value| function.opcode(value) == Opcode::AtomicRmw);
     let mut legalizer = Legalizer {
         module,

@@ -3,6 +3,7 @@
 //! The list says how much of the saved registers has been used, and where the arguments on the
 //! stack continue. Front ends expand `va_arg` themselves for aggregates.
 
+use wyrm_ir::target::Arch;
 use wyrm_ir::*;
 
 use super::Legalizer;
@@ -20,7 +21,7 @@ const VECTORS_END: i64 = INTEGERS_END + 8 * 16;
 impl Legalizer<'_> {
     pub fn lower_va_arg(&mut self, ty: Type, list: Value) -> Value {
         let size = self.module.types.store_size(ty).next_multiple_of(8) as i64;
-        if ty.is_aggregate() || size > 16 {
+        if ty.is_aggregate() || size > 16 || self.target.arch() != Arch::X86_64 {
             return self.unsupported(format!("`va_arg` of type `{ty}`"), ty);
         }
         let word = Align::at_least(8);

@@ -3,9 +3,10 @@
 use smallvec::SmallVec;
 use wyrm_codegen::Error;
 use wyrm_codegen::mir::{Constraint, InstFlags, Operand, VReg};
+use wyrm_codegen::queries::{EXTENSIONS, sret_index};
 use wyrm_codegen::registers::RegSet;
 use wyrm_codegen::symbols::Symbols;
-use wyrm_ir::{Flags, FnFlags, Opcode, Param, ParamFlags, Signature, TailKind, Type, Value};
+use wyrm_ir::{FnFlags, Opcode, Param, ParamFlags, Signature, TailKind, Value};
 
 use super::build::{Operands, Source, attach};
 use super::{Selector, is_wide};
@@ -13,15 +14,10 @@ use crate::abi::{self, Arguments, Passing, R11, RAX, Results};
 use crate::encoding::{Mnemonic, Modifier};
 use crate::op::{Address, Anchor, CallTarget, Callee, Op};
 
-const EXTENSIONS: ParamFlags = ParamFlags::ZEROEXT.union(ParamFlags::SIGNEXT);
 /// Keeps offsets in the argument area well within a displacement.
 const MAX_STACK_ARGUMENTS: u64 = 1 << 30;
 
-impl<'a> Selector<'a> {
-    fn signature_at(&self, call: Value) -> &'a Signature {
-        &self.context.module.signatures[self.f[call].signature()]
-    }
-
+impl Selector<'_> {
     pub(super) fn call(&mut self, call: Value) -> Result<(), Error> {
         if let Some(asm) = self.f.as_inline_asm(self.f.callee(call)) {
             return self.inline_assembly(call, asm).map_err(|error| error.at(&asm.origin));
@@ -68,26 +64,6 @@ impl<'a> Selector<'a> {
 
     fn any_is_wide(&self, values: &[Value]) -> bool {
         self.operations.has_wide_vectors && values.iter().any(|&value| is_wide(self.f.ty(value)))
-    }
-
-    /// Whether the call site or the function that it names has `flag`.
-    fn has_flag(&self, call: Value, flag: FnFlags) -> bool {
-        let declared =
-            self.f.direct_callee(call).and_then(|callee| self.context.module.signature_of(callee));
-        declared
-            .into_iter()
-            .chain([self.signature_at(call)])
-            .any(|it| it.attrs.flags.contains(flag))
-    }
-
-    pub(super) fn result_types(&self, ty: Type) -> SmallVec<[Type; 4]> {
-        match ty {
-            Type::VOID => SmallVec::new(),
-            _ if !ty.is_aggregate() => SmallVec::from_slice(&[ty]),
-            _ => (0..)
-                .map_while(|index| Some(self.context.module.types.member(ty, index)?.0))
-                .collect(),
-        }
     }
 
     /// Calls a C library function that takes integers, for its effect.
@@ -187,7 +163,9 @@ impl<'a> Selector<'a> {
     }
 
     pub(super) fn ret(&mut self, ret: Value) -> Result<(), Error> {
-        if let Some(position) = self.tail_call_before(ret) {
+        if let Some(position) = self
+            .tail_call_before(ret, |callee, is_required| self.fits_tail_call(callee, is_required))
+        {
             let call = self.f.insts(self.block)[position];
             self.position = position;
             self.begin(call);
@@ -222,62 +200,14 @@ impl<'a> Selector<'a> {
         Ok(())
     }
 
-    /// The position of a call whose results `ret` returns unchanged, if it can become a jump.
-    fn tail_call_before(&self, ret: Value) -> Option<usize> {
-        let (f, insts) = (self.f, self.f.insts(self.block));
-        let position = insts[..self.position].iter().rposition(|&inst| {
-            f.opcode(inst) != Opcode::ExtractValue
-                && !f[inst].intrinsic().is_some_and(|intrinsic| intrinsic.is_lifetime_marker())
-        })?;
-        let call = insts[position];
-        if f.opcode(call) != Opcode::Call || f.as_inline_asm(f.callee(call)).is_some() {
-            return None;
-        }
-        let (ours, theirs) = (self.context.signature, self.signature_at(call));
-        let is_required = f[call].tail_kind() == TailKind::MustTail;
-        let is_allowed = f[call].tail_kind() == TailKind::Tail
-            // A jump would leave no return address to tell the site by.
-            && !f[call].flags.contains(Flags::NOMERGE)
-            && self.context.optimize
-            && !self.context.returns_twice
-            && sret_index(ours).is_none()
-            && ours.attrs.string("disable-tail-calls") != Some("true");
-        let forwards_results = match f.operands(ret) {
-            [] => !self.result_types(f.ty(call)).contains(&Type::F80),
-            &[result] if result == call => true,
-            results => {
-                results.len() == self.result_types(f.ty(call)).len()
-                    && results.iter().zip(0..).all(|(&result, index)| {
-                        let inst = &f[result];
-                        inst.opcode == Opcode::ExtractValue
-                            && inst.arg(0) == call
-                            && inst.index() == index
-                    })
-            }
-        };
-        let extends_alike =
-            theirs.result.attrs.flags.contains(ours.result.attrs.flags & EXTENSIONS);
-
-        // A required tail call has our own prototype, so its arguments fit where ours were. Those
-        // were all loaded on entry, unless they are `byval` or variadic.
+    /// A required tail call has our own prototype, so its arguments fit where ours were. Those were
+    /// all loaded on entry, unless they are `byval` or variadic.
+    fn fits_tail_call(&self, callee: &Signature, is_required: bool) -> bool {
         let mut arguments = Arguments::default();
-        let fits = theirs.params.iter().all(|param| {
-            match arguments.next(&self.context.module.types, param) {
-                Passing::Reg(_) => true,
-                Passing::Stack(_) => is_required,
-                Passing::Copy { .. } => false,
-            }
-        });
-        let forwards_varargs = is_required && ours.variadic_after.is_some();
-        ((is_required || is_allowed)
-            && forwards_results
-            && extends_alike
-            && fits
-            && !forwards_varargs)
-            .then_some(position)
+        callee.params.iter().all(|param| match arguments.next(&self.context.module.types, param) {
+            Passing::Reg(_) => true,
+            Passing::Stack(_) => is_required,
+            Passing::Copy { .. } => false,
+        })
     }
-}
-
-fn sret_index(signature: &Signature) -> Option<usize> {
-    signature.params.iter().position(|param| param.attrs.flags.contains(ParamFlags::SRET))
 }

@@ -4,7 +4,6 @@ use wyrm_codegen::Error;
 use wyrm_codegen::mir::{InstFlags, Operand, VReg};
 use wyrm_codegen::registers::Class;
 use wyrm_codegen::symbols::Symbols;
-use wyrm_ir::target::RelocationModel;
 use wyrm_ir::{Intrinsic, TlsModel, Value};
 
 use super::Selector;
@@ -113,23 +112,13 @@ impl Selector<'_> {
         Ok(())
     }
 
-    /// Uses the fastest model that the variable and the kind of output allow.
     fn thread_local_address(&mut self, value: Value) {
         let (operand, result) = (self.f[value].arg(0), self.vreg(value));
-        let module = self.context.module;
-        let variable = self.f[operand]
-            .global()
-            .map(|(global, _)| (global, module.globals[global].thread_local));
-        let Some((global, Some(declared))) = variable else {
+        let Some((global, model)) = self.thread_local(operand) else {
             let address = self.reg(operand);
             return self.add_up(result, Address::based(address, 0), 8);
         };
-        let possible = match module.relocation_model {
-            RelocationModel::Pic => TlsModel::GeneralDynamic,
-            _ if self.is_near(global) && module.globals[global].is_emitted() => TlsModel::LocalExec,
-            _ => TlsModel::InitialExec,
-        };
-        let (symbol, model) = (Symbols::global(global), declared.max(possible));
+        let symbol = Symbols::global(global);
         if model < TlsModel::InitialExec {
             let op = self.operations.ops.push(Op::ThreadLocalCall(symbol));
             self.stack.has_calls = true;

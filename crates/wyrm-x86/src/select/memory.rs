@@ -14,10 +14,6 @@ use super::{Selector, size_of_type};
 use crate::abi::{RAX, RCX, RDI, RSI};
 use crate::encoding::{Condition, Mnemonic, Prefix};
 
-/// The most loads or stores that a copy or fill is expanded to.
-const MAX_PIECES: u64 = 8;
-const MAX_PIECES_FOR_SIZE: u64 = 4;
-
 const LOCKED: Extras<'_> =
     Extras { result: None, implicit: &[], prefix: Some(Prefix::Lock), commutes: false };
 
@@ -247,22 +243,9 @@ impl Selector<'_> {
         self.emit_with(mnemonic, &[], extras);
     }
 
-    /// The offsets and sizes of a few accesses that cover `size` bytes. The last may overlap.
     fn pieces(&self, size: u64) -> Option<SmallVec<[(i32, u8); 8]>> {
         let has_vectors = self.has(Features::SSE2) && !self.context.has(FnFlags::NOIMPLICITFLOAT);
-        let widest = if has_vectors { 16 } else { 8 };
-        let most = if self.context.prefers_size() { MAX_PIECES_FOR_SIZE } else { MAX_PIECES };
-        if size > most * widest {
-            return None;
-        }
-        let (mut pieces, mut done) = (SmallVec::new(), 0);
-        while done < size {
-            let rounded = (size - done).next_power_of_two().min(widest);
-            let width = if rounded <= size { rounded } else { rounded / 2 };
-            done = (done + width).min(size);
-            pieces.push(((done - width) as i32, width as u8));
-        }
-        Some(pieces)
+        self.pieces_of(size, if has_vectors { 16 } else { 8 })
     }
 
     /// If the two areas may overlap, everything is loaded before anything is stored.

@@ -28,7 +28,7 @@ use smallvec::SmallVec;
 use wyrm_codegen::frame::ObjectId;
 use wyrm_codegen::mir::VReg;
 use wyrm_codegen::select::{self, Rules, Selected, Selection};
-use wyrm_codegen::{Context, Error, FramePointer};
+use wyrm_codegen::{Context, Error};
 use wyrm_ir::target::Features;
 use wyrm_ir::{FnFlags, IdSet, Opcode, Type, Value};
 
@@ -159,15 +159,6 @@ impl Selector<'_> {
         self.context.features.contains(features)
     }
 
-    fn cannot_select(&self, value: Value) -> Error {
-        let inst = &self.f[value];
-        let ty = self.f.operands(value).first().map_or(inst.ty, |&operand| self.f.ty(operand));
-        Error::unsupported(match inst.intrinsic() {
-            Some(intrinsic) => format!("the intrinsic `llvm.{}` on `{ty}`", intrinsic.name()),
-            None => format!("`{}` on `{ty}`", inst.opcode.name()),
-        })
-    }
-
     fn probes_stack(&self) -> Result<bool, Error> {
         match self.context.signature.attrs.string("probe-stack") {
             None => Ok(false),
@@ -178,26 +169,12 @@ impl Selector<'_> {
 
     /// Decides whether the function needs a frame pointer or a realigned stack.
     fn settle_frame(&mut self) -> Result<(), Error> {
-        let (context, stack) = (self.context, &mut self.selection.stack);
-        let attrs = &context.signature.attrs;
-        let align = stack.required_align().max(attrs.stack_align.unwrap_or_default());
-        let is_forced = attrs.stack_align.is_some() || attrs.string("stackrealign").is_some();
-        let realigns = is_forced || align > abi::STACK_ALIGN;
-        if realigns && stack.is_dynamic {
-            return Err(Error::unsupported(
-                "a dynamic `alloca` in a function that realigns its stack",
-            ));
-        }
-        let is_requested = match context.frame_pointer() {
-            FramePointer::None => false,
-            FramePointer::NonLeaf => stack.has_calls,
-            FramePointer::All => true,
-        };
-        let operations = &mut self.operations;
-        operations.realignment = realigns.then_some(align.bytes());
-        operations.has_frame_pointer |= realigns || stack.is_dynamic || is_requested;
-        operations.has_frame_pointer &= !context.has(FnFlags::NAKED);
-        stack.is_eager |= operations.has_frame_pointer;
+        let Self { selection, operations, .. } = self;
+        operations.realignment = selection.realignment(abi::STACK_ALIGN)?;
+        operations.has_frame_pointer |=
+            operations.realignment.is_some() || selection.wants_frame_pointer();
+        operations.has_frame_pointer &= !selection.context.has(FnFlags::NAKED);
+        selection.stack.is_eager |= operations.has_frame_pointer;
         Ok(())
     }
 }

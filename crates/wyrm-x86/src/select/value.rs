@@ -6,8 +6,8 @@ use wyrm_codegen::mir::{Recipe, VReg};
 use wyrm_codegen::registers::Class;
 use wyrm_codegen::select::class_of;
 use wyrm_codegen::symbols::Symbols;
-use wyrm_ir::target::{Features, RelocationModel};
-use wyrm_ir::{Block, GlobalId, GlobalKind, Linkage, Opcode, Type, Value};
+use wyrm_ir::target::Features;
+use wyrm_ir::{Block, GlobalId, Opcode, Type, Value};
 use wyrm_object::Label;
 
 use super::build::{Memory, Source};
@@ -174,28 +174,6 @@ impl Selector<'_> {
             u128::MAX => Constant::VectorOnes,
             _ => Constant::Pooled(self.symbols.constant(bits, size), size),
         }
-    }
-
-    /// The bits of a float or vector constant. Undefined ones are zero.
-    pub(super) fn constant_bits(&self, value: Value) -> u128 {
-        self.f.as_bits(value).unwrap_or_else(|| self.lane_bits(self.f.operands(value)))
-    }
-
-    fn lane_bits(&self, lanes: &[Value]) -> u128 {
-        let append =
-            |bits: u128, &lane: &Value| bits << self.f.ty(lane).bits() | self.constant_bits(lane);
-        lanes.iter().rev().fold(0, append)
-    }
-
-    /// Whether `global` is sure to be in the same executable or library as this code, at an
-    /// address that is not null.
-    pub(super) fn is_near(&self, global: GlobalId) -> bool {
-        let module = self.context.module;
-        let global = &module.globals[global];
-        let is_executable = module.relocation_model != RelocationModel::Pic;
-        (global.dso_local || global.linkage.is_local() || is_executable && global.is_emitted())
-            && global.linkage != Linkage::ExternWeak
-            && !matches!(global.kind, GlobalKind::IFunc { .. })
     }
 
     /// `value` as the immediate of an instruction of its own size.

@@ -17,11 +17,11 @@ pub use wyrm_preprocess::{Dependency, Dialect, SearchPath, TextOptions, WarningP
 use wyrm_preprocess::{Names, Preprocessor, Session, Warning, write_text};
 
 pub use self::options::{Folders, Options, RESOURCE_FOLDER};
-use crate::Product;
 use crate::error::Error;
 use crate::options::{Emit, Language};
 use crate::stages::Stages;
 use crate::threads::{self, Grant};
+use crate::{Arch, Product};
 
 /// Compiles C. The calling thread needs a stack of [`wyrm_c::STACK_BYTES`].
 pub(crate) fn compile(
@@ -36,7 +36,7 @@ pub(crate) fn compile(
     dialect.dialect.is_assembly = language == Language::AssemblyWithMacros;
     let mut preprocessing = wyrm_preprocess::Options {
         dialect: dialect.dialect,
-        search_paths: c.folders.search_paths(),
+        search_paths: c.folders.search_paths_for(dialect.target.arch),
         embed_paths: c.folders.embedded.clone(),
         time: c.time,
         prefix_maps: c.prefix_maps.clone(),
@@ -122,7 +122,9 @@ fn settle(stages: Stages) -> Result<(LanguageOptions, CodeOptions), Error> {
         has_intel_assembly: options.intel_syntax,
         ..c.code.clone()
     };
-    Ok((LanguageOptions { target, ..c.language.clone() }, code))
+    let mut language = LanguageOptions { target, ..c.language.clone() };
+    language.dialect.char_is_signed &= c.forces_signed_char || language.target.arch == Arch::X86_64;
+    Ok((language, code))
 }
 
 /// Lowers a unit and finishes the compilation, on as many threads as its size is worth.

@@ -3,15 +3,20 @@
 use std::path::{Path, PathBuf};
 
 use wyrm_c::CodeOptions;
+use wyrm_ir::target::Arch;
 use wyrm_preprocess::{SearchPath, TextOptions, WarningPolicy};
 
 /// Builds ask for the compiler's own folder, to name its `include` after `-nostdinc`. wyrm's headers
 /// are not files, and this path, which cannot exist, stands for them.
 pub const RESOURCE_FOLDER: &str = "/dev/null/wyrm";
 
-/// Where Linux systems keep headers, in the order of searching.
-const SYSTEM_FOLDERS: &[&str] =
-    &["usr/local/include", "usr/include/x86_64-linux-gnu", "usr/include"];
+/// Where Linux systems keep headers, in the order of searching. The second is for cross-compiling.
+fn system_folders(arch: Arch) -> impl Iterator<Item = String> {
+    let name = arch.multiarch();
+    let cross = (!name.starts_with(std::env::consts::ARCH)).then(|| format!("usr/{name}/include"));
+    let own = [format!("usr/include/{name}"), "usr/include".into()];
+    ["usr/local/include".into()].into_iter().chain(cross).chain(own)
+}
 
 /// The default is `gnu17` with the system's headers, as for `clang` without flags.
 #[derive(Clone, Debug)]
@@ -23,6 +28,8 @@ pub struct Options {
     pub code: CodeOptions,
     /// By default, only unoptimized code keeps it.
     pub keeps_frame_pointer: Option<bool>,
+    /// Whether `char` is signed even where the target has it unsigned.
+    pub forces_signed_char: bool,
     pub folders: Folders,
     /// Directives to read before the input, such as `#define NDEBUG 1`.
     pub directives: Vec<u8>,
@@ -49,6 +56,7 @@ impl Default for Options {
             language: wyrm_c::Options::default(),
             code: CodeOptions::default(),
             keeps_frame_pointer: None,
+            forces_signed_char: false,
             folders: Folders::default(),
             directives: Vec::new(),
             has_no_macros: false,
@@ -85,8 +93,13 @@ pub struct Folders {
 impl Folders {
     /// Each folder that exists, once. One that is named both ways counts as a system folder.
     pub fn search_paths(&self) -> Vec<SearchPath> {
+        self.search_paths_for(Arch::default())
+    }
+
+    /// Like [`Self::search_paths`], for any architecture.
+    pub fn search_paths_for(&self, arch: Arch) -> Vec<SearchPath> {
         let root = self.root.as_deref().unwrap_or(Path::new("/"));
-        let standard = SYSTEM_FOLDERS.iter().filter(|_| !self.omits_standard);
+        let standard = system_folders(arch).filter(|_| !self.omits_standard);
         let standard: Vec<_> = standard.map(|folder| root.join(folder)).collect();
         let is_system = |folder: &&PathBuf| {
             [&self.system, &standard, &self.last].iter().any(|folders| folders.contains(folder))

@@ -12,10 +12,12 @@ mod table;
 mod vectors;
 
 use wyrm_ir::Intrinsic;
+use wyrm_ir::target::Arch;
 use wyrm_preprocess::{Name, Span};
 
 use self::table::{Action, Rule};
 use super::{Binding, Checker, Declarator, ERROR, Identifier, Namespace, TagKind};
+use crate::abi::{aapcs, sysv};
 use crate::ast::{
     Base, BinaryOp, Builtin, CastKind, ExprFlags, ExprId, ExprKind, Linkage, SymbolFlags, SymbolId,
     UnaryOp,
@@ -46,21 +48,20 @@ pub fn is_builtin(options: &Options, name: &[u8]) -> bool {
 /// Declarations.
 impl Checker<'_, '_> {
     pub(super) fn declare_builtin_types(&mut self) {
+        let arch = self.unit.types.arch;
         let mut named =
             |name: &str| Identifier { name: self.intern(name.as_bytes()), span: Span::NONE };
-        let members = [
-            ("gp_offset", Type::UINT),
-            ("fp_offset", Type::UINT),
-            ("overflow_arg_area", Type::VOID_POINTER),
-            ("reg_save_area", Type::VOID_POINTER),
-        ];
-        let members = members.map(|(name, ty)| {
+        let (tag, members) = match arch {
+            Arch::X86_64 => ("__va_list_tag", sysv::va_list::MEMBERS),
+            Arch::AArch64 => ("__va_list", aapcs::va_list::MEMBERS),
+        };
+        let members = members.iter().map(|&(name, ty)| {
             let Identifier { name, span } = named(name);
             Member { name, span, ty, width: None, is_packed: false, requested_align: None }
         });
+        let members: Vec<_> = members.collect();
         let [tag, list, signed, unsigned, half] =
-            ["__va_list_tag", "__builtin_va_list", "__int128_t", "__uint128_t", "__fp16"]
-                .map(named);
+            [tag, "__builtin_va_list", "__int128_t", "__uint128_t", "__fp16"].map(named);
         let state = self.new_tag(TagKind::Struct, tag);
         if let TypeKind::Record(id) = self.kind(state) {
             self.unit.types.lay_out(id, &members, Packing::default());
@@ -68,7 +69,10 @@ impl Checker<'_, '_> {
                 self.unit.types[id].fields().zip(members).map(|(field, it)| ((id, it.name), field)),
             );
         }
-        self.va_list = self.unit.types.add(TypeKind::Array(state, Length::Fixed(1)));
+        self.va_list = match arch {
+            Arch::X86_64 => self.unit.types.add(TypeKind::Array(state, Length::Fixed(1))),
+            Arch::AArch64 => state,
+        };
         let stored_half = self.unit.types.decorate(Type::FLOAT16, |it| it.is_storage_only = true);
         for (identifier, ty) in [
             (list, self.va_list),
@@ -206,7 +210,10 @@ impl Checker<'_, '_> {
             b'c' => types.pointer_to(Type::VOID.with(Qualifiers::CONST)),
             b't' => types.pointer_to(Type::CHAR),
             b's' => types.pointer_to(Type::CHAR.with(Qualifiers::CONST)),
-            b'a' => types.pointer_to(types.innermost_element(self.va_list)),
+            b'a' if types.is_array(self.va_list) => {
+                types.pointer_to(types.innermost_element(self.va_list))
+            }
+            b'a' => self.va_list,
             b'X' => types.add(TypeKind::Complex(family)),
             _ => family,
         }
@@ -359,6 +366,12 @@ impl Checker<'_, '_> {
             }
             Action::Prefetch => self.prefetch(arguments, span)?,
             Action::VaStart => self.va_start(arguments, span)?,
+            Action::OnLists(intrinsic, count) => {
+                self.check_count(arguments.len(), count.into(), false, span).then_some(())?;
+                let lists: Option<Vec<_>> =
+                    arguments.iter().map(|&it| self.va_list_state(it)).collect();
+                self.intrinsic(intrinsic, &lists?, Type::VOID, span)
+            }
             Action::Call(_) | Action::Formatted(_) | Action::Length => {
                 unreachable!("it stays a call")
             }
@@ -483,14 +496,13 @@ impl Checker<'_, '_> {
         Some(self.integer(class, Type::INT, span))
     }
 
-    fn va_list_state(&mut self, list: ExprId) -> Option<ExprId> {
-        let pointer = self.letter_type(b'a', Type::ERROR);
+    fn va_list_state(&mut self, mut list: ExprId) -> Option<ExprId> {
+        if !self.unit.types.is_array(self.va_list) {
+            list = self.address_of(list, self.span_of(list));
+        }
+        let state = self.unit.types.innermost_element(self.va_list);
         self.argument(list, "'va_list'", |this, ty| {
-            this.unit
-                .types
-                .pointee(ty)
-                .zip(this.unit.types.pointee(pointer))
-                .is_some_and(|(a, b)| this.unit.types.are_alike(a, b))
+            this.unit.types.pointee(ty).is_some_and(|it| this.unit.types.are_alike(it, state))
         })
     }
 

@@ -18,6 +18,7 @@
 
 use wyrm_ir::FloatPredicate::{Oge, Ogt, Ole, Olt, One, Uno};
 use wyrm_ir::Intrinsic;
+use wyrm_ir::target::Arch;
 
 use super::atomics::Atomic;
 use crate::ast::{BinaryOp, Builtin, Format, SymbolFlags};
@@ -90,6 +91,8 @@ pub enum Action {
     Store,
     ThreadPointer,
     VaStart,
+    /// An intrinsic on the addresses of this many `va_list`s that are not arrays.
+    OnLists(Intrinsic, u8),
 }
 
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -133,6 +136,17 @@ pub fn builtin(options: &Options, name: &str) -> Option<Rule> {
         };
         return Some(only_builtin(row, Type::INT));
     };
+    if options.target.arch != Arch::X86_64 {
+        let on_lists = |intrinsic, count| {
+            Some(only_builtin(("", Action::OnLists(intrinsic, count)), Type::INT))
+        };
+        match name {
+            "va_copy" => return on_lists(Intrinsic::VaCopy, 2),
+            "va_end" => return on_lists(Intrinsic::VaEnd, 1),
+            _ if name.starts_with("ia32_") || name.starts_with("cpu_") => return None,
+            _ => {}
+        }
+    }
     let rows = (special(name).map(|row| (row, Type::INT)))
         .or_else(|| in_family(name, UNSIGNED, bit_operation))
         .or_else(|| in_family(name, WIDTHS, sized_operation))

@@ -8,7 +8,7 @@ use wyrm_ir::{Align, Edges, Flags, FnFlags, Opcode, SignatureId, TailKind, Type 
 
 use super::place::Place;
 use super::{Lowerer, Operand};
-use crate::abi::{Convention, Part, Passing, sysv};
+use crate::abi::{self, Convention, Part, Passing};
 use crate::ast::{CastKind, ExprFlags, ExprId, ExprKind, StmtAttributes, SymbolFlags, SymbolId};
 use crate::lower::globals::body_of;
 use crate::types::{Type, TypeKind};
@@ -60,6 +60,13 @@ impl Lowerer<'_> {
         }
         let mut call = Call { tail: TailKind::MustTail, ..self.prepare_call(id) };
         call.known -= FnFlags::NORETURN;
+        let Convention { passes_addresses, arguments, .. } = &call.shape.convention;
+        if *passes_addresses && arguments.iter().any(|it| matches!(it, Passing::Memory { .. })) {
+            self.refuse(
+                self.unit[id].span,
+                "a 'musttail' call cannot pass an object of over 16 bytes on this target",
+            );
+        }
         let result = self.emit_call(&call, self.returns.object);
         self.ret(Some(result).filter(|&result| self.f.ty(result) != IrType::VOID));
     }
@@ -138,7 +145,7 @@ impl Lowerer<'_> {
     ) -> CallShape {
         let (source, module) = (self.shared.source, self.shared.module);
         let types: SmallVec<[Type; 8]> = arguments.iter().map(|&(_, ty)| ty).collect();
-        let convention = sysv::convention(self.types, features, result, &types, fixed);
+        let convention = abi::convention(self.types, features, result, &types, fixed);
         let signature =
             module.signatures.intern(source.signature(module, &convention, fixed, |_, _| ()));
         CallShape { convention, signature }
@@ -180,7 +187,10 @@ impl Lowerer<'_> {
                 Passing::Parts(parts) => operands.extend(self.take_apart(value, ty, parts)),
                 &Passing::Memory { size, align } => {
                     let place = self.spill(value, ty);
-                    let place = self.with_room(place, size, align);
+                    let place = match call.shape.convention.passes_addresses {
+                        true => self.duplicate(place, size, align),
+                        false => self.with_room(place, size, align),
+                    };
                     operands.push(self.address(place));
                 }
             }
@@ -232,6 +242,12 @@ impl Lowerer<'_> {
         if own_size >= size && place.align >= align && !place.ty.is_volatile() {
             return place;
         }
+        self.duplicate(place, size, align)
+    }
+
+    /// A copy with room for `size` bytes.
+    fn duplicate(&mut self, place: Place, size: u64, align: Align) -> Place {
+        let own_size = self.types.size(place.ty);
         let align = align.max(self.types.align(place.ty));
         let copy = Place::new(self.slot(size.max(own_size), align), align, place.ty.unqualified());
         let (target, source) = (self.memory(copy), self.memory(place));

@@ -7,7 +7,7 @@ use super::debug::Position;
 use super::emit::Arrivals;
 use super::place::Place;
 use super::{Home, Lowerer, Operand};
-use crate::abi::{Convention, Part, Passing, sysv};
+use crate::abi::{self, Convention, Part, Passing};
 use crate::ast::{ExprId, LocalId, StmtAttributes};
 use crate::types::Type;
 
@@ -34,7 +34,7 @@ impl Lowerer<'_> {
         let function = self.types.function(self.body.ty).expect("a body has a function type");
         let parameters = &self.types[function.parameters];
         let convention =
-            sysv::convention(self.types, self.features, function.result, parameters, None);
+            abi::convention(self.types, self.features, function.result, parameters, None);
         let flags = self.shared.module.signatures[self.f.signature].attrs.flags;
         if !flags.contains(FnFlags::NAKED) {
             self.receive(&convention, function.result, parameters);

@@ -1,13 +1,14 @@
-//! `va_arg`, as the System V ABI for x86-64 describes it (psABI 3.5.7).
+//! `va_arg`, as the System V ABI for x86-64 (psABI 3.5.7) and AAPCS64 (appendix B) describe it.
 
 use smallvec::SmallVec;
+use wyrm_ir::target::Arch;
 use wyrm_ir::{Align, IntPredicate, Opcode, Type as IrType, Value};
 
 use super::emit::Arrivals;
 use super::place::Place;
 use super::{Lowerer, Operand};
 use crate::abi::sysv::{self, ARGUMENT_REGISTERS, EIGHTBYTE, Registers, va_list};
-use crate::abi::{Part, Passing};
+use crate::abi::{Part, Passing, aapcs};
 use crate::types::Type;
 
 /// How one kind of register is laid out in the area where the prologue saves them.
@@ -32,6 +33,9 @@ fn member(list: Value, offset: i64) -> Place {
 
 impl Lowerer<'_> {
     pub(super) fn next_argument(&mut self, list: Value, ty: Type) -> Operand {
+        if self.types.arch == Arch::AArch64 {
+            return self.next_aapcs_argument(list, ty);
+        }
         let (passing, needed) = sysv::classify_argument(self.types, ty);
         let address = if matches!(&passing, Passing::Parts(parts) if parts.is_empty()) {
             self.temporary(ty).base
@@ -102,17 +106,76 @@ impl Lowerer<'_> {
     }
 
     fn next_on_stack(&mut self, list: Value, ty: Type) -> Value {
-        let cursor = member(list, va_list::STACK_AREA);
+        let (size, align) = (sysv::stack_size(self.types, ty), sysv::stack_align(self.types, ty));
+        self.pop(member(list, va_list::STACK_AREA), size, align.bytes())
+    }
+
+    /// Moves the pointer in `cursor` past an argument, and returns the argument's address.
+    fn pop(&mut self, cursor: Place, size: u64, align: u64) -> Value {
         let mut address = self.load_as(cursor, IrType::PTR);
-        let align = sysv::stack_align(self.types, ty).bytes();
-        if align > EIGHTBYTE && sysv::stack_size(self.types, ty) > 0 {
+        if align > EIGHTBYTE && size > 0 {
             let past = self.offset(address, align as i64 - 1);
             let mask = self.size_constant(align.wrapping_neg());
             address = self.intrinsic(wyrm_ir::Intrinsic::PtrMask, IrType::PTR, &[past, mask]);
         }
-        let after = self
-            .offset(address, sysv::stack_size(self.types, ty).next_multiple_of(EIGHTBYTE) as i64);
+        let after = self.offset(address, size.next_multiple_of(EIGHTBYTE) as i64);
         self.store_as(cursor, after);
         address
+    }
+}
+
+/// AAPCS64. Each kind of register has a save area, and a negative offset from the area's end.
+impl Lowerer<'_> {
+    fn next_aapcs_argument(&mut self, list: Value, ty: Type) -> Operand {
+        let class = aapcs::classify(self.types, ty);
+        let mut address = match class.registers {
+            0 => self.temporary(ty).base,
+            _ => self.locate_aapcs_argument(list, ty, &class),
+        };
+        if let Passing::Memory { .. } = class.passing {
+            address = self.load_as(member(address, 0), IrType::PTR);
+        }
+        let align = self.types.natural_align(ty).min(Align::at_least(EIGHTBYTE));
+        self.load(Place::new(address, align, ty.unqualified()))
+    }
+
+    fn locate_aapcs_argument(&mut self, list: Value, ty: Type, class: &aapcs::Class) -> Value {
+        use aapcs::va_list::*;
+        let (top, cursor, stride) = if class.is_vector {
+            (VECTOR_TOP, VECTOR_OFFSET, 16)
+        } else {
+            (INTEGER_TOP, INTEGER_OFFSET, 8)
+        };
+        let [in_registers, on_stack, end] = [(); 3].map(|()| self.f.add_block());
+        let mut offset = self.load_as(member(list, cursor), IrType::I32);
+        if class.is_aligned && !class.is_vector {
+            let past = self.op_int(Opcode::Add, offset, 15);
+            offset = self.op_int(Opcode::And, past, -16);
+        }
+        // Once the offset is positive it stays so.
+        let next = self.op_int(Opcode::Add, offset, stride * i64::from(class.registers));
+        self.store_as(member(list, cursor), next);
+        let fits = self.icmp_int(IntPredicate::Sle, next, 0);
+        self.branch(fits, [in_registers, on_stack], None);
+
+        self.enter(in_registers);
+        let (top, offset) =
+            (self.load_as(member(list, top), IrType::PTR), self.resize(offset, IrType::I64, true));
+        let mut saved = self.advance(top, offset, 1, false);
+        if let Passing::Parts(parts) = &class.passing
+            && class.is_vector
+        {
+            saved = self.gather(parts, [member(saved, 0); 2], ty);
+        }
+        let mut arrivals = Arrivals::default();
+        arrivals.add(self.block, saved);
+        self.jump(end);
+
+        self.enter(on_stack);
+        let pushed =
+            self.pop(member(list, STACK), class.size, if class.is_aligned { 16 } else { 8 });
+        arrivals.add(self.block, pushed);
+        self.enter(end);
+        self.phi(IrType::PTR, &arrivals)
     }
 }

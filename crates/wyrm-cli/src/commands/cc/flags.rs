@@ -13,7 +13,7 @@ use super::source_flags::{self, SourceFlags};
 use crate::commands::{Common, LEVELS, common_flags};
 use crate::flags::Form::{Either, Equals, Joined, Optional, Separate, Switch};
 use crate::flags::{Flag, Unknown, choose, set, text};
-use crate::link::{LinkOptions, MULTIARCH};
+use crate::link::LinkOptions;
 
 /// The last step to take. Of several flags, the one that stops earliest wins.
 #[derive(Clone, Copy, Default, PartialEq, Eq, PartialOrd, Ord)]
@@ -236,7 +236,7 @@ const QUESTIONS: &[Row] = &[
     Row::new("-print-libgcc-file-name --print-libgcc-file-name", Switch, |c, _| c.ask(Question::File("libgcc.a".into()))),
     Row::new("-print-sysroot --print-sysroot", Switch, |c, _| c.ask(Question::Sysroot)),
     Row::new("-print-resource-dir --print-resource-dir", Switch, |c, _| c.ask(Question::Fixed(RESOURCE_FOLDER))),
-    Row::new("-print-multiarch --print-multiarch", Switch, |c, _| c.ask(Question::Fixed(MULTIARCH))),
+    Row::new("-print-multiarch --print-multiarch", Switch, |c, _| c.ask(Question::Multiarch)),
     Row::new("-print-multi-directory --print-multi-directory", Switch, |c, _| c.ask(Question::Fixed("."))),
     Row::new("-print-multi-lib --print-multi-lib", Switch, |c, _| c.ask(Question::Fixed(".;"))),
 ];
@@ -330,7 +330,7 @@ const REFUSED: &[Row] = &[
     Row::refuse("-mllvm", Switch, "it addresses LLVM's internals"),
     Row::refuse("-fzero-call-used-regs -mretpoline -mindirect-branch -mfunction-return -mharden-sls
         -mspeculative-load-hardening -fsanitize=cfi -fsanitize=kcfi -fsanitize=safe-stack", Joined, "wyrm has no such protection"),
-    Row::refuse("-mbranch-protection", Joined, "it is for AArch64; on x86-64 use -fcf-protection"),
+    Row::refuse("-mbranch-protection", Joined, "wyrm does not protect AArch64 branches; on x86-64 use -fcf-protection"),
     Row::refuse("-fno-integrated-as -no-integrated-as", Switch, "wyrm runs no other assembler; use -S"),
     Row::refuse("-C -CC -dD -dI -H -traditional-cpp -fdirectives-only -frewrite-includes", Switch,
         "wyrm's preprocessor has no such mode"),

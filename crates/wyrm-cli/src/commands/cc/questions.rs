@@ -2,6 +2,7 @@
 
 use std::ffi::OsString;
 use std::path::{Path, PathBuf};
+use wyrm::Arch;
 
 use anyhow::Result;
 use wyrm::Options;
@@ -15,6 +16,7 @@ const DEFAULT_TRIPLE: &str = "x86_64-pc-linux-gnu";
 /// A flag that prints an answer in place of compiling.
 pub enum Question {
     Machine,
+    Multiarch,
     /// One whose answer is always the same.
     Fixed(&'static str),
     Sysroot,
@@ -27,6 +29,9 @@ impl Question {
     /// A program or a file that is not found is answered with its own name.
     pub fn answer(self, options: &Options, link: &LinkOptions) -> Result<()> {
         let answer: OsString = match self {
+            Self::Multiarch => {
+                Arch::of_triple(triple(options)).unwrap_or_default().multiarch().into()
+            }
             Self::Machine => triple(options).into(),
             Self::Fixed(answer) => answer.into(),
             Self::Sysroot => link.sysroot.clone().unwrap_or_default().into(),
@@ -63,7 +68,9 @@ pub fn version(options: &Options) -> String {
 /// The folders of headers, framed by the lines that build systems look for.
 pub fn search_list(options: &Options) -> String {
     let (mut quoted, mut angled) = (String::new(), String::new());
-    for path in options.c.folders.search_paths() {
+    for path in
+        options.c.folders.search_paths_for(Arch::of_triple(triple(options)).unwrap_or_default())
+    {
         match path {
             SearchPath::Quoted(folder) => quoted += &format!(" {}\n", folder.display()),
             SearchPath::User(folder) | SearchPath::System(folder) => {

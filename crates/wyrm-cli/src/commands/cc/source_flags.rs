@@ -382,7 +382,7 @@ pub const LANGUAGE: &[Row] = &[
         .help("c89|c99|c11|c17|c23|gnu89|gnu99|gnu11|gnu17|gnu23", "The dialect; the default is gnu17"),
     Row::new("--std=", Joined, |c, v| c.standard(text(v)?)),
     Row::new("-ansi", Switch, |c, _| c.standard("c89")),
-    Row::new("-fsigned-char -fno-unsigned-char", Switch, |c, _| set(&mut c.language().dialect.char_is_signed, true)),
+    Row::new("-fsigned-char -fno-unsigned-char", Switch, |c, _| { c.c().forces_signed_char = true; set(&mut c.language().dialect.char_is_signed, true) }),
     Row::new("-funsigned-char -fno-signed-char", Switch, |c, _| set(&mut c.language().dialect.char_is_signed, false))
         .help("", "Make plain char unsigned"),
     Row::new("-fshort-enums", Switch, |c, _| set(&mut c.language().has_short_enums, true)),

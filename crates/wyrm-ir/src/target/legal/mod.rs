@@ -2,9 +2,11 @@
 //!
 //! Legalization rewrites everything else in terms of these.
 
+mod aarch64;
+
 use smallvec::{SmallVec, smallvec};
 
-use super::Features;
+use super::{Arch, Features};
 use crate::function::Function;
 use crate::id::Value;
 use crate::inst::Inst;
@@ -12,9 +14,11 @@ use crate::intrinsic::Intrinsic;
 use crate::opcode::Opcode;
 use crate::types::Type;
 
-/// The table for x86-64 with the given features.
+/// The table for an architecture with the given features. The answers in this file are those of
+/// x86-64, and each other architecture has a module for where it differs.
 #[derive(Clone, Copy, Debug)]
 pub struct Legality {
+    arch: Arch,
     features: Features,
 }
 
@@ -24,8 +28,13 @@ impl Legality {
     /// The size of an AVX register. What it cannot do whole is done on its halves.
     pub const WIDE_VECTOR_BITS: u32 = 256;
 
-    pub fn new(features: Features) -> Self {
-        Self { features }
+    pub fn new(arch: Arch, features: Features) -> Self {
+        Self { arch, features }
+    }
+
+    #[inline]
+    pub fn arch(self) -> Arch {
+        self.arch
     }
 
     fn has(self, features: Features) -> bool {
@@ -41,7 +50,7 @@ impl Legality {
     /// A float type that has arithmetic. Others can only be moved around.
     #[inline]
     pub fn is_native_float(self, ty: Type) -> bool {
-        matches!(ty, Type::F64 | Type::F32 | Type::F80)
+        matches!(ty, Type::F64 | Type::F32) || ty == Type::F80 && self.arch == Arch::X86_64
     }
 
     /// If a constraint of inline assembly names two registers, the constraint for the second. Alone,
@@ -83,7 +92,7 @@ impl Legality {
 
     /// Whether a shift can take a different amount for each lane.
     pub fn shifts_each_lane(self, ty: Type) -> bool {
-        self.has(Features::AVX2) && ty.scalar_bits() >= 32
+        self.arch == Arch::AArch64 || self.has(Features::AVX2) && ty.scalar_bits() >= 32
     }
 
     pub fn has_shuffle(self, f: &Function, inst: &Inst) -> bool {
@@ -132,11 +141,14 @@ impl Legality {
 
     /// Whether one instruction extends the first lanes of a register to fill a `to`.
     pub fn extends_lanes(self, to: Type) -> bool {
-        self.has(Features::SSE4_1) && self.computes_with(to)
+        (self.arch == Arch::AArch64 || self.has(Features::SSE4_1)) && self.computes_with(to)
     }
 
     /// Whether a function returns values of these types in registers.
     pub fn returns_in_registers(self, types: &[Type]) -> bool {
+        if self.arch == Arch::AArch64 {
+            return aarch64::returns_in_registers(types);
+        }
         let count = |test: fn(Type) -> bool| types.iter().filter(|&&ty| test(ty)).count();
         let x87 = count(|ty| ty == Type::F80);
         let floats = count(Type::is_float) - x87;
@@ -165,6 +177,7 @@ impl Legality {
     fn has_vector_arithmetic(self, opcode: Opcode, lane_bits: u32) -> bool {
         use Opcode::*;
         match (opcode, lane_bits) {
+            _ if self.arch == Arch::AArch64 => aarch64::has_vector_arithmetic(opcode, lane_bits),
             (Add | Sub | And | Or | Xor | FAdd | FSub | FMul | FDiv, _) => true,
             (Mul | Shl | LShr, 16..) | (AShr, 16 | 32) => true,
             (SMin | SMax, 16) | (UMin | UMax, 8) => true,
@@ -185,6 +198,11 @@ impl Legality {
             && self.holds(to)
             && match opcode {
                 BitCast => from.is_vector() && to.is_vector() || is_word(from) && is_word(to),
+                FpExt | FpTrunc | SiToFp | UiToFp | FpToSi | FpToUi
+                    if self.arch == Arch::AArch64 =>
+                {
+                    aarch64::converts(opcode, from, to)
+                }
                 FpExt | FpTrunc => self.is_native_float(from) && self.is_native_float(to),
                 SiToFp => converts(from, to),
                 FpToSi => converts(to, from),
@@ -201,6 +219,10 @@ impl Legality {
             return self.holds(ty) && !intrinsic.is_gather();
         } else if let JoinHalves | PickHalf | LanesSExt | LanesZExt = intrinsic {
             return true;
+        } else if self.arch == Arch::AArch64
+            && let Some(answer) = aarch64::has_intrinsic(intrinsic, ty)
+        {
+            return answer && self.holds(ty);
         } else if ty.is_vector() {
             return self.computes_with(ty)
                 && self.has_vector_intrinsic(intrinsic, ty.scalar_bits());

@@ -1,0 +1,138 @@
+//! The AAPCS64: registers, and where arguments and results go.
+
+use smallvec::SmallVec;
+use wyrm_codegen::Error;
+use wyrm_codegen::registers::{Class, Reg, RegSet, RegisterFile};
+use wyrm_codegen::select::class_of;
+use wyrm_ir::{Align, CallConv, ParamFlags, Signature, Type};
+
+// General registers have their hardware numbers, and the vector registers follow.
+pub const X0: Reg = Reg(0);
+pub const X1: Reg = Reg(1);
+const RESULT_ADDRESS: Reg = Reg(8);
+/// Holds the target of a tail call, since no epilogue touches it.
+pub const TAIL_TARGET: Reg = Reg(15);
+/// These two are never allocated, so that emission can use them for large offsets and in loops.
+pub const SCRATCH: Reg = Reg(16);
+pub const SECOND_SCRATCH: Reg = Reg(17);
+pub const FP: Reg = Reg(29);
+pub const LR: Reg = Reg(30);
+pub const SP: Reg = Reg(31);
+/// In most operands, the stack pointer's number means zero.
+pub const ZR: Reg = SP;
+const FIRST_VECTOR: u8 = 32;
+
+const GENERAL: RegSet = RegSet(0x1ffc_ffff);
+const VECTOR: RegSet = RegSet(0xffff_ffff << FIRST_VECTOR);
+/// A callee keeps only the low 64 bits of these.
+const SAVED_VECTORS: RegSet = RegSet(0xff00 << FIRST_VECTOR);
+const CALLEE_SAVED: RegSet = RegSet(0x1ff8_0000 | SAVED_VECTORS.0);
+pub const CALLER_SAVED: RegSet = RegSet((GENERAL.0 | VECTOR.0) & !CALLEE_SAVED.0);
+
+/// Of each class.
+pub const ARGUMENT_REGISTERS: u8 = 8;
+pub const STACK_ALIGN: Align = Align::from_log2(4);
+
+pub fn register(class: Class, number: u8) -> Reg {
+    Reg(if class == Class::Int { number } else { FIRST_VECTOR + number })
+}
+
+pub fn is_vector(reg: Reg) -> bool {
+    reg.0 >= FIRST_VECTOR
+}
+
+/// The number that stands for a register in an instruction.
+pub fn number(reg: Reg) -> i32 {
+    (reg.0 % FIRST_VECTOR).into()
+}
+
+/// A function with values of 128 bits does without the registers that keep only half of one.
+pub fn register_file(has_full_vectors: bool) -> RegisterFile {
+    let reserved = if has_full_vectors { SAVED_VECTORS } else { RegSet::EMPTY };
+    RegisterFile {
+        allocatable: [GENERAL, VECTOR - reserved],
+        callee_saved: CALLEE_SAVED - reserved,
+        slot_size: [8, 16],
+    }
+}
+
+pub fn dwarf_number(reg: Reg) -> u16 {
+    u16::from(reg.0) + if is_vector(reg) { 32 } else { 0 }
+}
+
+/// Where one argument is passed.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Passing {
+    Reg(Reg),
+    /// At this offset in the argument area.
+    Stack(i32),
+}
+
+/// The places of a signature's parameters.
+#[derive(Default)]
+pub struct Arguments {
+    pub places: SmallVec<[Passing; 8]>,
+    /// How many registers of each class are taken or skipped.
+    pub used: [u8; Class::COUNT],
+    pub stack_size: i32,
+}
+
+impl Arguments {
+    pub fn of(signature: &Signature) -> Result<Self, Error> {
+        match signature.convention {
+            CallConv::C | CallConv::FAST | CallConv::COLD => {}
+            CallConv(number) => {
+                return Err(Error::unsupported(format!("calling convention {number}")));
+            }
+        }
+        let mut all = Self::default();
+        // The pieces of an array or of an `i128` stay together.
+        for group in
+            signature.params.split_inclusive(|it| !it.attrs.flags.contains(ParamFlags::SPLIT))
+        {
+            let (ty, attrs) = (group[0].ty, &group[0].attrs);
+            if attrs.flags.intersects(ParamFlags::BYVAL | ParamFlags::NEST) {
+                return Err(Error::unsupported("a `byval` or `nest` parameter on AArch64"));
+            } else if group
+                .iter()
+                .any(|it| class_of(it.ty) != class_of(ty) || it.ty.bits() != ty.bits())
+            {
+                return Err(Error::unsupported("passing an array of mixed structures on AArch64"));
+            } else if attrs.flags.contains(ParamFlags::SRET) {
+                all.places.push(Passing::Reg(RESULT_ADDRESS));
+            } else {
+                let is_pair =
+                    group.len() > 1 && ty == Type::I64 && attrs.align == Some(STACK_ALIGN);
+                all.place(ty, group.len(), is_pair || ty.bits() == 128);
+            }
+        }
+        Ok(all)
+    }
+
+    fn place(&mut self, ty: Type, count: usize, is_aligned: bool) {
+        let (class, size) = (class_of(ty), ty.bits().div_ceil(8) as i32);
+        let used = &mut self.used[class as usize];
+        *used += u8::from(is_aligned && class == Class::Int) & *used;
+        if usize::from(*used) + count <= ARGUMENT_REGISTERS.into() {
+            let first = std::mem::replace(used, *used + count as u8);
+            self.places.extend((first..*used).map(|number| Passing::Reg(register(class, number))));
+        } else {
+            *used = ARGUMENT_REGISTERS;
+            let start = if is_aligned { (self.stack_size + 15) & -16 } else { self.stack_size };
+            self.places.extend((0..count as i32).map(|index| Passing::Stack(start + index * size)));
+            self.stack_size = (start + count as i32 * size + 7) & -8;
+        }
+    }
+}
+
+/// Hands out result registers, in order. Legalization has seen to it that there are enough.
+#[derive(Default)]
+pub struct Results([u8; Class::COUNT]);
+
+impl Results {
+    pub fn next(&mut self, ty: Type) -> Reg {
+        let used = &mut self.0[class_of(ty) as usize];
+        *used += 1;
+        register(class_of(ty), *used - 1)
+    }
+}

@@ -1,0 +1,158 @@
+//! Prologues, epilogues and the unwinding rules that go with them.
+//!
+//! From the top: the saved registers, with the frame record lowest, and then the frame's contents.
+
+use smallvec::SmallVec;
+use wyrm_codegen::emit::Emission;
+use wyrm_codegen::registers::Reg;
+use wyrm_object::Cfi;
+
+use super::Writer;
+use super::memory::Access;
+use crate::abi::{FP, LR, SCRATCH, SP, STACK_ALIGN, dwarf_number, is_vector, number};
+use crate::encoding::{Form, bitmask};
+use crate::op::{Anchor, Operations, Transfer};
+
+/// The shape of one function's frame.
+pub struct Geometry {
+    /// From the lowest address up.
+    saved: SmallVec<[Reg; 20]>,
+    /// The bytes that the saved registers take, and those below them.
+    saves: u32,
+    contents: u32,
+    is_dynamic: bool,
+}
+
+impl Geometry {
+    pub fn new(emission: &Emission<'_>, operations: &Operations) -> Self {
+        let (frame, has_record) = (&emission.function.frame, operations.has_frame_pointer);
+        let record = [has_record.then_some(FP), (has_record || frame.has_calls).then_some(LR)];
+        let saved: SmallVec<[Reg; 20]> = record
+            .into_iter()
+            .flatten()
+            .chain(emission.function.code.saved_registers.iter())
+            .collect();
+        let [saves, contents] =
+            [8 * saved.len() as u64, frame.size.into()].map(|it| STACK_ALIGN.round_up(it) as u32);
+        Self { saved, saves, contents, is_dynamic: frame.is_dynamic }
+    }
+
+    /// The base and offset of a place in the frame's contents.
+    pub fn local(&self, offset: u32) -> (Reg, i64) {
+        if self.is_dynamic {
+            (FP, i64::from(offset) - i64::from(self.contents))
+        } else {
+            (SP, offset.into())
+        }
+    }
+
+    pub fn contents_for_debugger(&self, is_realigned: bool) -> (Option<u16>, i64) {
+        if is_realigned { (Some(dwarf_number(SP)), 0) } else { (None, -i64::from(self.depth())) }
+    }
+
+    fn depth(&self) -> u32 {
+        self.saves + self.contents
+    }
+
+    /// The lowest one or two general registers, which the instruction that moves `sp` transfers.
+    fn leading(&self) -> SmallVec<[i32; 2]> {
+        self.saved.iter().take(2).filter(|&&reg| !is_vector(reg)).map(|&reg| number(reg)).collect()
+    }
+}
+
+impl Writer<'_, '_> {
+    pub(super) fn locate(&self, anchor: Anchor) -> (Reg, i64) {
+        match anchor {
+            Anchor::Object(object) => self.geometry.local(self.function.frame.objects[object]),
+            Anchor::Incoming if self.operations.has_frame_pointer => {
+                (FP, self.geometry.saves.into())
+            }
+            Anchor::Incoming => (SP, self.geometry.depth().into()),
+            Anchor::Outgoing => (SP, 0),
+            Anchor::AboveOutgoing => (SP, self.function.frame.outgoing.into()),
+        }
+    }
+
+    pub(super) fn write_prologue(&mut self) {
+        let (Geometry { saves, contents, .. }, leading) = (&self.geometry, self.geometry.leading());
+        let (saves, contents) = (*saves, i64::from(*contents));
+        match leading[..] {
+            [first, second] => {
+                self.put(Form::StpBefore, 3, [first, second, number(SP), -(saves as i32)])
+            }
+            [only] => self.put(Form::StrBefore, 3, [only, number(SP), -(saves as i32)]),
+            _ => self.add_offset(SP, SP, -i64::from(saves)),
+        }
+        if saves > 0 {
+            self.chunk.cfi(Cfi::DefCfaOffset(saves));
+        }
+        self.transfer_saved(Transfer::Store, leading.len());
+        self.describe_saves(true);
+        if self.operations.has_frame_pointer {
+            self.add_offset(FP, SP, 0);
+            self.chunk.cfi(Cfi::DefCfaRegister(dwarf_number(FP)));
+        }
+        if let Some(mask) = self.operations.realignment.and_then(|it| bitmask(it.wrapping_neg(), 3))
+        {
+            self.add_offset(SCRATCH, SP, -contents);
+            self.put(Form::AndImm, 3, [number(SP), number(SCRATCH), mask]);
+        } else if contents > 0 {
+            self.add_offset(SP, SP, -contents);
+            if !self.operations.has_frame_pointer {
+                self.chunk.cfi(Cfi::DefCfaOffset(saves + contents as u32));
+            }
+        }
+        self.is_frame_described = true;
+    }
+
+    pub(super) fn write_epilogue(&mut self) {
+        let (saves, leading) = (self.geometry.saves, self.geometry.leading());
+        if self.geometry.is_dynamic || self.operations.realignment.is_some() {
+            self.add_offset(SP, FP, 0);
+        } else {
+            self.add_offset(SP, SP, self.geometry.contents.into());
+        }
+        if self.geometry.contents > 0 || self.operations.has_frame_pointer {
+            self.chunk.cfi(Cfi::DefCfa { register: dwarf_number(SP), offset: saves });
+        }
+        self.transfer_saved(Transfer::Load, leading.len());
+        match leading[..] {
+            [first, second] => {
+                self.put(Form::LdpAfter, 3, [first, second, number(SP), saves as i32])
+            }
+            [only] => self.put(Form::LdrAfter, 3, [only, number(SP), saves as i32]),
+            _ => self.add_offset(SP, SP, saves.into()),
+        }
+        self.restate_frame(false);
+    }
+
+    fn transfer_saved(&mut self, kind: Transfer, first: usize) {
+        for index in first..self.geometry.saved.len() {
+            let (data, offset) = (self.geometry.saved[index], 8 * index as i64);
+            self.access(Access { kind, size: 3, data, base: SP, offset }, true);
+        }
+        self.release();
+    }
+
+    pub(super) fn restate_frame(&mut self, is_present: bool) {
+        if std::mem::replace(&mut self.is_frame_described, is_present) == is_present
+            || self.geometry.depth() == 0
+        {
+            return;
+        }
+        let (base, offset) = if is_present { self.locate(Anchor::Incoming) } else { (SP, 0) };
+        self.chunk.cfi(Cfi::DefCfa { register: dwarf_number(base), offset: offset as u32 });
+        self.describe_saves(is_present);
+    }
+
+    fn describe_saves(&mut self, are_saved: bool) {
+        for (&reg, index) in self.geometry.saved.iter().zip(0..) {
+            let (register, offset) = (dwarf_number(reg), 8 * index - self.geometry.saves as i32);
+            self.emission.chunk.cfi(if are_saved {
+                Cfi::Offset { register, offset }
+            } else {
+                Cfi::Restore(register)
+            });
+        }
+    }
+}

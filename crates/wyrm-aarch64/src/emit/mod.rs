@@ -1,0 +1,215 @@
+//! Turns allocated operations into instructions, as bytes or as text.
+
+mod branch;
+mod constant;
+mod frame;
+mod memory;
+
+use std::ops::{Deref, DerefMut};
+
+use wyrm_codegen::Error;
+use wyrm_codegen::code::{Place, Step};
+use wyrm_codegen::emit::{self, Emission, Encoder};
+use wyrm_codegen::mir::InstId;
+use wyrm_codegen::registers::Reg;
+use wyrm_object::{A64Field, FixupKind, Label, Target};
+
+use self::frame::Geometry;
+use self::memory::Access;
+use crate::abi::{SCRATCH, ZR, is_vector, number};
+use crate::encoding::{Extend, Form, Inst, indexing};
+use crate::op::{Op, Operations, Transfer};
+
+pub fn run<'a>(emission: &mut Emission<'a>, operations: &'a Operations) -> Result<(), Error> {
+    emission.chunk.align_code(4, u32::MAX);
+    let geometry = Geometry::new(emission, operations);
+    emit::run(&mut Writer { emission, operations, geometry, is_frame_described: false, held: None })
+}
+
+struct Writer<'a, 'e> {
+    emission: &'e mut Emission<'a>,
+    operations: &'a Operations,
+    geometry: Geometry,
+    /// Whether the unwinding rules at this position say that there is a frame.
+    is_frame_described: bool,
+    /// A load or store that is not written yet, because the next one may make a pair with it.
+    held: Option<Access>,
+}
+
+impl<'a> Deref for Writer<'a, '_> {
+    type Target = Emission<'a>;
+
+    fn deref(&self) -> &Emission<'a> {
+        self.emission
+    }
+}
+
+impl<'a> DerefMut for Writer<'a, '_> {
+    fn deref_mut(&mut self) -> &mut Emission<'a> {
+        self.emission
+    }
+}
+
+impl<'a> Encoder<'a> for Writer<'a, '_> {
+    fn prologue(&mut self) -> Result<(), Error> {
+        self.write_prologue();
+        Ok(())
+    }
+
+    fn epilogue(&mut self) -> Result<(), Error> {
+        self.write_epilogue();
+        Ok(())
+    }
+
+    fn describe_frame(&mut self, is_present: bool) {
+        self.restate_frame(is_present);
+    }
+
+    fn frame_contents(&self) -> (Option<u16>, i64) {
+        self.geometry.contents_for_debugger(self.operations.realignment.is_some())
+    }
+
+    fn steps(&mut self, steps: &[Step], _: &[Step]) -> Result<(), Error> {
+        let function = self.function;
+        for &step in steps {
+            match step {
+                Step::Inst(inst) => self.operation(inst),
+                Step::Move { from, to } if is_vector(to) => {
+                    self.put(Form::OrrV, 0, [to, from, from].map(number))
+                }
+                Step::Move { from, to } => self.put(Form::Mov, 3, [to, from].map(number)),
+                Step::Spill { from, to } => {
+                    self.access_slot(Transfer::Store, from, function.frame.slots[to])
+                }
+                Step::Reload { from, to } => {
+                    self.access_slot(Transfer::Load, to, function.frame.slots[from])
+                }
+                Step::Make { constant, to } => {
+                    match function.mir.vregs[constant].recipe.map(|it| self.operations.ops[it.op]) {
+                        Some(Op::Constant(constant)) => self.make(constant, to),
+                        other => {
+                            return Err(Error::Internal(format!("{other:?} is not a constant")));
+                        }
+                    }
+                }
+            }
+        }
+        self.release();
+        Ok(())
+    }
+
+    fn branch(&mut self, inst: InstId, sense: bool, target: Label) -> Result<(), Error> {
+        let Op::Branch(test) = self.op(inst) else {
+            return Err(Error::Internal(format!("{inst:?} is not a branch")));
+        };
+        let tested = self.registers(inst)(0);
+        self.branch_anywhere(if sense { test } else { test.negated() }, tested, target);
+        Ok(())
+    }
+
+    fn jump(&mut self, target: Label) -> Result<(), Error> {
+        self.put_reference(Inst::new(Form::B, 0, &[]), A64Field::Jump, target.into(), 0);
+        Ok(())
+    }
+
+    fn landing_pad(&mut self) -> Result<(), Error> {
+        Err(Error::unsupported("branch protection on AArch64"))
+    }
+
+    fn trap(&mut self) -> Result<(), Error> {
+        self.put(Form::Brk, 0, [1]);
+        Ok(())
+    }
+}
+
+impl<'a> Writer<'a, '_> {
+    fn op(&self, inst: InstId) -> Op {
+        self.operations.ops[self.function.mir.insts[inst].op]
+    }
+
+    /// The register of each operand. No rule lets an operand stay in a spill slot.
+    fn registers(&self, inst: InstId) -> impl Fn(usize) -> Reg + use<'a> {
+        let function = self.function;
+        let places = &function.code.places[function.mir.insts[inst].operands()];
+        move |index| places.get(index).copied().and_then(Place::reg).unwrap_or(ZR)
+    }
+
+    fn operation(&mut self, inst: InstId) {
+        let reg = self.registers(inst);
+        match self.op(inst) {
+            Op::Plain { form, size, mut args, operands } => {
+                for (arg, operand) in args.iter_mut().zip(operands) {
+                    *arg += operand.map_or(0, |index| number(reg(index.into())));
+                }
+                self.write(Inst { form, size, args });
+            }
+            Op::Access { kind, size, anchor, offset, index, may_pair } => {
+                let first = usize::from(kind != Transfer::StoreZero);
+                let data = if first == 0 { ZR } else { reg(0) };
+                let (base, start) = anchor.map_or((reg(first), 0), |anchor| self.locate(anchor));
+                let access = Access { kind, size, data, base, offset: start + i64::from(offset) };
+                match index {
+                    Some(index) => {
+                        self.access_indexed(access, number(reg(first + 1)) + i32::from(index))
+                    }
+                    None => self.access(access, may_pair),
+                }
+            }
+            Op::Constant(constant) => self.make(constant, reg(0)),
+            Op::JumpThroughTable => {
+                let [target, index, table] = [SCRATCH, reg(0), reg(1)].map(number);
+                self.put(
+                    Form::LdrsIndexed,
+                    2,
+                    [target, table, index + i32::from(indexing(Extend::NONE, true))],
+                );
+                self.put(Form::Add, 3, [target, table, target]);
+                self.put(Form::Br, 3, [target]);
+            }
+            Op::Call { symbol: Some(symbol), is_tail } => {
+                let (form, field) =
+                    if is_tail { (Form::B, A64Field::Jump) } else { (Form::Bl, A64Field::Call) };
+                self.put_reference(Inst::new(form, 0, &[]), field, symbol.into(), 0);
+            }
+            Op::Call { symbol: None, is_tail } => {
+                self.put(if is_tail { Form::Br } else { Form::Blr }, 3, [number(reg(0))])
+            }
+            Op::Return => self.put(Form::Ret, 0, []),
+            Op::Silent | Op::Branch(_) => {}
+            Op::Update { form, exclusive } => self.update(form, exclusive, [0, 1, 2].map(reg)),
+            Op::CompareAndSwap(exclusive) => {
+                self.compare_and_swap(exclusive, [0, 1, 2, 3].map(reg))
+            }
+            Op::ThreadLocal(symbol, model) => self.thread_local(symbol, model, reg(0)),
+        }
+    }
+
+    fn put<const N: usize>(&mut self, form: Form, size: u8, args: [i32; N]) {
+        self.write(Inst::new(form, size, &args));
+    }
+
+    fn write(&mut self, inst: Inst) {
+        self.release();
+        if self.chunk.is_text() {
+            writeln!(self.chunk, "\t{inst}");
+        } else {
+            self.chunk.bytes(&inst.encode().to_le_bytes());
+        }
+    }
+
+    /// Writes an instruction that has a field for a symbol or a label.
+    fn put_reference(&mut self, inst: Inst, field: A64Field, target: Target, addend: i32) {
+        self.release();
+        let kind = FixupKind::A64(field);
+        if self.chunk.is_text() {
+            let text = inst.to_string();
+            let (before, after) = text.split_once('@').expect("the form has a reference");
+            write!(self.chunk, "\t{before}");
+            self.chunk.write_reference(kind, target, addend.into());
+            writeln!(self.chunk, "{after}");
+        } else {
+            self.chunk.stream().fixup_ahead(0, kind, target, addend.into());
+            self.write(inst);
+        }
+    }
+}

@@ -1,0 +1,70 @@
+//! The AArch64 back end, for Armv8.0 and the AAPCS64.
+//!
+//! `select` turns IR into the operations of `op`, and `emit` turns those, once they have
+//! registers, into the instructions of `encoding`.
+
+mod abi;
+mod assembler;
+mod emit;
+mod encoding;
+mod op;
+mod select;
+
+use wyrm_assembler::Machine;
+use wyrm_codegen::emit::{Emission, quote_module_assembly};
+use wyrm_codegen::mir::OpId;
+use wyrm_codegen::registers::Reg;
+use wyrm_codegen::select::Selected;
+use wyrm_codegen::{Context, Error, Options, Target};
+use wyrm_ir::{Builder, InlineAsm, Module, Value};
+use wyrm_object::{Architecture, TextStyle};
+
+pub struct AArch64;
+
+impl Target for AArch64 {
+    const ARCHITECTURE: Architecture = Architecture::AArch64;
+
+    /// `GNU_PROPERTY_AARCH64_FEATURE_1_AND`
+    const FLOW_PROPERTY: u32 = 0xC000_0000;
+
+    type Operations = op::Operations;
+
+    type Operation = op::Op;
+
+    fn operation(operations: &op::Operations, id: OpId) -> &op::Op {
+        &operations.ops[id]
+    }
+
+    fn dwarf_register(reg: Reg) -> u16 {
+        abi::dwarf_number(reg)
+    }
+
+    fn stack_guard(builder: &mut Builder<'_>) -> Value {
+        builder.library_function("__stack_chk_guard")
+    }
+
+    fn select(context: &Context<'_>) -> Result<(Selected, op::Operations), Error> {
+        select::run(context)
+    }
+
+    fn emit<'a>(emission: &mut Emission<'a>, operations: &'a op::Operations) -> Result<(), Error> {
+        emit::run(emission, operations)
+    }
+
+    fn assembler() -> impl Machine {
+        assembler::Parser
+    }
+
+    /// Selection takes only statements without instructions.
+    fn is_self_contained(_: &InlineAsm) -> bool {
+        true
+    }
+
+    fn text_style<'a>(module: &'a Module, _: &Options) -> TextStyle<'a> {
+        let preamble = match &module.assembly[..] {
+            [] => Vec::new(),
+            text => quote_module_assembly(text),
+        };
+        TextStyle { preamble: preamble.into(), is_reserved_word: None }
+    }
+}

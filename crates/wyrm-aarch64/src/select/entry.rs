@@ -1,0 +1,83 @@
+//! Receives parameters, and supports variadic ones.
+
+use smallvec::SmallVec;
+use wyrm_codegen::mir::{InstFlags, Operand};
+use wyrm_codegen::registers::Class;
+use wyrm_codegen::select::Arrival;
+use wyrm_ir::{Block, Value};
+
+use super::build::Operands;
+use super::memory::Address;
+use super::{Selector, size_of_type};
+use crate::abi::{self, ARGUMENT_REGISTERS, Passing};
+use crate::op::{Anchor, Constant, Op};
+
+/// For each class, the size of a register and where the class ends in the register save area.
+const BANKS: [(Class, u8, i32); 2] = [(Class::Int, 3, 64), (Class::Vector, 4, 192)];
+
+impl Selector<'_> {
+    pub(super) fn receive_parameters(&mut self) {
+        let (mut received, mut on_stack) = (Operands::new(), SmallVec::<[_; 4]>::new());
+        for (place, &value) in self.parameters.places.clone().into_iter().zip(self.f.params()) {
+            let arrival = match place {
+                Passing::Reg(reg) => Arrival::Register(reg),
+                Passing::Stack(offset) => Arrival::Stack(offset.into()),
+            };
+            self.note_arrival(value, arrival);
+            match place {
+                _ if !self.is_wanted(value) => {}
+                Passing::Reg(reg) => received.push(Operand::write(self.vreg(value)).fixed(reg)),
+                Passing::Stack(offset) => on_stack.push((value, offset)),
+            }
+        }
+        let mut unnamed = SmallVec::<[_; 2]>::new();
+        for (area, (class, size, end)) in
+            self.register_save_area.into_iter().flat_map(|area| BANKS.map(|it| (area, it)))
+        {
+            for number in self.parameters.used[class as usize]..ARGUMENT_REGISTERS {
+                let (vreg, offset) =
+                    (self.temporary(class), end - (i32::from(ARGUMENT_REGISTERS - number) << size));
+                received.push(Operand::write(vreg).fixed(abi::register(class, number)));
+                unnamed.push((Address::InFrame(Anchor::Object(area), offset), size, vreg));
+            }
+        }
+        self.add(Op::Silent, &received, InstFlags::SILENT);
+
+        unnamed.into_iter().for_each(|(address, size, vreg)| self.store_bytes(address, size, vreg));
+        for (value, offset) in on_stack {
+            let result = self.vreg(value);
+            self.load_bytes(
+                result,
+                size_of_type(self.f.ty(value)),
+                Address::InFrame(Anchor::Incoming, offset),
+            );
+        }
+    }
+
+    /// Fills in a `va_list`: the next argument on the stack, the end of each class in the save
+    /// area, and the offset from there to its next register.
+    pub(super) fn va_start(&mut self, list: Value) {
+        let (list, stack) = (self.plain_address(list), &mut self.selection.stack);
+        let area = *self
+            .register_save_area
+            .get_or_insert_with(|| stack.add_object(BANKS[1].2 as u64, abi::STACK_ALIGN));
+        let next = self.recipe(
+            Class::Int,
+            Constant::InFrame(Anchor::Incoming, self.parameters.stack_size),
+            Block::NONE,
+        );
+        self.store_bytes(list, 3, next);
+        for ((class, size, end), index) in BANKS.into_iter().zip(0..) {
+            let top =
+                self.recipe(Class::Int, Constant::InFrame(Anchor::Object(area), end), Block::NONE);
+            self.store_bytes(list.plus(8 + 8 * index), 3, top);
+            let left = u32::from(ARGUMENT_REGISTERS - self.parameters.used[class as usize]) << size;
+            let offset = self.number(left.wrapping_neg().into());
+            self.store_bytes(list.plus(24 + 4 * index), 2, offset);
+        }
+    }
+
+    pub(super) fn va_copy(&mut self, [destination, source]: [Value; 2]) {
+        self.copy(destination, source, &[(0, 16), (16, 16)]);
+    }
+}

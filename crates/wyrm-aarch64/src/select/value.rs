@@ -1,0 +1,212 @@
+//! Gets an IR value in a register, and knows what the rest of that register holds.
+
+use wyrm_codegen::mir::{Recipe, VReg};
+use wyrm_codegen::registers::Class;
+use wyrm_codegen::select::class_of;
+use wyrm_codegen::symbols::Symbols;
+use wyrm_ir::{Block, Inst, Opcode, Type, Value};
+use wyrm_object::{Label, Target};
+
+use super::build::{Arg, ZERO, args};
+use super::{Selector, wide_size};
+use crate::encoding::{Form, bit_range, short_float};
+use crate::op::{Anchor, Constant, Op};
+
+/// How many instructions deep to look for a reason why a register's upper bits are clear.
+const SEARCH_DEPTH: u32 = 3;
+
+impl Selector<'_> {
+    /// The register that holds `value`. A constant may be lifted out of the current loop.
+    #[inline]
+    pub(super) fn reg(&mut self, value: Value) -> VReg {
+        self.find_reg(value, true)
+    }
+
+    /// For a value that will be copied elsewhere, so that making a constant there is as cheap.
+    #[inline]
+    pub(super) fn reg_to_copy(&mut self, value: Value) -> VReg {
+        self.find_reg(value, false)
+    }
+
+    /// For a field in which the zero register can stand.
+    pub(super) fn reg_or_zero(&mut self, value: Value) -> Arg {
+        if self.f.as_u64(value) == Some(0) { ZERO } else { self.reg(value).into() }
+    }
+
+    fn find_reg(&mut self, mut value: Value, hoists: bool) -> VReg {
+        while let Some(original) = self.alias(value) {
+            value = original;
+        }
+        let inst = &self.f[value];
+        let in_frame = match inst.opcode {
+            Opcode::ExtractValue => return self.member(inst.arg(0), inst.index()),
+            Opcode::Alloca => self.object(value).map(|object| (object, 0)),
+            Opcode::PtrAdd => {
+                self.constant_offset(inst).and_then(|it| Some((self.object(inst.arg(0))?, it)))
+            }
+            _ => None,
+        };
+        if in_frame.is_none() && !inst.opcode.is_constant() {
+            return self.vreg(value);
+        }
+        let hoists = hoists && in_frame.is_none() && self.context.optimize;
+        let available_after = if hoists { self.hoisting_point() } else { Block::NONE };
+        self.recall(value, available_after).unwrap_or_else(|| {
+            let constant = match in_frame {
+                Some((object, offset)) => Constant::InFrame(Anchor::Object(object), offset),
+                None => self.describe(value),
+            };
+            let vreg = self.recipe(class_of(inst.ty), constant, available_after);
+            // An instruction that had a register would be asked to compute it.
+            if inst.opcode != Opcode::PtrAdd {
+                self.remember(value, vreg);
+            }
+            vreg
+        })
+    }
+
+    /// What a `PtrAdd` adds, if that is a constant so small that sums of a few cannot overflow.
+    pub(super) fn constant_offset(&self, inst: &Inst) -> Option<i32> {
+        let offset = self.f.as_i64(inst.arg(1))?.wrapping_mul(inst.scale().into());
+        (offset.unsigned_abs() < 1 << 24).then_some(offset as i32)
+    }
+
+    /// Another value whose register already holds `value`.
+    #[inline]
+    pub(super) fn alias(&self, value: Value) -> Option<Value> {
+        let inst = &self.f[value];
+        let is_free = match inst.opcode {
+            Opcode::PtrToInt
+            | Opcode::IntToPtr
+            | Opcode::AddrSpaceCast
+            | Opcode::Freeze
+            | Opcode::Trunc => true,
+            Opcode::BitCast => class_of(self.f.ty(inst.arg(0))) == class_of(inst.ty),
+            Opcode::ZExt => self.is_zero_extended(inst.arg(0)),
+            _ => false,
+        };
+        is_free.then(|| inst.arg(0))
+    }
+
+    /// Whether the register of `value` is zero above the value's own bits.
+    pub(super) fn is_zero_extended(&self, value: Value) -> bool {
+        self.used_bits(value, SEARCH_DEPTH) <= self.f.ty(value).bits()
+    }
+
+    /// The register of `value` is zero above this many bits. It goes by what the rules emit, never
+    /// by flags such as `nuw`, so it holds for poison too.
+    fn used_bits(&self, value: Value, depth: u32) -> u32 {
+        use Opcode::*;
+        let (inst, operands) = (&self.f[value], self.f.operands(value));
+        let inner =
+            |&operand: &Value| if depth == 0 { 64 } else { self.used_bits(operand, depth - 1) };
+        let (own, register) = (inst.ty.bits(), inst.ty.bits().max(32));
+        match inst.opcode {
+            Int => self.f.as_u64(value).map_or(64, |it| 64 - it.leading_zeros()),
+            Load | ICmp | FCmp | ExtractElement | LShr | UDiv | UMin | UMax => own,
+            ZExt => self.f.ty(operands[0]).bits(),
+            Trunc | Freeze => inner(&operands[0]),
+            And if self.f.opcode(operands[1]) == Int => self.used_bits(operands[1], 0),
+            And | Or | Xor if own == 1 => {
+                operands.iter().map(inner).fold(0, u32::max).min(register)
+            }
+            Phi if operands.len() <= 4 => operands.iter().map(inner).fold(0, u32::max),
+            Add | Sub | Mul | And | Or | Xor | Shl | AShr | SDiv | URem | SRem | Select | SMin
+            | SMax | FpToSi | FpToUi => register,
+            _ => 64,
+        }
+    }
+
+    /// A register that holds `value`, extended to 32 bits if it has fewer.
+    pub(super) fn widened(&mut self, value: Value, is_signed: bool) -> VReg {
+        let bits = self.f.ty(value).bits();
+        match self.f.as_i64(value) {
+            _ if bits >= 32 || !is_signed && self.is_zero_extended(value) => self.reg(value),
+            Some(number) => self.number(u64::from(number as u32)),
+            None => {
+                let (form, source) =
+                    (if is_signed { Form::Sbfx } else { Form::Ubfx }, self.reg(value));
+                self.int(form, 2, args![source, bit_range(0, bits)])
+            }
+        }
+    }
+
+    pub(super) fn extension(&mut self, value: Value) {
+        let (inst, source) = (&self.f[value], self.f[value].arg(0));
+        let range = bit_range(0, self.f.ty(source).bits());
+        if inst.opcode == Opcode::SExt && self.can_fold_load(source) {
+            return self.load_signed(value, source);
+        }
+        let source = self.reg(source);
+        match inst.opcode {
+            Opcode::SExt => {
+                self.define(value, Form::Sbfx, wide_size(inst.ty), args![source, range])
+            }
+            _ if self.f.ty(inst.arg(0)) == Type::I32 => {
+                self.define(value, Form::Mov, 2, args![source])
+            }
+            _ => self.define(value, Form::Ubfx, 2, args![source, range]),
+        }
+    }
+
+    pub(super) fn recipe(
+        &mut self,
+        class: Class,
+        constant: Constant,
+        available_after: Block,
+    ) -> VReg {
+        let op = self.operations.ops.push(Op::Constant(constant));
+        self.constant(
+            class,
+            Recipe { op, uses_frame: matches!(constant, Constant::InFrame(..)), available_after },
+        )
+    }
+
+    /// A register that holds a number which is not in the IR.
+    pub(super) fn number(&mut self, value: u64) -> VReg {
+        let available_after =
+            if self.context.optimize { self.hoisting_point() } else { Block::NONE };
+        self.recipe(Class::Int, Constant::Int(value), available_after)
+    }
+
+    pub(super) fn vector_constant(&mut self, bits: u128) -> VReg {
+        let constant = self.describe_bits(bits, 4);
+        self.recipe(Class::Vector, constant, self.hoisting_point())
+    }
+
+    fn describe(&mut self, value: Value) -> Constant {
+        let inst = &self.f[value];
+        if let Some((global, offset)) = inst.global() {
+            // Larger offsets were turned into additions before selection.
+            let (symbol, offset) = (Symbols::global(global), offset as i32);
+            return if self.is_near(global) {
+                Constant::Near(symbol.into(), offset)
+            } else {
+                Constant::Far(symbol, offset)
+            };
+        } else if let Some((function, label)) = inst.block_address() {
+            return Constant::Near(Target::LabelIn(Symbols::global(function), Label(label.0)), 0);
+        } else if inst.opcode == Opcode::Library {
+            let name = self.f.library_name(value);
+            return Constant::Far(self.symbols.named(name.as_bytes()), 0);
+        } else if class_of(inst.ty) == Class::Int {
+            return Constant::Int(self.f.as_u64(value).unwrap_or(0));
+        }
+        let (bits, size) = (self.constant_bits(value), wide_size(inst.ty));
+        let short = match inst.ty {
+            Type::F32 => short_float(f32::from_bits(bits as u32).into()),
+            Type::F64 => short_float(f64::from_bits(bits as u64)),
+            _ => None,
+        };
+        short.map_or_else(|| self.describe_bits(bits, size), |it| Constant::ShortFloat(size, it))
+    }
+
+    fn describe_bits(&mut self, bits: u128, size: u8) -> Constant {
+        self.operations.has_full_constants |= size == 4;
+        if bits == 0 {
+            Constant::VectorZero
+        } else {
+            Constant::Pooled(self.symbols.constant(bits, 1 << size), size)
+        }
+    }
+}
