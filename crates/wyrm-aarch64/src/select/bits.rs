@@ -29,9 +29,9 @@ impl Selector<'_> {
         }
         let [source, constant] = inst.args();
         let number = self.f.as_u64(constant);
-        if let (Opcode::And, Some(mask @ 1..u64::MAX), Some((whole, Shift::Lsr, lowest))) =
+        if let (Opcode::And, Some(mask @ 1..), Some((whole, Shift::Lsr, lowest))) =
             (inst.opcode, number, self.as_shift(source))
-            && (mask + 1).is_power_of_two()
+            && mask.wrapping_add(1).is_power_of_two()
         {
             let range = bit_range(lowest, mask.count_ones().min((8 << size) - lowest));
             let whole = self.reg(whole);

@@ -128,10 +128,12 @@ impl Selector<'_> {
         let (low, shifted) =
             (factor.trailing_zeros(), |amount| Arg::Read(x, Shift::Lsl.by(amount)));
         let above = factor.wrapping_add(factor & factor.wrapping_neg());
-        if factor.count_ones() == 2 {
+        let rest = self.f.as_i64(b).map_or(0, |it| it & it.wrapping_sub(1));
+        if rest.unsigned_abs().is_power_of_two() {
             let lower =
                 if low == 0 { x } else { self.int(Form::LslImm, size, args![x, low as i32]) };
-            self.define(value, Form::Add, size, args![lower, shifted(factor.ilog2())]);
+            let form = if rest < 0 { Form::Sub } else { Form::Add };
+            self.define(value, form, size, args![lower, shifted(rest.trailing_zeros())]);
         } else if above.is_power_of_two() && above.ilog2() < 8 << size {
             let upper = self.int(Form::LslImm, size, args![x, above.ilog2() as i32]);
             self.define(value, Form::Sub, size, args![upper, shifted(low)]);

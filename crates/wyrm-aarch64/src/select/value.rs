@@ -4,7 +4,7 @@ use wyrm_codegen::mir::{Recipe, VReg};
 use wyrm_codegen::registers::Class;
 use wyrm_codegen::select::class_of;
 use wyrm_codegen::symbols::Symbols;
-use wyrm_ir::{Block, Inst, Opcode, Type, Value};
+use wyrm_ir::{Block, Inst, Opcode, ParamFlags, Signature, Type, Value};
 use wyrm_object::{Label, Target};
 
 use super::build::{Arg, ZERO, args};
@@ -82,10 +82,24 @@ impl Selector<'_> {
             | Opcode::Freeze
             | Opcode::Trunc => true,
             Opcode::BitCast => class_of(self.f.ty(inst.arg(0))) == class_of(inst.ty),
+            Opcode::ZExt | Opcode::SExt if self.is_extended_by_callee(inst) => true,
             Opcode::ZExt => self.is_zero_extended(inst.arg(0)),
             _ => false,
         };
         is_free.then(|| inst.arg(0))
+    }
+
+    /// Whether an extension repeats what a callee has done to its result, up to 32 bits.
+    fn is_extended_by_callee(&self, extension: &Inst) -> bool {
+        let call = extension.arg(0);
+        let is_signed = extension.opcode == Opcode::SExt;
+        let flag = if is_signed { ParamFlags::SIGNEXT } else { ParamFlags::ZEROEXT };
+        let promises = |signature: &Signature| signature.result.attrs.flags.contains(flag);
+        let declared = || self.context.module.signature_of(self.f.direct_callee(call)?);
+        extension.ty.bits() <= 32
+            && self.f.opcode(call) == Opcode::Call
+            && self.f.as_inline_asm(self.f.callee(call)).is_none()
+            && (promises(self.signature_at(call)) || declared().is_some_and(promises))
     }
 
     /// Whether the register of `value` is zero above the value's own bits.
@@ -104,7 +118,7 @@ impl Selector<'_> {
         match inst.opcode {
             Int => self.f.as_u64(value).map_or(64, |it| 64 - it.leading_zeros()),
             Load | ICmp | FCmp | ExtractElement | LShr | UDiv | UMin | UMax => own,
-            ZExt => self.f.ty(operands[0]).bits(),
+            ZExt if !self.is_extended_by_callee(inst) => self.f.ty(operands[0]).bits(),
             Trunc | Freeze => inner(&operands[0]),
             And if self.f.opcode(operands[1]) == Int => self.used_bits(operands[1], 0),
             And | Or | Xor if own == 1 => {

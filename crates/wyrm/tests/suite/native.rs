@@ -18,11 +18,15 @@ const BUILDS: [(OptLevel, Emit, &str); 3] = [
     (OptLevel::O2, Emit::Assembly, "test.s"),
 ];
 
-/// The output is the assembly at `-O2`.
 pub fn test(file: &TestFile, path: &Path) -> Outcome<Output> {
     if !file.runs.is_empty() {
         run_calls(file, path)?;
     }
+    assembly(file)
+}
+
+/// The assembly at `-O2`.
+pub fn assembly(file: &TestFile) -> Outcome<Output> {
     let text =
         String::from_utf8(compile(file.source, OptLevel::O2, Emit::Assembly)?)?.replace('\t', " ");
     let functions = text.split("\n\n").filter_map(|chunk| {

@@ -2,21 +2,28 @@
 
 mod program;
 
-use super::{Check, Scratch};
+use super::{Check, HOST, Machine, Scratch};
 
 const FILES: u64 = 20;
 const CASES_PER_FILE: usize = 250;
 
 pub fn checks() -> Vec<Check> {
-    (0..FILES).map(|seed| Check::new(format!("abi/{seed}"), move |s| both_ways(s, seed))).collect()
+    (0..FILES)
+        .map(|seed| Check::new(format!("abi/{seed}"), move |s| both_ways(s, &HOST, seed)))
+        .collect()
 }
 
-fn both_ways(scratch: &Scratch, seed: u64) -> anyhow::Result<()> {
+pub(super) fn both_ways(scratch: &Scratch, machine: &Machine, seed: u64) -> anyhow::Result<()> {
+    let Machine { triple, gcc, emulator } = machine;
+    // Only x86 has a type of this name.
+    let flags = if *triple == HOST.triple { "-w" } else { "-w -D__float128=_Float128" };
     std::fs::write(scratch.folder.join("calls.c"), program::generate(seed, CASES_PER_FILE))?;
     let level = if seed.is_multiple_of(2) { "-O2" } else { "-O0" };
-    scratch.run(&format!("wyrm cc {level} -w -fverify -DIS_WYRM -c calls.c -o ours.o"))?;
-    scratch.run("gcc -w calls.c ours.o -o program")?;
-    scratch.expect_output("./program", b"")
+    scratch.run(&format!(
+        "wyrm cc --target={triple} {level} {flags} -fverify -DIS_WYRM -c calls.c -o ours.o"
+    ))?;
+    scratch.run(&format!("{gcc} {flags} calls.c ours.o -o program"))?;
+    scratch.expect_output(&format!("{emulator} ./program"), b"")
 }
 
 #[cfg(test)]
