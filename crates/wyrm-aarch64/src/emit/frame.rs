@@ -127,11 +127,14 @@ impl Writer<'_, '_> {
     }
 
     fn transfer_saved(&mut self, kind: Transfer, first: usize) {
-        for index in first..self.geometry.saved.len() {
-            let (data, offset) = (self.geometry.saved[index], 8 * index as i64);
-            self.access(Access { kind, size: 3, data, base: SP, offset }, true);
+        let access = |(&data, index)| Access { kind, size: 3, data, base: SP, offset: 8 * index };
+        let all: SmallVec<[Access; 20]> =
+            self.geometry.saved.iter().zip(0i64..).map(access).collect();
+        for group in all[first..].chunks(2) {
+            if !matches!(*group, [low, high] if self.try_pair(low, high)) {
+                group.iter().for_each(|&access| self.access(access));
+            }
         }
-        self.release();
     }
 
     pub(super) fn restate_frame(&mut self, is_present: bool) {

@@ -23,7 +23,13 @@ use crate::op::{Op, Operations, Transfer};
 pub fn run<'a>(emission: &mut Emission<'a>, operations: &'a Operations) -> Result<(), Error> {
     emission.chunk.align_code(4, u32::MAX);
     let geometry = Geometry::new(emission, operations);
-    emit::run(&mut Writer { emission, operations, geometry, is_frame_described: false, held: None })
+    emit::run(&mut Writer {
+        emission,
+        operations,
+        geometry,
+        is_frame_described: false,
+        is_ahead: false,
+    })
 }
 
 struct Writer<'a, 'e> {
@@ -32,8 +38,8 @@ struct Writer<'a, 'e> {
     geometry: Geometry,
     /// Whether the unwinding rules at this position say that there is a frame.
     is_frame_described: bool,
-    /// A load or store that is not written yet, because the next one may make a pair with it.
-    held: Option<Access>,
+    /// The next step has been written already, as the second half of a pair.
+    is_ahead: bool,
 }
 
 impl<'a> Deref for Writer<'a, '_> {
@@ -69,21 +75,27 @@ impl<'a> Encoder<'a> for Writer<'a, '_> {
         self.geometry.contents_for_debugger(self.operations.realignment.is_some())
     }
 
-    fn steps(&mut self, steps: &[Step], _: &[Step]) -> Result<(), Error> {
+    fn steps(&mut self, steps: &[Step], rest: &[Step]) -> Result<(), Error> {
         let function = self.function;
-        for &step in steps {
+        for (index, &step) in steps.iter().enumerate() {
+            if std::mem::take(&mut self.is_ahead) {
+                continue;
+            } else if let Some((access, may_pair)) = self.access_of(step) {
+                let next = steps.get(index + 1).or(rest.first()).and_then(|&it| self.access_of(it));
+                self.is_ahead =
+                    may_pair && matches!(next, Some((next, true)) if self.try_pair(access, next));
+                if !self.is_ahead {
+                    self.access(access);
+                }
+                continue;
+            }
             match step {
                 Step::Inst(inst) => self.operation(inst),
                 Step::Move { from, to } if is_vector(to) => {
                     self.put(Form::OrrV, 0, [to, from, from].map(number))
                 }
                 Step::Move { from, to } => self.put(Form::Mov, 3, [to, from].map(number)),
-                Step::Spill { from, to } => {
-                    self.access_slot(Transfer::Store, from, function.frame.slots[to])
-                }
-                Step::Reload { from, to } => {
-                    self.access_slot(Transfer::Load, to, function.frame.slots[from])
-                }
+                Step::Spill { .. } | Step::Reload { .. } => {}
                 Step::Make { constant, to } => {
                     match function.mir.vregs[constant].recipe.map(|it| self.operations.ops[it.op]) {
                         Some(Op::Constant(constant)) => self.make(constant, to),
@@ -94,7 +106,6 @@ impl<'a> Encoder<'a> for Writer<'a, '_> {
                 }
             }
         }
-        self.release();
         Ok(())
     }
 
@@ -143,17 +154,11 @@ impl<'a> Writer<'a, '_> {
                 }
                 self.write(Inst { form, size, args });
             }
-            Op::Access { kind, size, anchor, offset, index, may_pair } => {
-                let first = usize::from(kind != Transfer::StoreZero);
-                let data = if first == 0 { ZR } else { reg(0) };
-                let (base, start) = anchor.map_or((reg(first), 0), |anchor| self.locate(anchor));
-                let access = Access { kind, size, data, base, offset: start + i64::from(offset) };
-                match index {
-                    Some(index) => {
-                        self.access_indexed(access, number(reg(first + 1)) + i32::from(index))
-                    }
-                    None => self.access(access, may_pair),
-                }
+            Op::Access { kind, size, index, .. } => {
+                let (data, base) = self.data_and_base(inst, kind);
+                let offset = reg(1 + usize::from(kind != Transfer::StoreZero));
+                let index = number(offset) + i32::from(index.expect("`steps` writes the others"));
+                self.access_indexed(Access { kind, size, data, base, offset: 0 }, index);
             }
             Op::Constant(constant) => self.make(constant, reg(0)),
             Op::JumpThroughTable => {
@@ -189,7 +194,6 @@ impl<'a> Writer<'a, '_> {
     }
 
     fn write(&mut self, inst: Inst) {
-        self.release();
         if self.chunk.is_text() {
             writeln!(self.chunk, "\t{inst}");
         } else {
@@ -199,7 +203,6 @@ impl<'a> Writer<'a, '_> {
 
     /// Writes an instruction that has a field for a symbol or a label.
     fn put_reference(&mut self, inst: Inst, field: A64Field, target: Target, addend: i32) {
-        self.release();
         let kind = FixupKind::A64(field);
         if self.chunk.is_text() {
             let text = inst.to_string();

@@ -91,7 +91,7 @@ forms! {
     // Addresses
     Adrp "adrp\t%, @" 0x9000_0000 Fixed [X(0)],
     AddLow "add\t%, %, @" 0x9100_0000 Fixed [X(0), Base],
-    AddHigh "add\t%, %, @, lsl #12" 0x9140_0000 Fixed [X(0), Base],
+    AddHigh "add\t%, %, @" 0x9140_0000 Fixed [X(0), Base],
     LdrLow "ldr\t%, [%, @]" 0xf940_0000 Fixed [X(0), Base],
     LdrLowV "ldr\t%, [%, @]" 0x3d40_0000 VectorAccess [F(0), Base],
 

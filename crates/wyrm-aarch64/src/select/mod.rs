@@ -26,6 +26,9 @@ use wyrm_ir::{FnFlags, Opcode, Type, Value};
 use crate::abi::{self, Arguments};
 use crate::op::Operations;
 
+/// Keeps the padding of a dynamic `alloca` within an offset.
+const MAX_DYNAMIC_ALIGN: u64 = 1 << 30;
+
 /// The attributes that ask for code which this back end cannot make.
 const REFUSED_ATTRIBUTES: [&str; 6] = [
     "probe-stack",
@@ -138,7 +141,7 @@ impl<'a> Rules<'a> for Selector<'a> {
             ICmp | FCmp => self.materialize_condition(value),
             FAdd | FSub | FMul | FDiv | FNeg => self.float_arithmetic(value),
             FpTrunc | FpExt | FpToSi | FpToUi | SiToFp | UiToFp | BitCast => self.convert(value),
-            Alloca => self.dynamic_alloca(value),
+            Alloca if inst.align().bytes() <= MAX_DYNAMIC_ALIGN => self.dynamic_alloca(value),
             AtomicRmw => return self.atomic_rmw(value),
             CmpXchg => self.compare_exchange(value),
             Fence => self.fence(value),

@@ -130,32 +130,37 @@ struct Element {
 
 /// The element and their number, if `ty` is nothing but a few floats or vectors of one type.
 fn homogeneous(types: &Types, ty: Type) -> Option<(Element, u64)> {
+    let mut element = None;
+    let count = count_elements(types, ty, &mut element)?;
+    (count <= MAX_HOMOGENEOUS_MEMBERS).then_some((element?, count))
+}
+
+/// `None` if `ty` has padding, or anything that differs from the element `found` so far.
+fn count_elements(types: &Types, ty: Type, found: &mut Option<Element>) -> Option<u64> {
     let size = types.size(ty);
-    let element = match types.kind(ty) {
-        TypeKind::Float(_) => Element { ty: types.value_type(ty), is_vector: false },
-        TypeKind::Vector(..) if size == 8 => Element { ty: IrType::F64, is_vector: true },
-        TypeKind::Vector(..) if size == 16 => {
-            Element { ty: IrType::vector(IrType::I64, 2), is_vector: true }
-        }
+    let mut one = |ty, is_vector| {
+        let element = Element { ty, is_vector };
+        (*found.get_or_insert(element) == element).then_some(1)
+    };
+    let count = match types.kind(ty) {
+        TypeKind::Float(_) => one(types.value_type(ty), false)?,
+        TypeKind::Vector(..) if size == 8 => one(IrType::F64, true)?,
+        TypeKind::Vector(..) if size == 16 => one(IrType::vector(IrType::I64, 2), true)?,
         TypeKind::Complex(inner) | TypeKind::Array(inner, Length::Fixed(1..)) => {
-            homogeneous(types, inner)?.0
+            count_elements(types, inner, found)? * (size / types.size(inner).max(1))
         }
         TypeKind::Record(id) => {
-            let (mut found, mut count) = (None, 0);
+            let (is_union, mut count) = (types[id].is_union, 0);
             for field in types[id].fields().map(|field| &types[field]) {
-                let is_empty =
-                    types.record(field.ty).is_some_and(|it| it.fields().next().is_none());
-                if is_empty || field.bit_field.is_some_and(|bits| bits.width == 0) {
-                    continue;
+                // As in GCC, a bit-field without bits is passed over only in a structure.
+                if is_union || field.bit_field.is_none_or(|bits| bits.width > 0) {
+                    let more = count_elements(types, field.ty, found)?;
+                    count = if is_union { more.max(count) } else { count + more };
                 }
-                let (element, more) = homogeneous(types, field.ty)?;
-                (*found.get_or_insert(element) == element).then_some(())?;
-                count = if types[id].is_union { more.max(count) } else { count + more };
             }
-            found.filter(|it| count * u64::from(it.ty.bits()) == 8 * size)?
+            count
         }
         _ => return None,
     };
-    let count = size / u64::from(element.ty.bits() / 8);
-    (count <= MAX_HOMOGENEOUS_MEMBERS).then_some((element, count))
+    (count * found.map_or(0, |it| u64::from(it.ty.bits() / 8)) == size).then_some(count)
 }

@@ -1,5 +1,6 @@
 //! From a base type and a declarator to the declared type.
 
+use wyrm_ir::target::Arch;
 use wyrm_preprocess::{Name, Span};
 
 use super::attributes::has;
@@ -259,7 +260,9 @@ impl Checker<'_, '_> {
             return Type::ERROR;
         }
         let mut passed = list.locals.iter().map(|it| it.ty).chain([result]);
-        if passed.any(|ty| self.unit.types.decoration(ty).is_storage_only) {
+        if self.unit.types.arch == Arch::X86_64
+            && passed.any(|ty| self.unit.types.decoration(ty).is_storage_only)
+        {
             self.error(
                 list.span,
                 "a parameter or a result cannot have type '__fp16'; use '_Float16'",

@@ -90,8 +90,10 @@ impl Printer<'_> {
             TypeKind::Float(FloatKind::BFloat) => "__bf16".into(),
             TypeKind::Float(FloatKind::Single) => "float".into(),
             TypeKind::Float(FloatKind::Double) => "double".into(),
-            TypeKind::Float(FloatKind::X87) => "long double".into(),
-            TypeKind::Float(FloatKind::Quad) => "__float128".into(),
+            kind @ TypeKind::Float(_) if kind == self.kind(Type::LONG_DOUBLE) => {
+                "long double".into()
+            }
+            TypeKind::Float(FloatKind::X87 | FloatKind::Quad) => "__float128".into(),
             TypeKind::Complex(part) => format!("_Complex {}", self.declare(part, String::new())),
             TypeKind::Vector(lane, count) => {
                 format!("vector of {count} {}", self.declare(lane, String::new()))

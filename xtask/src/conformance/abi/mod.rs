@@ -16,13 +16,14 @@ pub fn checks() -> Vec<Check> {
 pub(super) fn both_ways(scratch: &Scratch, machine: &Machine, seed: u64) -> anyhow::Result<()> {
     let Machine { triple, gcc, emulator } = machine;
     // Only x86 has a type of this name.
-    let flags = if *triple == HOST.triple { "-w" } else { "-w -D__float128=_Float128" };
-    std::fs::write(scratch.folder.join("calls.c"), program::generate(seed, CASES_PER_FILE))?;
+    let quad = if *triple == HOST.triple { "__float128" } else { "long double" };
+    let source = program::generate(seed, CASES_PER_FILE).replace("__float128", quad);
+    std::fs::write(scratch.folder.join("calls.c"), source)?;
     let level = if seed.is_multiple_of(2) { "-O2" } else { "-O0" };
     scratch.run(&format!(
-        "wyrm cc --target={triple} {level} {flags} -fverify -DIS_WYRM -c calls.c -o ours.o"
+        "wyrm cc --target={triple} {level} -w -fverify -DIS_WYRM -c calls.c -o ours.o"
     ))?;
-    scratch.run(&format!("{gcc} {flags} calls.c ours.o -o program"))?;
+    scratch.run(&format!("{gcc} -w -Wno-psabi calls.c ours.o -o program"))?;
     scratch.expect_output(&format!("{emulator} ./program"), b"")
 }
 

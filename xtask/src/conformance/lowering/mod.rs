@@ -39,6 +39,10 @@ pub(super) fn compare(
     if *triple != HOST.triple {
         // Other machines lack the x87 format, and their libgcc lacks `bfloat`.
         cases.retain(|case| !["x86", "bfloat"].iter().any(|it| case.describe().contains(it)));
+        // LLVM cannot convert between floats and integers of over 128 bits for them.
+        cases.retain(|it| {
+            it.input.is_float == it.result.is_float || it.input.bits.max(it.result.bits) <= 128
+        });
     }
     let write_module = |own: &str, other, features| {
         let mut text: String = cases
