@@ -90,7 +90,7 @@ impl Printer<'_> {
             TypeKind::Float(FloatKind::BFloat) => "__bf16".into(),
             TypeKind::Float(FloatKind::Single) => "float".into(),
             TypeKind::Float(FloatKind::Double) => "double".into(),
-            kind @ TypeKind::Float(_) if kind == self.kind(Type::LONG_DOUBLE) => {
+            kind @ TypeKind::Float(_) if kind == self.types.kind(Type::LONG_DOUBLE) => {
                 "long double".into()
             }
             TypeKind::Float(FloatKind::X87 | FloatKind::Quad) => "__float128".into(),

@@ -93,7 +93,9 @@ impl Legalizer<'_> {
             _ if let Some(intrinsic) = inst.intrinsic() => {
                 self.target.has_intrinsic(intrinsic, register)
             }
-            opcode if opcode.is_cast() => self.target.has_cast(opcode, register, result),
+            opcode if opcode.is_cast() => {
+                register.lanes() == result.lanes() && self.target.has_cast(opcode, register, result)
+            }
             opcode => self.target.has_arithmetic(opcode, register),
         }
     }
