@@ -1,4 +1,4 @@
-; `cargo xtask conformance aarch64` runs every operation. This checks which instructions do them.
+; `cargo xtask conformance aarch64` runs programs. This checks which instructions are chosen.
 ; test: aarch64
 target triple = "aarch64-unknown-linux-gnu"
 

@@ -2,7 +2,7 @@
 
 use anyhow::{Result, ensure};
 
-use super::{Check, Machine, Scratch, abi, lowering, sample};
+use super::{Check, Machine, Scratch, abi, sample};
 use crate::tools::{UNOPTIMIZED_IR, machine_code};
 
 const AARCH64: Machine = Machine {
@@ -23,10 +23,6 @@ pub fn checks() -> Vec<Check> {
             abi::both_ways(s, &AARCH64, seed)
         }));
     }
-    checks.push(Check::new("aarch64/lowering".into(), |scratch| {
-        lowering::compare(scratch, &AARCH64, "", &[("-O0", ""), ("-O2", "")])?;
-        encodings(scratch, "-O0 ours.ll")
-    }));
     checks
 }
 

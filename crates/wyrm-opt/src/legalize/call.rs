@@ -57,7 +57,11 @@ impl Legalizer<'_> {
     fn push_params(&self, param: &Param, params: &mut Vec<Param>) {
         if self.target.holds(param.ty) {
             params.push(param.clone());
-        } else if param.ty == Type::I128 {
+        } else if param.ty == Type::I128
+            || self.target.arch() == Arch::AArch64
+                && param.ty.is_int()
+                && (65..128).contains(&param.ty.bits())
+        {
             let align = Some(self.module.target.max_int_align());
             let attrs = ParamAttrs { flags: ParamFlags::SPLIT, align, ..ParamAttrs::default() };
             params.extend([Param { ty: Type::I64, attrs }, Type::I64.into()]);
@@ -88,6 +92,17 @@ impl Legalizer<'_> {
             && self.target.is_lane(ty.scalar())
     }
 
+    /// The AAPCS64 has only vectors that fill registers, and LLVM has rules of its own for the rest.
+    fn check_passable(&mut self, ty: Type) {
+        if self.target.arch() != Arch::AArch64 || !ty.is_vector() {
+            return;
+        }
+        let is_regular = ty.lanes().is_power_of_two() && self.target.is_lane(ty.scalar());
+        if !is_regular || ty.bits() < 64 {
+            self.unsupported(format!("passing `{ty}` on AArch64"), ty);
+        }
+    }
+
     /// The types of the members or lanes, if each is passed as a value of its own. That goes for a
     /// vector of odd length, unless the next power of two fills a register.
     fn separate_pieces(&self, ty: Type) -> Option<PartTypes> {
@@ -101,6 +116,7 @@ impl Legalizer<'_> {
     /// The registers that pass `value`. An odd integer is extended if the other side expects that.
     fn pass(&mut self, value: Value, flags: ParamFlags) -> Parts {
         let ty = self.ty(value);
+        self.check_passable(ty);
         if self.is_passed_as_double(ty) {
             return smallvec![self.bit_cast(value, Type::F64)];
         } else if self.separate_pieces(ty).is_some() {
@@ -121,6 +137,7 @@ impl Legalizer<'_> {
 
     /// The inverse of `pass`. Only the lowest bit of each lane of a mask is trusted.
     fn receive(&mut self, ty: Type, registers: &mut dyn Iterator<Item = Value>) -> Value {
+        self.check_passable(ty);
         if self.is_passed_as_double(ty) {
             let bits = self.assemble(Type::F64, registers);
             self.bit_cast(bits, ty)

@@ -69,7 +69,7 @@ impl fmt::Display for Type {
 
 pub struct Case {
     pub input: Type,
-    pub result: Type,
+    result: Type,
     /// Instructions, separated by `;`. `T` stands for the input type and `M` for its mask.
     body: String,
 }

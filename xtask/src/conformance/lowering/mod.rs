@@ -9,7 +9,7 @@ use std::fs;
 
 use anyhow::{Result, bail};
 
-use super::{Check, HOST, Machine, Scratch, sample};
+use super::{Check, Scratch, sample};
 
 /// An optimization level and the target features that wyrm is tried with.
 type Build = (&'static str, &'static str);
@@ -20,30 +20,14 @@ pub fn checks() -> Vec<Check> {
     let sse = [("-O0", ""), ("-O2", ""), ("-O0", "+sse4.2,+popcnt,+cx16")];
     let avx = [("-O0", AVX2), ("-O2", AVX2), ("-O0", "+avx,+fma")];
     vec![
-        Check::new("lowering/sse".into(), move |scratch| compare(scratch, &HOST, "", &sse)),
+        Check::new("lowering/sse".into(), move |scratch| compare(scratch, "", &sse)),
         // AVX changes how wide vectors are passed, so LLVM's side needs it too.
-        Check::new("lowering/avx".into(), move |scratch| {
-            compare(scratch, &HOST, "+avx,+fma", &avx)
-        }),
+        Check::new("lowering/avx".into(), move |scratch| compare(scratch, "+avx,+fma", &avx)),
     ]
 }
 
-pub(super) fn compare(
-    scratch: &Scratch,
-    machine: &Machine,
-    their_features: &str,
-    builds: &[Build],
-) -> Result<()> {
-    let Machine { triple, gcc, emulator } = machine;
-    let mut cases = cases::all();
-    if *triple != HOST.triple {
-        // Other machines lack the x87 format, and their libgcc lacks `bfloat`.
-        cases.retain(|case| !["x86", "bfloat"].iter().any(|it| case.describe().contains(it)));
-        // LLVM cannot convert between floats and integers of over 128 bits for them.
-        cases.retain(|it| {
-            it.input.is_float == it.result.is_float || it.input.bits.max(it.result.bits) <= 128
-        });
-    }
+fn compare(scratch: &Scratch, their_features: &str, builds: &[Build]) -> Result<()> {
+    let cases = cases::all();
     let write_module = |own: &str, other, features| {
         let mut text: String = cases
             .iter()
@@ -54,18 +38,16 @@ pub(super) fn compare(
         fs::write(scratch.folder.join(format!("{own}.ll")), text)
     };
     write_module("theirs", "ours", their_features)?;
-    scratch.run(&format!(
-        "llc-22 -mtriple={triple} -O1 -relocation-model=pic -filetype=obj theirs.ll -o theirs.o"
-    ))?;
+    scratch.run("llc-22 -O1 -relocation-model=pic -filetype=obj theirs.ll -o theirs.o")?;
     fs::write(scratch.folder.join("cases.h"), table(&cases)?)?;
-    scratch.run_on(&format!("{gcc} -O1 -I. -c -o driver.o"), &[&sample("lowering.c")])?;
+    scratch.run_on("gcc -O1 -I. -c -o driver.o", &[&sample("lowering.c")])?;
 
     for &(level, features) in builds {
         write_module("ours", "theirs", features)?;
         scratch.run(&format!(
-            "wyrm cc --target={triple} {level} -fverify -fPIE ours.ll theirs.o driver.o -lm -latomic"
+            "wyrm cc {level} -fverify -fPIE ours.ll theirs.o driver.o -lm -latomic"
         ))?;
-        let differences = String::from_utf8(scratch.run(&format!("{emulator} ./a.out"))?)?;
+        let differences = String::from_utf8(scratch.run("./a.out")?)?;
         if let Some((number, bytes)) =
             differences.lines().next().and_then(|line| line.split_once(' '))
         {

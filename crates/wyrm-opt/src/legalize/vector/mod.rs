@@ -143,7 +143,9 @@ impl Legalizer<'_> {
         let (a, ty) = (operands[0], inst.ty);
         match (inst.opcode, inst.intrinsic()) {
             (Shl | LShr | AShr, _) => self.shift_lanes(inst.opcode, a, operands[1]),
-            (Mul, _) if ty.lanes().is_multiple_of(2) => Some(self.multiply_bytes(a, operands[1])),
+            (Mul, _) if ty.lanes().is_multiple_of(2) && ty.scalar_bits() == 8 => {
+                Some(self.multiply_bytes(a, operands[1]))
+            }
             (_, Some(Intrinsic::Ctpop)) => Some(self.count_ones(a)),
             (_, Some(Intrinsic::ByteSwap)) => {
                 let (count, last) = (ty.bits() / 8, ty.scalar_bits() / 8 - 1);
