@@ -117,7 +117,7 @@ impl Field {
             Scaled => arg >> size << 10,
             Unscaled => (arg & 0x1ff) << 12,
             PairOffset => (arg >> size & 0x7f) << 15,
-            Quarter => arg / 16 << 21,
+            Quarter => (arg / 16) << 21,
             Left => (arg.wrapping_neg() & top) << 16 | (top - arg) << 10,
             Right => arg << 16 | top << 10,
             LanesLeft => ((8 << size) + arg) << 16,

@@ -20,7 +20,7 @@ pub fn bitmask(number: u64, size: u8) -> Option<i32> {
     let (right, length) =
         (rotation.wrapping_neg() & (period - 1), (period.wrapping_neg() << 1 | (ones - 1)) & 63);
     (number.rotate_right(period % 64) == number)
-        .then_some((period / 64 << 12 | right << 6 | length) as i32)
+        .then_some(((period / 64) << 12 | right << 6 | length) as i32)
 }
 
 /// The inverse of [`bitmask`].

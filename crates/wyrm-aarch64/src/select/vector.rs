@@ -128,7 +128,7 @@ impl Selector<'_> {
 
     /// Gives each negative lane its own bit, and adds the lanes up, eight at most.
     fn sign_mask(&mut self, x: VReg, size: u8) -> VReg {
-        let weights = (0..16 >> size).map(|lane| 1u128 << (lane % 8) << (8 * lane << size)).sum();
+        let weights = (0..16 >> size).map(|lane| 1u128 << (lane % 8) << ((8 * lane) << size)).sum();
         let (signs, weights) =
             (self.simd(Form::CmltV, size, args![x]), self.vector_constant(weights));
         let bits = self.simd(Form::AndV, 0, args![signs, weights]);
