@@ -65,3 +65,9 @@ define <4 x i32> @interleave(<4 x i32> %a, <4 x i32> %b) {
   %r = shufflevector <4 x i32> %a, <4 x i32> %b, <4 x i32> <i32 0, i32 4, i32 1, i32 5>
   ret <4 x i32> %r
 }
+
+define double @overaligned_on_the_stack([8 x double] %fills, double %first, [2 x double] alignstack(16) %pair) {
+  ; check: ldr d0, [sp, #16]
+  %r = extractvalue [2 x double] %pair, 0
+  ret double %r
+}

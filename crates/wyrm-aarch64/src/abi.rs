@@ -103,7 +103,9 @@ impl Arguments {
             } else {
                 let is_pair =
                     group.len() > 1 && ty == Type::I64 && attrs.align == Some(STACK_ALIGN);
-                all.place(ty, group.len(), is_pair || ty.bits() == 128);
+                let is_overaligned =
+                    class_of(ty) != Class::Int && attrs.stack_align >= Some(STACK_ALIGN);
+                all.place(ty, group.len(), is_pair || is_overaligned || ty.bits() == 128);
             }
         }
         Ok(all)

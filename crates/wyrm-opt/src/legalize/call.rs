@@ -78,6 +78,9 @@ impl Legalizer<'_> {
                     .rev()
                     .skip(1)
                     .for_each(|it| it.attrs.flags |= ParamFlags::SPLIT);
+                if let Some(piece) = params.get_mut(first) {
+                    piece.attrs.stack_align = param.attrs.stack_align;
+                }
             }
         } else {
             params.extend(self.register_types(param.ty).into_iter().map(Param::from));
