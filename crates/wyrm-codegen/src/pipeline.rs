@@ -18,6 +18,10 @@ use crate::select::Selected;
 use crate::symbols::Symbols;
 use crate::{frame, layout, prepare};
 
+/// In a function of more blocks, values cross them in memory. Only generated code is so large, and
+/// a plan for it would miss the cache at every step.
+const MAX_PLANNED_BLOCKS: usize = 50_000;
+
 /// A machine that wyrm compiles for.
 pub trait Target {
     const ARCHITECTURE: Architecture;
@@ -104,7 +108,8 @@ pub fn compile_function<T: Target>(
 
     let strategy = if context.returns_twice {
         Strategy::ReturnsTwice
-    } else if optimize && !prepared.has_shared_edges {
+    } else if optimize && !prepared.has_shared_edges && function.block_count() <= MAX_PLANNED_BLOCKS
+    {
         Strategy::Global
     } else {
         Strategy::Local
