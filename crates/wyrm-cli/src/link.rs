@@ -76,8 +76,8 @@ impl LinkOptions {
 
     fn platform(&self) -> &'static Platform {
         match self.arch() {
-            Arch::X86_64 => &X86_64,
             Arch::AArch64 => &AARCH64,
+            _ => &X86_64,
         }
     }
 

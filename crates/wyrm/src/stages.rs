@@ -51,6 +51,7 @@ impl Stages<'_> {
                 self.monitor.timed("assemble", work)
             }
             (_, Arch::AArch64) => assembler::run::<wyrm_aarch64::AArch64>(path, text, self.options),
+            (_, arch) => Err(Unsupported(format!("assembly for {arch:?}")).into()),
         }
     }
 
@@ -138,6 +139,7 @@ impl Stages<'_> {
         match program.module.target.arch {
             Arch::X86_64 => self.machine_code_for::<wyrm_x86::X86_64>(program, optimizer),
             Arch::AArch64 => self.machine_code_for::<wyrm_aarch64::AArch64>(program, optimizer),
+            _ => Err(Unsupported(format!("code for `{}`", program.module.target.triple)).into()),
         }
     }
 

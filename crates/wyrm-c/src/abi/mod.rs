@@ -22,7 +22,7 @@ pub fn convention(
 ) -> Convention {
     match types.arch {
         Arch::X86_64 => sysv::convention(types, features, result, arguments, named),
-        Arch::AArch64 => aapcs::convention(types, result, arguments),
+        _ => aapcs::convention(types, result, arguments),
     }
 }
 

@@ -102,7 +102,7 @@ pub fn predefined_macros(language: &Options, code: &CodeOptions) -> Vec<u8> {
 
     let own: &[u8] = match arch {
         Arch::X86_64 => include_bytes!("x86_64.h"),
-        Arch::AArch64 => include_bytes!("aarch64.h"),
+        _ => include_bytes!("aarch64.h"),
     };
     let mut text = [include_bytes!("common.h"), own].concat();
     for (_, name, value) in valued.into_iter().chain(switches).filter(|&(holds, ..)| holds) {

@@ -17,6 +17,15 @@ pub enum Arch {
     #[default]
     X86_64,
     AArch64,
+    RiscV64,
+    /// AMD's GPUs, which LLVM calls `amdgcn`.
+    Amdgpu,
+    /// NVIDIA's GPUs, with 64-bit addresses.
+    Nvptx,
+    /// Portable IR for OpenCL, with 32-bit addresses. No code is generated for it.
+    Spir,
+    /// AMD's older GPUs. No code is generated for them.
+    R600,
 }
 
 impl Arch {
@@ -25,8 +34,19 @@ impl Arch {
         match triple.split('-').next()? {
             "x86_64" | "amd64" => Some(Self::X86_64),
             "aarch64" | "arm64" => Some(Self::AArch64),
+            "riscv64" => Some(Self::RiscV64),
+            "amdgcn" => Some(Self::Amdgpu),
+            "nvptx64" => Some(Self::Nvptx),
+            "spir" => Some(Self::Spir),
+            "r600" => Some(Self::R600),
             _ => None,
         }
+    }
+
+    /// Whether programs are kernels, which many lanes run at once with no operating system.
+    #[inline]
+    pub fn is_gpu(self) -> bool {
+        matches!(self, Self::Amdgpu | Self::Nvptx | Self::Spir | Self::R600)
     }
 
     /// What every processor has.
@@ -34,7 +54,7 @@ impl Arch {
     pub fn baseline(self) -> Features {
         match self {
             Self::X86_64 => Features::BASELINE,
-            Self::AArch64 => Features::FMA,
+            _ => Features::FMA,
         }
     }
 
@@ -43,6 +63,8 @@ impl Arch {
         match self {
             Self::X86_64 => "x86_64-linux-gnu",
             Self::AArch64 => "aarch64-linux-gnu",
+            Self::RiscV64 => "riscv64-linux-gnu",
+            Self::Amdgpu | Self::Nvptx | Self::Spir | Self::R600 => "",
         }
     }
 
@@ -54,6 +76,17 @@ impl Arch {
             }
             Self::AArch64 => {
                 "e-m:e-p270:32:32-p271:32:32-p272:64:64-i8:8:32-i16:16:32-i64:64-i128:128-n32:64-S128-Fn32"
+            }
+            Self::RiscV64 => "e-m:e-p:64:64-i64:64-i128:128-n32:64-S128",
+            Self::Amdgpu => {
+                "e-m:e-p:64:64-p1:64:64-p2:32:32-p3:32:32-p4:64:64-p5:32:32-p6:32:32-p7:160:256:256:32-p8:128:128:128:48-p9:192:256:256:32-i64:64-v16:16-v24:32-v32:32-v48:64-v96:128-v192:256-v256:256-v512:512-v1024:1024-v2048:2048-n32:64-S32-A5-G1-ni:7:8:9"
+            }
+            Self::Nvptx => "e-p6:32:32-i64:64-i128:128-i256:256-v16:16-v32:32-n16:32:64",
+            Self::Spir => {
+                "e-p:32:32-i64:64-v16:16-v24:32-v32:32-v48:64-v96:128-v192:256-v256:256-v512:512-v1024:1024-G1"
+            }
+            Self::R600 => {
+                "e-m:e-p:32:32-i64:64-v16:16-v24:32-v32:32-v48:64-v96:128-v192:256-v256:256-v512:512-v1024:1024-v2048:2048-n32:64-S32-A5-G1"
             }
         }
     }
@@ -86,7 +119,7 @@ impl Default for Target {
 }
 
 impl Target {
-    /// Accepts a known architecture with Linux or with no operating system.
+    /// Accepts a known architecture with Linux, with no operating system, or with a GPU's runtime.
     pub fn from_triple(triple: &str) -> Result<Self, Unsupported> {
         let parts = triple.split('-').skip(1);
         let known = ["", "unknown", "pc", "linux", "gnu", "musl", "none", "elf"];
@@ -94,7 +127,13 @@ impl Target {
         let is_elf = parts
             .enumerate()
             .all(|(index, part)| known.contains(&part) || index == 0 && triple.contains("-linux"));
-        if is_elf && let Some(arch) = Arch::of_triple(triple) {
+        let is_device = || {
+            let known = ["", "unknown", "amd", "amdhsa", "nvidia", "cuda", "nvidiacl"];
+            triple.split('-').skip(1).all(|part| known.contains(&part))
+        };
+        if let Some(arch) = Arch::of_triple(triple)
+            && if arch.is_gpu() { is_device() } else { is_elf }
+        {
             Ok(Self { arch, triple: triple.into(), features: arch.baseline() })
         } else {
             Err(Unsupported(format!("the target `{triple}`")))
@@ -110,7 +149,10 @@ impl Target {
     pub fn features_of(&self, attrs: &FnAttrs) -> Result<Features, Unsupported> {
         if self.arch == Arch::AArch64 {
             let changes = attrs.string("target-features").unwrap_or_default();
-            return features::check_aarch64(changes).map(|()| self.features);
+            return features::aarch64::check(changes).map(|()| self.features);
+        }
+        if self.arch.is_gpu() {
+            return Ok(self.features);
         }
         let base = match attrs.string("target-cpu") {
             Some(cpu) => Features::of_cpu(cpu)?,

@@ -53,7 +53,7 @@ impl Checker<'_, '_> {
             |name: &str| Identifier { name: self.intern(name.as_bytes()), span: Span::NONE };
         let (tag, members) = match arch {
             Arch::X86_64 => ("__va_list_tag", sysv::va_list::MEMBERS),
-            Arch::AArch64 => ("__va_list", aapcs::va_list::MEMBERS),
+            _ => ("__va_list", aapcs::va_list::MEMBERS),
         };
         let members = members.iter().map(|&(name, ty)| {
             let Identifier { name, span } = named(name);
@@ -71,7 +71,7 @@ impl Checker<'_, '_> {
         }
         self.va_list = match arch {
             Arch::X86_64 => self.unit.types.add(TypeKind::Array(state, Length::Fixed(1))),
-            Arch::AArch64 => state,
+            _ => state,
         };
         let stored_half = self.unit.types.decorate(Type::FLOAT16, |it| it.is_storage_only = true);
         for (identifier, ty) in [

@@ -1,39 +1,7 @@
-//! The optional instruction sets that wyrm knows. All but `FMA` are those of x86-64.
-//!
-//! A feature only permits instructions, so one that wyrm makes no use of can be ignored. An
-//! intrinsic that needs it is refused by name.
+//! The features and processors of x86-64.
 
-use bitflags::bitflags;
-
+use super::Features;
 use crate::Unsupported;
-
-bitflags! {
-    #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
-    pub struct Features: u64 {
-        const X87 = 1 << 0;
-        const SSE = 1 << 1;
-        const SSE2 = 1 << 2;
-        const SSE3 = 1 << 3;
-        const SSSE3 = 1 << 4;
-        const SSE4_1 = 1 << 5;
-        const SSE4_2 = 1 << 6;
-        const AVX = 1 << 7;
-        const AVX2 = 1 << 8;
-        const FMA = 1 << 9;
-        const F16C = 1 << 10;
-        const POPCNT = 1 << 11;
-        const CX16 = 1 << 12;
-        const CRC32 = 1 << 13;
-        const BMI = 1 << 14;
-        const BMI2 = 1 << 15;
-        const LZCNT = 1 << 16;
-        const MOVBE = 1 << 17;
-        const AES = 1 << 18;
-        const PCLMUL = 1 << 19;
-        const SHA = 1 << 20;
-        const ADX = 1 << 21;
-    }
-}
 
 /// Each feature's name, and the feature that it builds on. A row comes after that feature's row.
 const TABLE: &[(&str, Features, Features)] = &[
@@ -147,23 +115,5 @@ impl Features {
             }
         }
         self
-    }
-}
-
-/// AArch64 code keeps to Armv8.0, so only the features that forbid something matter.
-pub(super) fn check_aarch64(changes: &str) -> Result<(), Unsupported> {
-    const RESTRICTIONS: [&str; 8] = [
-        "-fp-armv8",
-        "-neon",
-        "+general-regs-only",
-        "+strict-align",
-        "+reserve-",
-        "+call-saved-",
-        "+harden-sls",
-        "+tpidr-el",
-    ];
-    match changes.split(',').find(|change| RESTRICTIONS.iter().any(|it| change.starts_with(it))) {
-        Some(change) => Err(Unsupported(format!("the processor feature `{change}`"))),
-        None => Ok(()),
     }
 }

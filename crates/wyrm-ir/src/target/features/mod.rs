@@ -1,0 +1,37 @@
+//! The optional instruction sets that wyrm knows. Each architecture names them in a module here.
+//!
+//! A feature only permits instructions, so one that wyrm makes no use of can be ignored. An
+//! intrinsic that needs it is refused by name.
+
+pub(super) mod aarch64;
+mod x86;
+
+use bitflags::bitflags;
+
+bitflags! {
+    #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+    pub struct Features: u64 {
+        const X87 = 1 << 0;
+        const SSE = 1 << 1;
+        const SSE2 = 1 << 2;
+        const SSE3 = 1 << 3;
+        const SSSE3 = 1 << 4;
+        const SSE4_1 = 1 << 5;
+        const SSE4_2 = 1 << 6;
+        const AVX = 1 << 7;
+        const AVX2 = 1 << 8;
+        const FMA = 1 << 9;
+        const F16C = 1 << 10;
+        const POPCNT = 1 << 11;
+        const CX16 = 1 << 12;
+        const CRC32 = 1 << 13;
+        const BMI = 1 << 14;
+        const BMI2 = 1 << 15;
+        const LZCNT = 1 << 16;
+        const MOVBE = 1 << 17;
+        const AES = 1 << 18;
+        const PCLMUL = 1 << 19;
+        const SHA = 1 << 20;
+        const ADX = 1 << 21;
+    }
+}
