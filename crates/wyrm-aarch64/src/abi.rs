@@ -1,7 +1,7 @@
 //! The AAPCS64: registers, and where arguments and results go.
 
-use smallvec::SmallVec;
 use wyrm_codegen::Error;
+use wyrm_codegen::calls::{Arguments, Passing};
 use wyrm_codegen::registers::{Class, Reg, RegSet, RegisterFile};
 use wyrm_codegen::select::class_of;
 use wyrm_ir::{Align, CallConv, ParamFlags, Signature, Type};
@@ -60,81 +60,49 @@ pub fn dwarf_number(reg: Reg) -> u16 {
     u16::from(reg.0) + if is_vector(reg) { 32 } else { 0 }
 }
 
-/// Where one argument is passed.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Passing {
-    Reg(Reg),
-    /// At this offset in the argument area.
-    Stack(i32),
-}
-
 /// The places of a signature's parameters.
-#[derive(Default)]
-pub struct Arguments {
-    pub places: SmallVec<[Passing; 8]>,
-    /// How many registers of each class are taken or skipped.
-    pub used: [u8; Class::COUNT],
-    pub stack_size: i32,
-}
-
-impl Arguments {
-    pub fn of(signature: &Signature) -> Result<Self, Error> {
-        match signature.convention {
-            CallConv::C | CallConv::FAST | CallConv::COLD => {}
-            CallConv(number) => {
-                return Err(Error::unsupported(format!("calling convention {number}")));
-            }
+pub fn arguments(signature: &Signature) -> Result<Arguments, Error> {
+    match signature.convention {
+        CallConv::C | CallConv::FAST | CallConv::COLD => {}
+        CallConv(number) => {
+            return Err(Error::unsupported(format!("calling convention {number}")));
         }
-        let mut all = Self::default();
-        // The pieces of an array or of an `i128` stay together.
-        for group in
-            signature.params.split_inclusive(|it| !it.attrs.flags.contains(ParamFlags::SPLIT))
+    }
+    let mut all = Arguments::default();
+    // The pieces of an array or of an `i128` stay together.
+    for group in signature.params.split_inclusive(|it| !it.attrs.flags.contains(ParamFlags::SPLIT))
+    {
+        let (ty, attrs) = (group[0].ty, &group[0].attrs);
+        if attrs.flags.intersects(ParamFlags::BYVAL | ParamFlags::NEST) {
+            return Err(Error::unsupported("a `byval` or `nest` parameter on AArch64"));
+        } else if group
+            .iter()
+            .any(|it| class_of(it.ty) != class_of(ty) || it.ty.bits() != ty.bits())
         {
-            let (ty, attrs) = (group[0].ty, &group[0].attrs);
-            if attrs.flags.intersects(ParamFlags::BYVAL | ParamFlags::NEST) {
-                return Err(Error::unsupported("a `byval` or `nest` parameter on AArch64"));
-            } else if group
-                .iter()
-                .any(|it| class_of(it.ty) != class_of(ty) || it.ty.bits() != ty.bits())
-            {
-                return Err(Error::unsupported("passing an array of mixed structures on AArch64"));
-            } else if attrs.flags.contains(ParamFlags::SRET) {
-                all.places.push(Passing::Reg(RESULT_ADDRESS));
-            } else {
-                let is_pair =
-                    group.len() > 1 && ty == Type::I64 && attrs.align == Some(STACK_ALIGN);
-                let is_overaligned =
-                    class_of(ty) != Class::Int && attrs.stack_align >= Some(STACK_ALIGN);
-                all.place(ty, group.len(), is_pair || is_overaligned || ty.bits() == 128);
-            }
-        }
-        Ok(all)
-    }
-
-    fn place(&mut self, ty: Type, count: usize, is_aligned: bool) {
-        let (class, size) = (class_of(ty), ty.bits().div_ceil(8) as i32);
-        let used = &mut self.used[class as usize];
-        *used += u8::from(is_aligned && class == Class::Int) & *used;
-        if usize::from(*used) + count <= ARGUMENT_REGISTERS.into() {
-            let first = std::mem::replace(used, *used + count as u8);
-            self.places.extend((first..*used).map(|number| Passing::Reg(register(class, number))));
+            return Err(Error::unsupported("passing an array of mixed structures on AArch64"));
+        } else if attrs.flags.contains(ParamFlags::SRET) {
+            all.places.push(Passing::Reg(RESULT_ADDRESS));
         } else {
-            *used = ARGUMENT_REGISTERS;
-            let start = if is_aligned { (self.stack_size + 15) & -16 } else { self.stack_size };
-            self.places.extend((0..count as i32).map(|index| Passing::Stack(start + index * size)));
-            self.stack_size = (start + count as i32 * size + 7) & -8;
+            let is_pair = group.len() > 1 && ty == Type::I64 && attrs.align == Some(STACK_ALIGN);
+            let is_overaligned =
+                class_of(ty) != Class::Int && attrs.stack_align >= Some(STACK_ALIGN);
+            place(&mut all, ty, group.len(), is_pair || is_overaligned || ty.bits() == 128);
         }
     }
+    Ok(all)
 }
 
-/// Hands out result registers, in order. Legalization has seen to it that there are enough.
-#[derive(Default)]
-pub struct Results([u8; Class::COUNT]);
-
-impl Results {
-    pub fn next(&mut self, ty: Type) -> Reg {
-        let used = &mut self.0[class_of(ty) as usize];
-        *used += 1;
-        register(class_of(ty), *used - 1)
+fn place(all: &mut Arguments, ty: Type, count: usize, is_aligned: bool) {
+    let (class, size) = (class_of(ty), ty.bits().div_ceil(8) as i32);
+    let used = &mut all.used[class as usize];
+    *used += u8::from(is_aligned && class == Class::Int) & *used;
+    if usize::from(*used) + count <= ARGUMENT_REGISTERS.into() {
+        let first = std::mem::replace(used, *used + count as u8);
+        all.places.extend((first..*used).map(|number| Passing::Reg(register(class, number))));
+    } else {
+        *used = ARGUMENT_REGISTERS;
+        let start = if is_aligned { (all.stack_size + 15) & -16 } else { all.stack_size };
+        all.places.extend((0..count as i32).map(|index| Passing::Stack(start + index * size)));
+        all.stack_size = (start + count as i32 * size + 7) & -8;
     }
 }

@@ -11,13 +11,13 @@ mod op;
 mod select;
 
 use wyrm_assembler::Machine;
-use wyrm_codegen::emit::{Emission, quote_module_assembly};
+use wyrm_codegen::emit::Emission;
 use wyrm_codegen::mir::OpId;
 use wyrm_codegen::registers::Reg;
 use wyrm_codegen::select::Selected;
-use wyrm_codegen::{Context, Error, Options, Target};
-use wyrm_ir::{Builder, InlineAsm, Module, Value};
-use wyrm_object::{Architecture, TextStyle};
+use wyrm_codegen::{Context, Error, Target};
+use wyrm_ir::InlineAsm;
+use wyrm_object::Architecture;
 
 pub struct AArch64;
 
@@ -39,10 +39,6 @@ impl Target for AArch64 {
         abi::dwarf_number(reg)
     }
 
-    fn stack_guard(builder: &mut Builder<'_>) -> Value {
-        builder.library_function("__stack_chk_guard")
-    }
-
     fn select(context: &Context<'_>) -> Result<(Selected, op::Operations), Error> {
         select::run(context)
     }
@@ -58,13 +54,5 @@ impl Target for AArch64 {
     /// Selection takes only statements without instructions.
     fn is_self_contained(_: &InlineAsm) -> bool {
         true
-    }
-
-    fn text_style<'a>(module: &'a Module, _: &Options) -> TextStyle<'a> {
-        let preamble = match &module.assembly[..] {
-            [] => Vec::new(),
-            text => quote_module_assembly(text),
-        };
-        TextStyle { preamble: preamble.into(), is_reserved_word: None }
     }
 }

@@ -1,6 +1,7 @@
 //! What a selected instruction does. Sizes are the logarithm of a number of bytes.
 
-use wyrm_codegen::frame::ObjectId;
+use wyrm_codegen::calls::Linkage;
+pub use wyrm_codegen::frame::Anchor;
 use wyrm_codegen::mir::OpId;
 use wyrm_ir::{Block, IdVec, TlsModel};
 use wyrm_object::{SymbolId, Target};
@@ -40,14 +41,7 @@ pub enum Op {
     Branch(Test),
     /// The operands are the index and the table.
     JumpThroughTable,
-    /// Without a symbol, the first operand is the target.
-    Call {
-        symbol: Option<SymbolId>,
-        is_tail: bool,
-    },
-    Return,
-    /// It only tells the allocator where values are.
-    Silent,
+    Linkage(Linkage),
     /// An atomic update with a `form`, or else an exchange: old value, address, operand.
     Update {
         form: Option<Form>,
@@ -74,15 +68,6 @@ pub struct Exclusive {
     pub size: u8,
     pub load: Form,
     pub store: Form,
-}
-
-/// A place in the frame.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
-pub enum Anchor {
-    Object(ObjectId),
-    Incoming,
-    Outgoing,
-    AboveOutgoing,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]

@@ -11,6 +11,7 @@ use crate::debug::Marks;
 use crate::exceptions::{CallSite, Exceptions};
 use crate::frame::Frame;
 use crate::mir::{Exit, InstId, Mir};
+use crate::registers::Reg;
 use crate::symbols::Symbols;
 
 const CODE_ALIGN: u64 = 16;
@@ -130,6 +131,14 @@ impl<'a> Emission<'a> {
     /// hold the distance from the table to a successor.
     pub fn table(&self, block: Block) -> Label {
         Label(self.label_count + self.function.code.blocks.len() as u32 + block.0)
+    }
+
+    /// The register of each operand of `inst`, if it has one.
+    #[inline]
+    pub fn operand_registers(&self, inst: InstId) -> impl Fn(usize) -> Option<Reg> + use<'a> {
+        let function = self.function;
+        let places = &function.code.places[function.mir.insts[inst].operands()];
+        move |index| places.get(index)?.reg()
     }
 
     /// A number that no other call gives, in any function of the module.

@@ -15,6 +15,7 @@
 //! [`write_object`] then joins the functions and the module's data, serially. A [`Target`]
 //! supplies the selection rules and the encodings.
 
+pub mod calls;
 pub mod code;
 mod context;
 mod debug;
@@ -39,3 +40,25 @@ pub use output::write_object;
 pub use pipeline::{CompiledFunction, Target, compile_function};
 pub use wyrm_dwarf::Sources;
 pub use wyrm_object::Format;
+
+/// Lets a target's selector or encoder be used as the shared state that is one of its fields.
+#[macro_export]
+macro_rules! extends {
+    ($outer:ty, $field:ident: $inner:ident) => {
+        impl<'a> std::ops::Deref for $outer {
+            type Target = $inner<'a>;
+
+            #[inline]
+            fn deref(&self) -> &$inner<'a> {
+                &self.$field
+            }
+        }
+
+        impl<'a> std::ops::DerefMut for $outer {
+            #[inline]
+            fn deref_mut(&mut self) -> &mut $inner<'a> {
+                &mut self.$field
+            }
+        }
+    };
+}

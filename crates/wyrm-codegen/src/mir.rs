@@ -79,6 +79,8 @@ pub struct Operand {
     pub constraint: Constraint,
 }
 
+pub type Operands = SmallVec<[Operand; 8]>;
+
 impl Operand {
     #[inline]
     pub const fn read(vreg: VReg) -> Self {

@@ -10,7 +10,7 @@ use wyrm_object::{Architecture, FinishedChunk, Format, TextStyle};
 
 use crate::context::{Context, Error, Options};
 use crate::debug::{Description, Marks};
-use crate::emit::{Emission, Finalized};
+use crate::emit::{Emission, Finalized, quote_module_assembly};
 use crate::mir::OpId;
 use crate::regalloc::{self, Strategy};
 use crate::registers::Reg;
@@ -41,7 +41,9 @@ pub trait Target {
     fn dwarf_register(reg: Reg) -> u16;
 
     /// The address of the value that stack protectors compare with.
-    fn stack_guard(builder: &mut Builder<'_>) -> Value;
+    fn stack_guard(builder: &mut Builder<'_>) -> Value {
+        builder.library_function("__stack_chk_guard")
+    }
 
     /// Selects instructions, by way of [`select::run`](crate::select::run).
     fn select(context: &Context<'_>) -> Result<(Selected, Self::Operations), Error>;
@@ -58,7 +60,13 @@ pub trait Target {
     fn is_self_contained(asm: &InlineAsm) -> bool;
 
     /// How the module's text starts, and which names it must quote.
-    fn text_style<'a>(module: &'a Module, options: &Options) -> TextStyle<'a>;
+    fn text_style<'a>(module: &'a Module, _options: &Options) -> TextStyle<'a> {
+        let preamble = match &module.assembly[..] {
+            [] => Vec::new(),
+            text => quote_module_assembly(text),
+        };
+        TextStyle { preamble: preamble.into(), is_reserved_word: None }
+    }
 }
 
 /// A function's machine code, ready for [`write_object`](crate::write_object).

@@ -3,18 +3,33 @@
 use smallvec::SmallVec;
 use wyrm_ir::target::RelocationModel;
 use wyrm_ir::{
-    Align, Flags, FnFlags, GlobalId, GlobalKind, Linkage, Opcode, ParamFlags, Signature, TailKind,
-    TlsModel, Type, Value,
+    Align, Flags, FnFlags, GlobalId, GlobalKind, Inst, Linkage, Opcode, ParamFlags, Signature,
+    TailKind, TlsModel, Type, Value,
 };
+use wyrm_object::{Label, SymbolId, Target};
 
 use crate::context::{Error, FramePointer};
+use crate::frame::ObjectId;
 use crate::select::Selection;
+use crate::symbols::Symbols;
 
 pub const EXTENSIONS: ParamFlags = ParamFlags::ZEROEXT.union(ParamFlags::SIGNEXT);
 
 /// The most loads or stores that a copy or fill is expanded to.
 const MAX_PIECES: u64 = 8;
 const MAX_PIECES_FOR_SIZE: u64 = 4;
+
+/// How many constant offsets one address gathers.
+const MAX_OFFSETS: usize = 8;
+
+/// An address that the linker fills in, plus an offset.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub enum Symbolic {
+    /// At a fixed distance from the code.
+    Near(Target, i32),
+    /// By way of the global offset table.
+    Far(SymbolId, i32),
+}
 
 impl<'a> Selection<'a> {
     pub fn cannot_select(&self, value: Value) -> Error {
@@ -119,6 +134,68 @@ impl<'a> Selection<'a> {
         (global.dso_local || global.linkage.is_local() || is_executable && global.is_emitted())
             && global.linkage != Linkage::ExternWeak
             && !matches!(global.kind, GlobalKind::IFunc { .. })
+    }
+
+    /// What a `PtrAdd` adds, if that is a constant so small that sums of a few cannot overflow.
+    #[inline]
+    pub fn constant_offset(&self, inst: &Inst) -> Option<i32> {
+        let offset = self.f.as_i64(inst.arg(1))?.wrapping_mul(inst.scale().into());
+        (offset.unsigned_abs() < 1 << 24).then_some(offset as i32)
+    }
+
+    /// `pointer` as a base and a constant offset.
+    #[inline]
+    pub fn split_offset(&self, mut pointer: Value) -> (Value, i32) {
+        let mut offset = 0;
+        for _ in 0..MAX_OFFSETS {
+            let inst = &self.f[pointer];
+            let is_sum = inst.opcode == Opcode::PtrAdd;
+            let Some(more) = is_sum.then(|| self.constant_offset(inst)).flatten() else { break };
+            (pointer, offset) = (inst.arg(0), offset + more);
+        }
+        (pointer, offset)
+    }
+
+    /// The object and the offset in it, if `value` is an address in the fixed frame.
+    #[inline]
+    pub fn place_in_frame(&mut self, value: Value) -> Option<(ObjectId, i32)> {
+        let inst = &self.f[value];
+        match inst.opcode {
+            Opcode::Alloca => Some((self.object(value)?, 0)),
+            Opcode::PtrAdd => {
+                let offset = self.constant_offset(inst)?;
+                Some((self.object(inst.arg(0))?, offset))
+            }
+            _ => None,
+        }
+    }
+
+    /// How to reach a constant that is the address of a symbol or a label.
+    #[inline]
+    pub fn symbolic(&mut self, value: Value) -> Option<Symbolic> {
+        let inst = &self.f[value];
+        if let Some((global, offset)) = inst.global() {
+            // Larger offsets were turned into additions before selection.
+            let (symbol, offset) = (Symbols::global(global), offset as i32);
+            Some(match self.is_near(global) {
+                true => Symbolic::Near(symbol.into(), offset),
+                false => Symbolic::Far(symbol, offset),
+            })
+        } else if let Some((function, label)) = inst.block_address() {
+            Some(Symbolic::Near(Target::LabelIn(Symbols::global(function), Label(label.0)), 0))
+        } else {
+            let name = (inst.opcode == Opcode::Library).then(|| self.f.library_name(value))?;
+            Some(Symbolic::Far(self.symbols.named(name.as_bytes()), 0))
+        }
+    }
+
+    /// Whether `call` promises that its result is extended as `flag` says.
+    pub fn callee_extends(&self, call: Value, flag: ParamFlags) -> bool {
+        let promises = |signature: &Signature| signature.result.attrs.flags.contains(flag);
+        let declared = || self.context.module.signature_of(self.f.direct_callee(call)?);
+        self.f.opcode(call) == Opcode::Call
+            && self.f.as_inline_asm(self.f.callee(call)).is_none()
+            && (promises(self.signature_at(call)) || declared().is_some_and(promises))
     }
 
     /// The offsets and sizes of a few accesses that cover `size` bytes. The last may overlap.

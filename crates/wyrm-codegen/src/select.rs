@@ -286,6 +286,17 @@ impl<'a> Selection<'a> {
         VReg(self.values[tuple].vreg.0 + index)
     }
 
+    /// The register for a result of a call, which may have one or several.
+    #[inline]
+    pub fn result(&mut self, call: Value, index: u32) -> VReg {
+        if self.f.ty(call).is_aggregate() { self.member(call, index) } else { self.vreg(call) }
+    }
+
+    #[inline]
+    pub fn class_of(&self, ty: Type) -> Class {
+        class_of(ty)
+    }
+
     #[inline]
     pub fn temporary(&mut self, class: Class) -> VReg {
         self.mir.vregs.push(VRegInfo { class, recipe: None })

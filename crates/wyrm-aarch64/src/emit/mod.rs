@@ -5,10 +5,9 @@ mod constant;
 mod frame;
 mod memory;
 
-use std::ops::{Deref, DerefMut};
-
 use wyrm_codegen::Error;
-use wyrm_codegen::code::{Place, Step};
+use wyrm_codegen::calls::Linkage;
+use wyrm_codegen::code::Step;
 use wyrm_codegen::emit::{self, Emission, Encoder};
 use wyrm_codegen::mir::InstId;
 use wyrm_codegen::registers::Reg;
@@ -42,19 +41,7 @@ struct Writer<'a, 'e> {
     is_ahead: bool,
 }
 
-impl<'a> Deref for Writer<'a, '_> {
-    type Target = Emission<'a>;
-
-    fn deref(&self) -> &Emission<'a> {
-        self.emission
-    }
-}
-
-impl<'a> DerefMut for Writer<'a, '_> {
-    fn deref_mut(&mut self) -> &mut Emission<'a> {
-        self.emission
-    }
-}
+wyrm_codegen::extends!(Writer<'a, '_>, emission: Emission);
 
 impl<'a> Encoder<'a> for Writer<'a, '_> {
     fn prologue(&mut self) -> Result<(), Error> {
@@ -140,9 +127,8 @@ impl<'a> Writer<'a, '_> {
 
     /// The register of each operand. No rule lets an operand stay in a spill slot.
     fn registers(&self, inst: InstId) -> impl Fn(usize) -> Reg + use<'a> {
-        let function = self.function;
-        let places = &function.code.places[function.mir.insts[inst].operands()];
-        move |index| places.get(index).copied().and_then(Place::reg).unwrap_or(ZR)
+        let register = self.operand_registers(inst);
+        move |index| register(index).unwrap_or(ZR)
     }
 
     fn operation(&mut self, inst: InstId) {
@@ -171,16 +157,16 @@ impl<'a> Writer<'a, '_> {
                 self.put(Form::Add, 3, [target, table, target]);
                 self.put(Form::Br, 3, [target]);
             }
-            Op::Call { symbol: Some(symbol), is_tail } => {
+            Op::Linkage(Linkage::Call { symbol: Some(symbol), is_tail }) => {
                 let (form, field) =
                     if is_tail { (Form::B, A64Field::Jump) } else { (Form::Bl, A64Field::Call) };
                 self.put_reference(Inst::new(form, 0, &[]), field, symbol.into(), 0);
             }
-            Op::Call { symbol: None, is_tail } => {
+            Op::Linkage(Linkage::Call { symbol: None, is_tail }) => {
                 self.put(if is_tail { Form::Br } else { Form::Blr }, 3, [number(reg(0))])
             }
-            Op::Return => self.put(Form::Ret, 0, []),
-            Op::Silent | Op::Branch(_) => {}
+            Op::Linkage(Linkage::Return) => self.put(Form::Ret, 0, []),
+            Op::Linkage(Linkage::Silent) | Op::Branch(_) => {}
             Op::Update { form, exclusive } => self.update(form, exclusive, [0, 1, 2].map(reg)),
             Op::CompareAndSwap(exclusive) => {
                 self.compare_and_swap(exclusive, [0, 1, 2, 3].map(reg))

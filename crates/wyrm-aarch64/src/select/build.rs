@@ -1,6 +1,5 @@
 //! Appends machine instructions.
 
-use smallvec::SmallVec;
 use wyrm_codegen::mir::{Constraint, InstFlags, Operand, VReg};
 use wyrm_codegen::registers::{Class, RegSet};
 use wyrm_ir::Value;
@@ -10,7 +9,7 @@ use crate::abi;
 use crate::encoding::{Condition, Form};
 use crate::op::Op;
 
-pub type Operands = SmallVec<[Operand; 8]>;
+pub use wyrm_codegen::mir::Operands;
 
 /// The argument for one field of a form.
 #[derive(Clone, Copy)]

@@ -1,35 +1,23 @@
 //! Receives parameters, and supports variadic ones.
 
 use smallvec::SmallVec;
-use wyrm_codegen::mir::{InstFlags, Operand};
+use wyrm_codegen::calls::Convention;
+use wyrm_codegen::mir::Operand;
 use wyrm_codegen::registers::Class;
-use wyrm_codegen::select::Arrival;
 use wyrm_ir::{Block, Value};
 
+use super::Selector;
 use super::build::Operands;
 use super::memory::Address;
-use super::{Selector, size_of_type};
-use crate::abi::{self, ARGUMENT_REGISTERS, Passing};
-use crate::op::{Anchor, Constant, Op};
+use crate::abi::{self, ARGUMENT_REGISTERS};
+use crate::op::{Anchor, Constant};
 
 /// For each class, the size of a register and where the class ends in the register save area.
 const BANKS: [(Class, u8, i32); 2] = [(Class::Int, 3, 64), (Class::Vector, 4, 192)];
 
 impl Selector<'_> {
     pub(super) fn receive_parameters(&mut self) {
-        let (mut received, mut on_stack) = (Operands::new(), SmallVec::<[_; 4]>::new());
-        for (place, &value) in self.parameters.places.clone().into_iter().zip(self.f.params()) {
-            let arrival = match place {
-                Passing::Reg(reg) => Arrival::Register(reg),
-                Passing::Stack(offset) => Arrival::Stack(offset.into()),
-            };
-            self.note_arrival(value, arrival);
-            match place {
-                _ if !self.is_wanted(value) => {}
-                Passing::Reg(reg) => received.push(Operand::write(self.vreg(value)).fixed(reg)),
-                Passing::Stack(offset) => on_stack.push((value, offset)),
-            }
-        }
+        let mut received = Operands::new();
         let mut unnamed = SmallVec::<[_; 2]>::new();
         for (area, (class, size, end)) in
             self.register_save_area.into_iter().flat_map(|area| BANKS.map(|it| (area, it)))
@@ -41,17 +29,9 @@ impl Selector<'_> {
                 unnamed.push((Address::InFrame(Anchor::Object(area), offset), size, vreg));
             }
         }
-        self.add(Op::Silent, &received, InstFlags::SILENT);
+        self.receive(&self.parameters.places.clone(), &received);
 
         unnamed.into_iter().for_each(|(address, size, vreg)| self.store_bytes(address, size, vreg));
-        for (value, offset) in on_stack {
-            let result = self.vreg(value);
-            self.load_bytes(
-                result,
-                size_of_type(self.f.ty(value)),
-                Address::InFrame(Anchor::Incoming, offset),
-            );
-        }
     }
 
     /// Fills in a `va_list`: the next argument on the stack, the end of each class in the save

@@ -2,6 +2,7 @@
 
 use smallvec::SmallVec;
 use wyrm_codegen::Error;
+use wyrm_codegen::calls::Convention;
 use wyrm_codegen::mir::{InstFlags, Operand, VReg};
 use wyrm_codegen::registers::Class;
 use wyrm_ir::{Flags, FnFlags, Opcode, Ordering, RmwOp, Value};
@@ -10,9 +11,6 @@ use super::build::{Operands, args};
 use super::{Selector, size_of_type};
 use crate::encoding::{Condition, Extend, Form, bit_range, indexing};
 use crate::op::{Anchor, Exclusive, Op, Transfer};
-
-/// How many constant offsets one address gathers.
-const MAX_OFFSETS: usize = 8;
 
 #[derive(Clone, Copy)]
 pub enum Address {
@@ -43,17 +41,8 @@ fn releases(ordering: Ordering) -> bool {
 
 impl Selector<'_> {
     /// `pointer` as a base and an offset.
-    pub(super) fn plain_address(&mut self, mut pointer: Value) -> Address {
-        let mut offset = 0;
-        for _ in 0..MAX_OFFSETS {
-            let inst = &self.f[pointer];
-            let Some(more) =
-                (inst.opcode == Opcode::PtrAdd).then(|| self.constant_offset(inst)).flatten()
-            else {
-                break;
-            };
-            (pointer, offset) = (inst.arg(0), offset + more);
-        }
+    pub(super) fn plain_address(&mut self, pointer: Value) -> Address {
+        let (pointer, offset) = self.split_offset(pointer);
         match self.object(pointer) {
             Some(object) => Address::InFrame(Anchor::Object(object), offset),
             None => Address::Based(self.reg(pointer), offset),

@@ -15,15 +15,14 @@ mod memory;
 mod value;
 mod vector;
 
-use std::ops::{Deref, DerefMut};
-
+use wyrm_codegen::calls::{Arguments, Convention};
 use wyrm_codegen::frame::ObjectId;
 use wyrm_codegen::mir::VReg;
 use wyrm_codegen::select::{self, Rules, Selected, Selection};
 use wyrm_codegen::{Context, Error};
 use wyrm_ir::{FnFlags, Opcode, Type, Value};
 
-use crate::abi::{self, Arguments};
+use crate::abi;
 use crate::op::Operations;
 
 /// Keeps the padding of a dynamic `alloca` within an offset.
@@ -44,7 +43,7 @@ pub fn run<'a>(context: &'a Context<'a>) -> Result<(Selected, Operations), Error
     let mut selector = Selector {
         selection: Selection::new(context, abi::STACK_ALIGN),
         operations: Operations::default(),
-        parameters: Arguments::of(context.signature)?,
+        parameters: abi::arguments(context.signature)?,
         register_save_area: None,
     };
     let f = context.function;
@@ -89,21 +88,7 @@ struct Selector<'a> {
     register_save_area: Option<ObjectId>,
 }
 
-impl<'a> Deref for Selector<'a> {
-    type Target = Selection<'a>;
-
-    #[inline]
-    fn deref(&self) -> &Selection<'a> {
-        &self.selection
-    }
-}
-
-impl<'a> DerefMut for Selector<'a> {
-    #[inline]
-    fn deref_mut(&mut self) -> &mut Selection<'a> {
-        &mut self.selection
-    }
-}
+wyrm_codegen::extends!(Selector<'a>, selection: Selection);
 
 impl<'a> Rules<'a> for Selector<'a> {
     fn parameters(&mut self) -> Result<(), Error> {

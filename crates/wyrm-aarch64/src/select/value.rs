@@ -1,11 +1,10 @@
 //! Gets an IR value in a register, and knows what the rest of that register holds.
 
 use wyrm_codegen::mir::{Recipe, VReg};
+use wyrm_codegen::queries::Symbolic;
 use wyrm_codegen::registers::Class;
 use wyrm_codegen::select::class_of;
-use wyrm_codegen::symbols::Symbols;
-use wyrm_ir::{Block, Inst, Opcode, ParamFlags, Signature, Type, Value};
-use wyrm_object::{Label, Target};
+use wyrm_ir::{Block, Inst, Opcode, ParamFlags, Type, Value};
 
 use super::build::{Arg, ZERO, args};
 use super::{Selector, wide_size};
@@ -38,14 +37,10 @@ impl Selector<'_> {
             value = original;
         }
         let inst = &self.f[value];
-        let in_frame = match inst.opcode {
-            Opcode::ExtractValue => return self.member(inst.arg(0), inst.index()),
-            Opcode::Alloca => self.object(value).map(|object| (object, 0)),
-            Opcode::PtrAdd => {
-                self.constant_offset(inst).and_then(|it| Some((self.object(inst.arg(0))?, it)))
-            }
-            _ => None,
-        };
+        if inst.opcode == Opcode::ExtractValue {
+            return self.member(inst.arg(0), inst.index());
+        }
+        let in_frame = self.place_in_frame(value);
         if in_frame.is_none() && !inst.opcode.is_constant() {
             return self.vreg(value);
         }
@@ -63,12 +58,6 @@ impl Selector<'_> {
             }
             vreg
         })
-    }
-
-    /// What a `PtrAdd` adds, if that is a constant so small that sums of a few cannot overflow.
-    pub(super) fn constant_offset(&self, inst: &Inst) -> Option<i32> {
-        let offset = self.f.as_i64(inst.arg(1))?.wrapping_mul(inst.scale().into());
-        (offset.unsigned_abs() < 1 << 24).then_some(offset as i32)
     }
 
     /// Another value whose register already holds `value`.
@@ -94,12 +83,7 @@ impl Selector<'_> {
         let call = extension.arg(0);
         let is_signed = extension.opcode == Opcode::SExt;
         let flag = if is_signed { ParamFlags::SIGNEXT } else { ParamFlags::ZEROEXT };
-        let promises = |signature: &Signature| signature.result.attrs.flags.contains(flag);
-        let declared = || self.context.module.signature_of(self.f.direct_callee(call)?);
-        extension.ty.bits() <= 32
-            && self.f.opcode(call) == Opcode::Call
-            && self.f.as_inline_asm(self.f.callee(call)).is_none()
-            && (promises(self.signature_at(call)) || declared().is_some_and(promises))
+        extension.ty.bits() <= 32 && self.callee_extends(call, flag)
     }
 
     /// Whether the register of `value` is zero above the value's own bits.
@@ -190,19 +174,11 @@ impl Selector<'_> {
 
     fn describe(&mut self, value: Value) -> Constant {
         let inst = &self.f[value];
-        if let Some((global, offset)) = inst.global() {
-            // Larger offsets were turned into additions before selection.
-            let (symbol, offset) = (Symbols::global(global), offset as i32);
-            return if self.is_near(global) {
-                Constant::Near(symbol.into(), offset)
-            } else {
-                Constant::Far(symbol, offset)
+        if let Some(address) = self.symbolic(value) {
+            return match address {
+                Symbolic::Near(target, offset) => Constant::Near(target, offset),
+                Symbolic::Far(symbol, offset) => Constant::Far(symbol, offset),
             };
-        } else if let Some((function, label)) = inst.block_address() {
-            return Constant::Near(Target::LabelIn(Symbols::global(function), Label(label.0)), 0);
-        } else if inst.opcode == Opcode::Library {
-            let name = self.f.library_name(value);
-            return Constant::Far(self.symbols.named(name.as_bytes()), 0);
         } else if class_of(inst.ty) == Class::Int {
             return Constant::Int(self.f.as_u64(value).unwrap_or(0));
         }

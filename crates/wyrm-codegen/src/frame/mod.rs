@@ -29,6 +29,15 @@ pub struct StackObject {
     pub alloca: Option<Value>,
 }
 
+/// A place in the frame.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub enum Anchor {
+    Object(ObjectId),
+    Incoming,
+    Outgoing,
+    AboveOutgoing,
+}
+
 /// What selection asks of the frame.
 #[derive(Debug)]
 pub struct Stack {

@@ -4,8 +4,6 @@ mod assembly;
 mod frame;
 mod operation;
 
-use std::ops::{Deref, DerefMut};
-
 use wyrm_codegen::Error;
 use wyrm_codegen::code::{Place, Step};
 use wyrm_codegen::emit::{self, Emission, Encoder};
@@ -47,21 +45,7 @@ struct Writer<'a, 'e> {
     tested: Option<Reg>,
 }
 
-impl<'a> Deref for Writer<'a, '_> {
-    type Target = Emission<'a>;
-
-    #[inline]
-    fn deref(&self) -> &Emission<'a> {
-        self.emission
-    }
-}
-
-impl<'a> DerefMut for Writer<'a, '_> {
-    #[inline]
-    fn deref_mut(&mut self) -> &mut Emission<'a> {
-        self.emission
-    }
-}
+wyrm_codegen::extends!(Writer<'a, '_>, emission: Emission);
 
 /// An allocated register, as instructions name it.
 #[inline]

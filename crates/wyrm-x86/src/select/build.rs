@@ -11,7 +11,7 @@ use crate::encoding::{self, Mnemonic, Prefix, Role};
 use crate::op::{Address, Anchor, Arg, Op, Plain};
 
 pub type Memory = Address<VReg>;
-pub type Operands = SmallVec<[Operand; 8]>;
+pub use wyrm_codegen::mir::Operands;
 
 /// An explicit operand of an instruction being selected.
 #[derive(Clone, Copy, Debug)]

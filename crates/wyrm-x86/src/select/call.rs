@@ -33,9 +33,7 @@ impl Selector<'_> {
 
         let (mut results, mut x87) = (Results::default(), Operands::new());
         for (ty, index) in self.result_types(self.f.ty(call)).into_iter().zip(0..) {
-            let is_tuple = self.f.ty(call).is_aggregate();
-            let result =
-                Operand::write(if is_tuple { self.member(call, index) } else { self.vreg(call) });
+            let result = Operand::write(self.result(call, index));
             match results.next(ty)? {
                 Some(reg) => operands.push(result.fixed(reg)),
                 None => x87.push(result.with(Constraint::Slot)),

@@ -22,8 +22,6 @@ mod vector;
 mod wide;
 mod x87;
 
-use std::ops::{Deref, DerefMut};
-
 use smallvec::SmallVec;
 use wyrm_codegen::frame::ObjectId;
 use wyrm_codegen::mir::VReg;
@@ -75,21 +73,7 @@ struct Selector<'a> {
     x87_scratch: Option<ObjectId>,
 }
 
-impl<'a> Deref for Selector<'a> {
-    type Target = Selection<'a>;
-
-    #[inline]
-    fn deref(&self) -> &Selection<'a> {
-        &self.selection
-    }
-}
-
-impl<'a> DerefMut for Selector<'a> {
-    #[inline]
-    fn deref_mut(&mut self) -> &mut Selection<'a> {
-        &mut self.selection
-    }
-}
+wyrm_codegen::extends!(Selector<'a>, selection: Selection);
 
 impl<'a> Rules<'a> for Selector<'a> {
     fn parameters(&mut self) -> Result<(), Error> {
