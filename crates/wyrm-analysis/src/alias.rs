@@ -7,6 +7,7 @@
 //! A value is taken to be the same in both accesses. A client that looks across iterations of a
 //! loop must only ask about an address that the loop does not change.
 
+use wyrm_ir::target::space;
 use wyrm_ir::{
     Access, Flags, Function, GlobalKind, IdSet, MemoryEffects, MemoryKind, Module, Notes, NotesId,
     Opcode, ParamFlags, Type, Value,
@@ -184,6 +185,11 @@ impl<'a> Aliases<'a> {
             }
         }
         let (first, second) = (a.address.base.origin(f), b.address.base.origin(f));
+        if self.module.target.arch.is_gpu()
+            && space::are_disjoint(self.space_of(f, first), self.space_of(f, second))
+        {
+            return false;
+        }
         let distinct = first != second
             && match (self.classify(f, first), self.classify(f, second)) {
                 (Object::Own | Object::Global, Object::Own | Object::Global) => true,
@@ -193,6 +199,13 @@ impl<'a> Aliases<'a> {
                 _ => false,
             };
         !distinct && self.notes_allow_overlap(a.notes, b.notes)
+    }
+
+    fn space_of(&self, f: &Function, base: Base) -> u32 {
+        match base {
+            Base::Global(global) => self.module.globals[global].address_space,
+            Base::Value(pointer) => f.ty(pointer).address_space(),
+        }
     }
 
     fn notes_allow_overlap(&self, a: NotesId, b: NotesId) -> bool {

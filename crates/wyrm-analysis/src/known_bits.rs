@@ -122,6 +122,11 @@ impl KnownBits {
                     Self::at_most(u64::from(width) - f.as_u64(inst.arg(1)).unwrap_or(0))
                 }
                 Some(Intrinsic::Ctpop) => Self::at_most(width.into()),
+                Some(
+                    Intrinsic::AmdWorkitemIdX
+                    | Intrinsic::AmdWorkitemIdY
+                    | Intrinsic::AmdWorkitemIdZ,
+                ) => Self::at_most(1023),
                 _ => Self::UNKNOWN,
             },
         };

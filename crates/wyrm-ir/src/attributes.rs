@@ -63,7 +63,17 @@ impl CallConv {
     pub const FAST: Self = Self(8);
     pub const COLD: Self = Self(9);
     pub const PRESERVE_MOST: Self = Self(14);
+    pub const PTX_KERNEL: Self = Self(71);
+    pub const PTX_DEVICE: Self = Self(72);
+    pub const SPIR_FUNC: Self = Self(75);
+    pub const SPIR_KERNEL: Self = Self(76);
     pub const X86_64_SYSV: Self = Self(78);
+    pub const AMDGPU_KERNEL: Self = Self(91);
+
+    /// Whether the function is one that a host starts on a GPU.
+    pub fn is_kernel(self) -> bool {
+        matches!(self, Self::PTX_KERNEL | Self::SPIR_KERNEL | Self::AMDGPU_KERNEL)
+    }
 }
 
 /// A parameter, an argument or a result.

@@ -53,6 +53,11 @@ bitflags! {
         /// A strict comparison that raises the invalid exception for a quiet NaN too.
         const SIGNALING = 1 << 22;
 
+        /// With the next two and `SINGLE_THREAD`, the [`Scope`] of an atomic operation.
+        const WAVE = 1 << 23;
+        const WORKGROUP = 1 << 24;
+        const DEVICE = 1 << 25;
+
         const FAST_MATH = Self::NNAN.bits() | Self::NINF.bits() | Self::NSZ.bits()
             | Self::ARCP.bits() | Self::CONTRACT.bits() | Self::AFN.bits() | Self::REASSOC.bits();
         /// The flags that make a result poison when they do not hold.
@@ -132,6 +137,27 @@ impl Ordering {
 
     pub const fn name(self) -> &'static str {
         ["", "unordered", "monotonic", "acquire", "release", "acq_rel", "seq_cst"][self as usize]
+    }
+}
+
+/// Who an atomic operation or a fence synchronizes with, from the fewest to the most.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub enum Scope {
+    Thread,
+    Wave,
+    Workgroup,
+    Device,
+    System,
+}
+
+impl Scope {
+    pub const ALL: [Self; 5] =
+        [Self::Thread, Self::Wave, Self::Workgroup, Self::Device, Self::System];
+
+    /// The flag that says so on an instruction.
+    pub const fn flag(self) -> Flags {
+        [Flags::SINGLE_THREAD, Flags::WAVE, Flags::WORKGROUP, Flags::DEVICE, Flags::empty()]
+            [self as usize]
     }
 }
 
@@ -290,6 +316,11 @@ impl Inst {
         Self::new(Opcode::Alloca, Type::PTR, &[size]).with_access(align.into())
     }
 
+    /// An `alloca` whose address has type `ty`: see [`crate::target::Arch::stack_pointer`].
+    pub fn alloca_as(ty: Type, size: Value, align: Align) -> Self {
+        Self { ty, ..Self::alloca(size, align) }
+    }
+
     #[inline]
     pub fn load(ty: Type, address: Value, access: impl Into<MemoryAccess>) -> Self {
         Self::new(Opcode::Load, ty, &[address]).with_access(access.into())
@@ -438,6 +469,11 @@ impl Inst {
     pub fn access(&self) -> MemoryAccess {
         let ordering = |shift: u16| Ordering::ALL[usize::from(self.detail >> shift & 7)];
         MemoryAccess { align: self.align(), ordering: ordering(6), failure: ordering(9) }
+    }
+
+    pub fn scope(&self) -> Scope {
+        let named = Scope::ALL.into_iter().find(|scope| self.flags.contains(scope.flag()));
+        named.unwrap_or(Scope::System)
     }
 
     /// Whether a load or store is neither volatile nor atomic.

@@ -33,6 +33,10 @@ enum Effect {
     Pure,
     /// It observes state that is not ordinary memory. It can be removed, and not moved.
     Observes,
+    /// Its result depends on which lanes of a wave run it. It can be removed, and not moved.
+    Lanes,
+    /// Lanes wait for each other, so any memory may change, and it must not be copied.
+    Barrier,
     /// It must stay, but touches no memory that the program can name.
     Marker,
     /// It reads and writes through its pointer operands.
@@ -503,6 +507,44 @@ intrinsics! {
     X86GatherQd256 "x86.avx2.gather.q.d.256" "D:DpMD#8" Any,
     X86GatherQq "x86.avx2.gather.q.q" "L:LpLL#8" Any,
     X86GatherQq256 "x86.avx2.gather.q.q.256" "M:MpMM#8" Any,
+
+    AmdWorkitemIdX "amdgcn.workitem.id.x" "w:" Pure,
+    AmdWorkitemIdY "amdgcn.workitem.id.y" "w:" Pure,
+    AmdWorkitemIdZ "amdgcn.workitem.id.z" "w:" Pure,
+    AmdWorkgroupIdX "amdgcn.workgroup.id.x" "w:" Pure,
+    AmdWorkgroupIdY "amdgcn.workgroup.id.y" "w:" Pure,
+    AmdWorkgroupIdZ "amdgcn.workgroup.id.z" "w:" Pure,
+    AmdDispatchPtr "amdgcn.dispatch.ptr" "p:" Pure,
+    AmdQueuePtr "amdgcn.queue.ptr" "p:" Pure,
+    AmdKernargPtr "amdgcn.kernarg.segment.ptr" "p:" Pure,
+    AmdImplicitArgPtr "amdgcn.implicitarg.ptr" "p:" Pure,
+    AmdDispatchId "amdgcn.dispatch.id" "q:" Pure,
+    AmdWavefrontSize "amdgcn.wavefrontsize" "w:" Pure,
+    AmdIsShared "amdgcn.is.shared" "1:p" Pure,
+    AmdIsPrivate "amdgcn.is.private" "1:p" Pure,
+    AmdBarrier "amdgcn.s.barrier" "v:" Barrier,
+    AmdWaveBarrier "amdgcn.wave.barrier" "v:" Barrier,
+    AmdSleep "amdgcn.s.sleep" "v:#w" Marker,
+    AmdReadFirstLane "amdgcn.readfirstlane" "T:T" Lanes,
+    AmdReadLane "amdgcn.readlane" "T:Tw" Lanes,
+    AmdBallot "amdgcn.ballot" "I:1" Lanes,
+    AmdPermute "amdgcn.ds.bpermute" "w:ww" Lanes,
+    AmdMbcntLo "amdgcn.mbcnt.lo" "w:ww" Pure,
+    AmdMbcntHi "amdgcn.mbcnt.hi" "w:ww" Pure,
+    AmdRcp "amdgcn.rcp" "F:F" Pure,
+    AmdRsq "amdgcn.rsq" "F:F" Pure,
+    AmdSqrt "amdgcn.sqrt" "F:F" Pure,
+    AmdExp2 "amdgcn.exp2" "F:F" Pure,
+    AmdLog "amdgcn.log" "F:F" Pure,
+    AmdSin "amdgcn.sin" "F:F" Pure,
+    AmdCos "amdgcn.cos" "F:F" Pure,
+    AmdFract "amdgcn.fract" "F:F" Pure,
+    AmdFrexpMant "amdgcn.frexp.mant" "F:F" Pure,
+    AmdFrexpExp "amdgcn.frexp.exp" "I:F" Pure,
+    AmdClass "amdgcn.class" "1:Fw" Pure,
+    AmdMedian "amdgcn.fmed3" "F:FFF" Pure,
+    AmdMulU24 "amdgcn.mul.u24" "I:ww" Pure,
+    AmdMulI24 "amdgcn.mul.i24" "I:ww" Pure,
 }
 
 impl Intrinsic {
@@ -515,13 +557,23 @@ impl Intrinsic {
     /// It can be dropped if its result is unused.
     #[inline]
     pub const fn is_removable(self) -> bool {
-        matches!(self.effect(), Effect::Pure | Effect::Observes)
+        matches!(self.effect(), Effect::Pure | Effect::Observes | Effect::Lanes)
     }
 
     /// It may read or write memory that the program can name.
     #[inline]
     pub const fn touches_memory(self) -> bool {
-        matches!(self.effect(), Effect::Arguments | Effect::Any)
+        matches!(self.effect(), Effect::Arguments | Effect::Any | Effect::Barrier)
+    }
+
+    /// It matters which lanes run it together.
+    #[inline]
+    pub const fn is_convergent(self) -> bool {
+        matches!(self.effect(), Effect::Lanes | Effect::Barrier)
+    }
+
+    pub fn is_amdgpu(self) -> bool {
+        (Self::AmdWorkitemIdX as u16..=Self::AmdMulI24 as u16).contains(&(self as u16))
     }
 
     /// The only memory it touches is what its operands point to, and it keeps no copy of them.

@@ -105,9 +105,9 @@ opcodes! {
     FpToSi "fptosi" CAST | PURE,
     UiToFp "uitofp" CAST | PURE,
     SiToFp "sitofp" CAST | PURE,
-    /// The integer is as wide as the pointer; another width takes a cast of its own.
+    /// The integer is an `i64`, even for a short pointer. Another width takes a cast of its own.
     PtrToInt "ptrtoint" CAST | PURE,
-    /// The integer is as wide as the pointer.
+    /// The integer is an `i64`.
     IntToPtr "inttoptr" CAST | PURE,
     BitCast "bitcast" CAST | PURE,
     AddrSpaceCast "addrspacecast" CAST | PURE,
@@ -119,7 +119,7 @@ opcodes! {
     Freeze "freeze" PURE,
     /// One operand for each distinct predecessor, however many edges come from it.
     Phi "phi" 0,
-    /// `base, index`: the address `base + index * scale`, with a pointer-wide index. A
+    /// `base, index`: the address `base + index * scale`, with an `i64` index. A
     /// `getelementptr` is a chain of these. For vectors, both operands are vectors.
     PtrAdd "getelementptr" PURE,
 

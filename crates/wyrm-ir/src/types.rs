@@ -70,6 +70,8 @@ const PTR: u32 = 6;
 /// Added to a scalar's tag. The payload is then the lane count above the scalar's own payload.
 const VECTOR: u32 = 8;
 const LANES_SHIFT: u32 = 12;
+/// Set in the payload of a pointer of 32 bits.
+const SHORT: u32 = 1 << (LANES_SHIFT - 1);
 
 impl Type {
     pub const VOID: Self = Self(0);
@@ -89,9 +91,9 @@ impl Type {
 
     /// The widest integer, as in LLVM.
     pub const MAX_INT_BITS: u32 = 1 << 23;
-    pub const MAX_ADDRESS_SPACE: u32 = (1 << LANES_SHIFT) - 1;
+    pub const MAX_ADDRESS_SPACE: u32 = SHORT - 1;
     pub const MAX_LANES: u32 = (1 << (TAG_SHIFT - LANES_SHIFT)) - 1;
-    /// Every supported target has 64-bit pointers.
+    /// The width of all but [short](Self::short_ptr) pointers.
     pub const POINTER_BITS: u32 = 64;
 
     const fn encode(tag: u32, payload: u32) -> Self {
@@ -121,6 +123,17 @@ impl Type {
         Self::encode(PTR, address_space)
     }
 
+    /// A pointer of 32 bits. [`Arch::pointer`](crate::target::Arch::pointer) says where they are.
+    pub const fn short_ptr(address_space: u32) -> Self {
+        Self::encode(PTR, address_space | SHORT)
+    }
+
+    /// Of a pointer, or of a vector of them.
+    #[inline]
+    pub const fn address_space(self) -> u32 {
+        self.0 & Self::MAX_ADDRESS_SPACE
+    }
+
     /// `<lanes x element>`, if the element is a scalar of under 4096 bits and the count is in
     /// `1..=MAX_LANES`.
     pub const fn try_vector(element: Self, lanes: u32) -> Option<Self> {
@@ -144,7 +157,7 @@ impl Type {
             AGGREGATE => TypeKind::Aggregate,
             INT => TypeKind::Int(self.payload()),
             FLOAT => TypeKind::Float(FloatKind::ALL[self.payload() as usize]),
-            PTR => TypeKind::Ptr { address_space: self.payload() },
+            PTR => TypeKind::Ptr { address_space: self.address_space() },
             _ => TypeKind::Vector { element: self.scalar(), lanes: self.lanes() },
         }
     }
@@ -208,6 +221,7 @@ impl Type {
         let scalar = self.scalar();
         match scalar.tag() {
             INT => scalar.payload(),
+            PTR if scalar.0 & SHORT != 0 => 32,
             PTR => Self::POINTER_BITS,
             FLOAT => FloatKind::ALL[scalar.payload() as usize].bits(),
             _ => 0,

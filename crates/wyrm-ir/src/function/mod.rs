@@ -28,6 +28,8 @@ use crate::attributes::SignatureId;
 use crate::debug::DebugInfo;
 use crate::id::{Block, GlobalId, Id, IdVec, Value};
 use crate::inst::Inst;
+use crate::kernel::KernelNote;
+use crate::metadata::MetadataId;
 use crate::module::Module;
 use crate::notes::{Notes, NotesId};
 use crate::opcode::Opcode;
@@ -42,6 +44,8 @@ pub struct Function {
     pub entry_count: Option<u64>,
     /// Alias scopes and domains in this function are numbered below this.
     pub scope_count: u32,
+    /// Nodes of the module's metadata.
+    pub kernel_notes: Vec<(KernelNote, MetadataId)>,
     pub debug: DebugInfo,
     values: IdVec<Value, Inst>,
     block_of: IdVec<Value, Block>,

@@ -8,7 +8,7 @@ use std::ops::Range;
 use super::Function;
 use crate::attributes::SignatureId;
 use crate::id::{Block, GlobalId, Grouped, IdVec, Value};
-use crate::inst::{Inst, LISTED};
+use crate::inst::{Flags, Inst, LISTED};
 use crate::intrinsic::Intrinsic;
 use crate::opcode::Opcode;
 use crate::types::Type;
@@ -96,7 +96,9 @@ impl Function {
 
     #[inline]
     pub fn make_intrinsic(&mut self, intrinsic: Intrinsic, ty: Type, operands: &[Value]) -> Inst {
-        self.make(Opcode::Intrinsic, ty, operands).with_detail(intrinsic as u16)
+        let mut inst = self.make(Opcode::Intrinsic, ty, operands).with_detail(intrinsic as u16);
+        inst.flags.set(Flags::CONVERGENT, intrinsic.is_convergent());
+        inst
     }
 
     pub fn make_phi(&mut self, ty: Type, blocks: &[Block], values: &[Value]) -> Inst {

@@ -65,6 +65,7 @@ impl Function {
         let mut old = std::mem::take(self);
         (self.signature, self.personality) = (old.signature, old.personality);
         (self.entry_count, self.scope_count) = (old.entry_count, old.scope_count);
+        self.kernel_notes = std::mem::take(&mut old.kernel_notes);
         self.reserve(old.inst_count() * 5 / 4 + 8);
         self.blocks.reserve(order.len());
         self.constants = HashTable::with_capacity(old.constants.len());

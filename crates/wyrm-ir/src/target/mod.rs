@@ -3,6 +3,7 @@
 mod costs;
 mod features;
 mod legal;
+pub mod space;
 
 pub use costs::Costs;
 pub use features::Features;
@@ -11,6 +12,7 @@ pub use legal::{Legality, WideShuffle};
 use crate::Unsupported;
 use crate::attributes::FnAttrs;
 use crate::inst::Align;
+use crate::types::Type;
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
 pub enum Arch {
@@ -47,6 +49,24 @@ impl Arch {
     #[inline]
     pub fn is_gpu(self) -> bool {
         matches!(self, Self::Amdgpu | Self::Nvptx | Self::Spir | Self::R600)
+    }
+
+    /// The type of a pointer into an address space.
+    #[inline]
+    pub fn pointer(self, address_space: u32) -> Type {
+        match (self, address_space) {
+            (Self::Amdgpu, 2 | 3 | 5 | 6) | (Self::Spir | Self::R600, _) => {
+                Type::short_ptr(address_space)
+            }
+            _ => Type::ptr(address_space),
+        }
+    }
+
+    /// The type of an `alloca`.
+    #[inline]
+    pub fn stack_pointer(self) -> Type {
+        let has_own_space = matches!(self, Self::Amdgpu | Self::R600);
+        self.pointer(if has_own_space { space::PRIVATE } else { 0 })
     }
 
     /// What every processor has.

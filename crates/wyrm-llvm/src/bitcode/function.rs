@@ -203,7 +203,7 @@ impl<'a> Decoder<'a> {
     fn attach(&mut self, record: &[u64]) -> Result<()> {
         // Most records give a load or a store its `!tbaa` and nothing else.
         if let &[index, kind, node] = record
-            && kind == Attachment::Tbaa as u64
+            && Attachment::numbered(kind) == Some(Attachment::Tbaa)
             && let Some(&inst) = self.insts.get(index as usize).filter(|&&inst| inst != Value::NONE)
         {
             return self.body.attach_tbaa(&self.nodes, inst, self.numbers.id(node)?);
@@ -211,7 +211,16 @@ impl<'a> Decoder<'a> {
         let (inst, pairs) = record.split_at(record.len() % 2);
         let attachments = self.numbers.attachments(pairs)?;
         match inst.first().map(|&index| self.insts.get(index as usize)) {
-            None => self.body.attach_to_function(&self.nodes, &attachments),
+            None => {
+                for &[kind, node] in pairs.as_chunks().0 {
+                    if let Some(&(_, note)) =
+                        self.reader.kernel_notes.iter().find(|it| it.0 == kind)
+                    {
+                        self.body.function.kernel_notes.push((note, self.numbers.id(node)?));
+                    }
+                }
+                self.body.attach_to_function(&self.nodes, &attachments)
+            }
             Some(None) => bail!("metadata is attached to an instruction that does not exist"),
             Some(Some(&Value::NONE)) => Ok(()),
             Some(Some(&inst)) => self.body.attach(&self.nodes, inst, &attachments),

@@ -52,12 +52,11 @@ fn ordering(code: u64) -> Result<Ordering> {
     entry(&Ordering::ALL, code, "ordering").copied()
 }
 
-/// Scope 0 is one thread's. Any other is taken as the whole system's.
-fn scope(code: u64) -> Flags {
-    flag_if((code == 0).into(), Flags::SINGLE_THREAD)
-}
-
 impl Decoder<'_> {
+    fn scope(&self, code: u64) -> Flags {
+        self.reader.scopes.get(code as usize).map_or(Flags::empty(), |scope| scope.flag())
+    }
+
     /// Returns the result, if the instruction has one.
     #[inline(always)]
     pub fn instruction(&mut self, code: u32, mut operands: Operands) -> Result<Option<Value>> {
@@ -80,7 +79,7 @@ impl Decoder<'_> {
             }
             FENCE => {
                 let [order, code] = operands.array()?;
-                self.body.emit(Inst::fence(ordering(order)?).with_flags(scope(code)));
+                self.body.emit(Inst::fence(ordering(order)?).with_flags(self.scope(code)));
                 Ok(None)
             }
             _ => self.rare_value(code, operands).map(Some),
@@ -102,7 +101,7 @@ impl Decoder<'_> {
         if !operands.is_empty() {
             let [order, code] = operands.array()?;
             access.ordering = ordering(order)?;
-            flags |= scope(code);
+            flags |= self.scope(code);
         }
         Ok((access, flags))
     }
@@ -310,7 +309,7 @@ impl Decoder<'_> {
         let align = alignment(align)?.unwrap_or_default();
         let access = MemoryAccess { ordering: ordering(order)?, ..align.into() };
         let inst = Inst::atomic_rmw(op, self.body.ty(values[1]), values, access);
-        Ok(self.body.emit(inst.with_flags(flag_if(volatile, Flags::VOLATILE) | scope(code))))
+        Ok(self.body.emit(inst.with_flags(flag_if(volatile, Flags::VOLATILE) | self.scope(code))))
     }
 
     fn cmpxchg(&mut self, operands: &mut Operands) -> Result<Value> {
@@ -319,7 +318,8 @@ impl Decoder<'_> {
         let align = alignment(align)?.unwrap_or_default();
         let access =
             MemoryAccess { align, ordering: ordering(success)?, failure: ordering(failure)? };
-        let flags = flag_if(volatile, Flags::VOLATILE) | flag_if(weak, Flags::WEAK) | scope(code);
+        let flags =
+            flag_if(volatile, Flags::VOLATILE) | flag_if(weak, Flags::WEAK) | self.scope(code);
         let inst = self.body.cmpxchg([address, expected, new], access)?;
         Ok(self.body.emit(inst.with_flags(flags)))
     }

@@ -40,7 +40,9 @@ mod block {
     pub const ATTACHMENTS: u32 = 16;
     pub const TYPES: u32 = 17;
     pub const BUNDLE_TAGS: u32 = 21;
+    pub const METADATA_KINDS: u32 = 22;
     pub const STRING_TABLE: u32 = 23;
+    pub const SCOPE_NAMES: u32 = 26;
 }
 
 pub fn read(data: &[u8], options: &ReadOptions) -> Result<Program> {

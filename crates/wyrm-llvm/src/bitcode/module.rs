@@ -2,8 +2,8 @@
 
 use rustc_hash::FxHashMap;
 use wyrm_ir::{
-    CallConv, ComdatId, FunctionDecl, Global, GlobalId, GlobalKind, Linkage, SignatureId, TlsModel,
-    UnnamedAddr, ValueType, Variable, Visibility,
+    CallConv, ComdatId, FunctionDecl, Global, GlobalId, GlobalKind, KernelNote, Linkage, Scope,
+    SignatureId, TlsModel, UnnamedAddr, ValueType, Variable, Visibility,
 };
 
 use super::attributes::{Attributes, SignatureKey, Signatures};
@@ -17,6 +17,7 @@ use crate::build::{
     Constant, ConstantId, Constants, Form, Layered, ModuleBuilder, ReadOptions, Ty,
 };
 use crate::error::{Fault, Result, bail, shown};
+use crate::vocabulary::{named, scope_named};
 
 const VERSION: u32 = 1;
 const TRIPLE: u32 = 2;
@@ -58,6 +59,10 @@ pub struct Reader<'a> {
     /// How many metadata nodes belong to no function.
     pub shared_nodes: usize,
     pub bundle_tags: Vec<Box<str>>,
+    /// What the file's numbers for synchronization scopes stand for.
+    pub scopes: Vec<Scope>,
+    /// The kinds of attached metadata that have no fixed number.
+    pub kernel_notes: Vec<(u64, KernelNote)>,
     pub definitions: FxHashMap<GlobalId, Definition<'a>>,
     names: &'a [u8],
     sections: Vec<Box<[u8]>>,
@@ -89,12 +94,13 @@ fn linkage(code: u64) -> Result<Linkage> {
     })
 }
 
-/// The layout comes after the types that need it. The main pass reports any error on the way.
-fn data_layout(mut cursor: Cursor) -> Vec<u8> {
+/// The triple and the layout come after the types that need them. The main pass reports any error
+/// on the way.
+fn header(mut cursor: Cursor, wanted: u32) -> Vec<u8> {
     let mut record = Record::default();
     loop {
         match (cursor.next(&mut record), record.code) {
-            (Ok(Entry::Record), DATA_LAYOUT) => return record.bytes(),
+            (Ok(Entry::Record), code) if code == wanted => return record.bytes(),
             (Ok(Entry::Record), VARIABLE | FUNCTION) | (Ok(Entry::End) | Err(_), _) => {
                 return Vec::new();
             }
@@ -118,6 +124,8 @@ impl<'a> Reader<'a> {
             constants: Layered::new(&[]),
             shared_nodes: 0,
             bundle_tags: Vec::new(),
+            scopes: Vec::new(),
+            kernel_notes: Vec::new(),
             definitions: FxHashMap::default(),
             names,
             sections: Vec::new(),
@@ -125,9 +133,9 @@ impl<'a> Reader<'a> {
             initializers: Vec::new(),
             awaiting_body: Default::default(),
         };
-        reader.builder.set_triple(b"", options)?;
         let no_abbreviations = BlockInfo::default();
-        reader.builder.set_data_layout(&data_layout(module.enter(&no_abbreviations)))?;
+        reader.builder.set_triple(&header(module.enter(&no_abbreviations), TRIPLE), options)?;
+        reader.builder.set_data_layout(&header(module.enter(&no_abbreviations), DATA_LAYOUT))?;
         let (mut cursor, mut record) = (module.enter(&no_abbreviations), Record::default());
         loop {
             let start = cursor.position();
@@ -155,7 +163,7 @@ impl<'a> Reader<'a> {
         let (info, types, module) = (&self.info, &self.types, &self.builder.module);
         match block.id {
             BLOCK_INFO => self.info = block.read_block_info()?,
-            block::TYPES => self.types.read(block, info, &module.types)?,
+            block::TYPES => self.types.read(block, info, module)?,
             block::ATTRIBUTE_GROUPS => {
                 block.for_each_record(info, |r| self.attributes.add_group(r, types))?
             }
@@ -174,6 +182,18 @@ impl<'a> Reader<'a> {
                 self.bundle_tags.push(String::from_utf8_lossy(&record.bytes()).into());
                 Ok(())
             })?,
+            block::SCOPE_NAMES => block.for_each_record(info, |record| {
+                self.scopes.push(scope_named(&record.bytes()));
+                Ok(())
+            })?,
+            block::METADATA_KINDS if module.target.arch.is_gpu() => {
+                block.for_each_record(info, |record| {
+                    let name = record.bytes();
+                    let note = name.get(1..).and_then(|name| named(&KernelNote::ALL, name));
+                    self.kernel_notes.extend(record.operands.first().copied().zip(note));
+                    Ok(())
+                })?
+            }
             block::FUNCTION => {
                 let Some((global, signature, personality)) = self.awaiting_body.pop_front() else {
                     bail!("a body belongs to no function");
@@ -234,7 +254,7 @@ impl<'a> Reader<'a> {
             FUNCTION => self.function(id, &mut global, operands)?,
             _ => self.alias(id, &mut global, code, operands)?,
         }
-        let ty = Ty::pointer(global.address_space.into())?;
+        let ty = Ty::pointer(self.builder.module.target.arch, global.address_space.into())?;
         self.constants.own.push(Constant { ty, form: Form::Global(id) });
         self.builder.add_global(global).map(drop)
     }

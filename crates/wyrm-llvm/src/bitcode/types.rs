@@ -1,6 +1,6 @@
 //! The table of types.
 
-use wyrm_ir::{FloatKind, Type, Types};
+use wyrm_ir::{FloatKind, Module, Type};
 
 use super::operands::{Operands, entry};
 use super::stream::{Block, BlockInfo, Record};
@@ -55,21 +55,21 @@ impl TypeTable {
         }
     }
 
-    pub fn read(&mut self, block: Block, info: &BlockInfo, types: &Types) -> Result<()> {
+    pub fn read(&mut self, block: Block, info: &BlockInfo, module: &Module) -> Result<()> {
         let mut name = Vec::new();
         block.for_each_record(info, |record| {
             match record.code {
                 COUNT => {}
                 STRUCT_NAME => name = record.bytes(),
-                _ => self.0.push(self.decode(record, std::mem::take(&mut name), types)?),
+                _ => self.0.push(self.decode(record, std::mem::take(&mut name), module)?),
             }
             Ok(())
         })
     }
 
     /// Only a typed pointer can refer to a later type, and what it points to is not needed.
-    fn decode(&self, record: &Record, name: Vec<u8>, types: &Types) -> Result<Ty> {
-        let mut operands = Operands::from(record);
+    fn decode(&self, record: &Record, name: Vec<u8>, module: &Module) -> Result<Ty> {
+        let (mut operands, types) = (Operands::from(record), &module.types);
         Ok(Ty::Value(match record.code {
             VOID => Type::VOID,
             HALF => Type::HALF,
@@ -82,8 +82,8 @@ impl TypeTable {
             LABEL => return Ok(Ty::Label),
             METADATA => return Ok(Ty::Metadata),
             INTEGER => Ty::int(operands.next()?)?,
-            POINTER => Ty::pointer(operands.next()?)?,
-            TYPED_POINTER => Ty::pointer(operands.array::<2>()?[1])?,
+            POINTER => Ty::pointer(module.target.arch, operands.next()?)?,
+            TYPED_POINTER => Ty::pointer(module.target.arch, operands.array::<2>()?[1])?,
             OPAQUE if name.is_empty() => types.opaque(self.0.len().to_string().as_bytes()),
             OPAQUE => types.opaque(&name),
             ARRAY | VECTOR => {

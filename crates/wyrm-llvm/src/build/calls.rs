@@ -204,7 +204,7 @@ impl Body<'_> {
         intrinsic: Intrinsic,
         site: &Signature,
         mut arguments: &[Value],
-        flags: Flags,
+        mut flags: Flags,
     ) -> Result<Option<Value>> {
         match (intrinsic, arguments) {
             // Before LLVM 22 a marker had a size, and could be about part of an object or no object.
@@ -229,8 +229,13 @@ impl Body<'_> {
             }
             _ => {}
         }
-        let inst = self.function.make_intrinsic(intrinsic, site.result.ty, arguments);
-        Ok(Some(self.emit(inst.with_flags(flags))))
+        let mut inst = self.function.make_intrinsic(intrinsic, site.result.ty, arguments);
+        // Front ends for GPUs mark every call, but what is pure cannot see other lanes.
+        if intrinsic.is_pure() {
+            flags -= Flags::CONVERGENT;
+        }
+        inst.flags |= flags;
+        Ok(Some(self.emit(inst)))
     }
 
     fn call_trap_handler(

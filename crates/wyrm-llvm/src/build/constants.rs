@@ -168,7 +168,7 @@ impl Body<'_> {
         let Some(global) = self.module.globals.get(id) else { bail!("a global does not exist") };
         if matches!(global.kind, GlobalKind::Removed) {
             bail!("@{} has no address", shown(&global.name));
-        } else if ty != Type::ptr(global.address_space) {
+        } else if ty != self.module.target.arch.pointer(global.address_space) {
             bail!("@{} does not have the type {ty}", shown(&global.name));
         }
         Ok(self.function.global(ty, id, 0))

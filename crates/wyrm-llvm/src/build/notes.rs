@@ -61,6 +61,8 @@ impl Body<'_> {
             } else if kind == Attachment::Profile {
                 let count = profile(nodes, id, b"function_entry_count").and_then(|mut n| n.next());
                 self.function.entry_count = count;
+            } else if let Attachment::Kernel(note) = kind {
+                self.function.kernel_notes.push((note, id));
             }
         }
         Ok(())

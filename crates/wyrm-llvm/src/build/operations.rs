@@ -197,7 +197,7 @@ impl Body<'_> {
             None => self.function.int(Type::I64, each as i64),
         };
         let mut inst = Inst::alloca(size, align.unwrap_or_else(|| self.module.types.align(object)));
-        inst.ty = Ty::pointer(address_space)?;
+        inst.ty = Ty::pointer(self.module.target.arch, address_space)?;
         Ok(self.emit(inst))
     }
 

@@ -2,6 +2,7 @@
 
 use std::sync::Arc;
 
+use wyrm_ir::target::Arch;
 use wyrm_ir::{Aggregate, Signature, Type, Types};
 
 use crate::error::{Fault, Result, bail};
@@ -51,11 +52,11 @@ impl Ty {
         Ok(Type::int(bits as u32))
     }
 
-    pub fn pointer(address_space: u64) -> Result<Type> {
+    pub fn pointer(arch: Arch, address_space: u64) -> Result<Type> {
         if address_space > Type::MAX_ADDRESS_SPACE.into() {
             return Err(Fault::unsupported(format_args!("address space {address_space}")));
         }
-        Ok(Type::ptr(address_space as u32))
+        Ok(arch.pointer(address_space as u32))
     }
 
     pub fn vector(element: Type, lanes: u64) -> Result<Type> {

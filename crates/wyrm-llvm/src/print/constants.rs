@@ -28,6 +28,7 @@ pub fn scalar(ty: Type, words: &[u64]) -> impl Display {
         TypeKind::Float(FloatKind::X87) => write!(f, "0xK{high:04X}{low:016X}"),
         TypeKind::Float(FloatKind::Quad) => write!(f, "0xL{low:016X}{high:016X}"),
         _ if low == 0 => f.write_str("null"),
+        _ if ty.bits() == 32 => write!(f, "inttoptr (i32 {} to {ty})", low as i32),
         _ => write!(f, "inttoptr (i64 {} to {ty})", low as i64),
     })
 }
@@ -49,7 +50,8 @@ fn double(f: &mut fmt::Formatter, bits: u64) -> fmt::Result {
 impl Printer<'_> {
     /// `target + offset`, as a pointer of type `ty`.
     pub(super) fn address(&self, ty: Type, target: RelocationTarget, offset: i64) -> impl Display {
-        let own_type = Type::ptr(self.module.globals[target.global()].address_space);
+        let space = self.module.globals[target.global()].address_space;
+        let own_type = self.module.target.arch.pointer(space);
         let base = fmt::from_fn(move |f| match target {
             RelocationTarget::Global(global) => self.global_name(global).fmt(f),
             RelocationTarget::Block(function, label) => match &self.labels {

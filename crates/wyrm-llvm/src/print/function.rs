@@ -57,6 +57,10 @@ impl<'a> FunctionPrinter<'a> {
         optional(" personality ptr ", function.personality.map(|id| printer.global_name(id)))
             .fmt(f)?;
         optional(" !dbg ", function.debug.subprogram.map(|id| printer.node(Some(id)))).fmt(f)?;
+        for &(kind, node) in &function.kernel_notes {
+            let name = crate::vocabulary::name_of(&wyrm_ir::KernelNote::ALL, kind);
+            write!(f, " !{} {}", name.unwrap_or_default(), printer.node(Some(node)))?;
+        }
         let count =
             function.entry_count.map(|n| format!("!\"function_entry_count\", i64 {}", n as i64));
         writeln!(f, "{} {{", optional(" !prof ", count.map(|count| printer.tuple(count))))?;

@@ -8,7 +8,7 @@ use wyrm_ir::{Flags, FnFlags, Inst, Opcode, Ordering, TailKind, Type, Value};
 use super::attributes::convention;
 use super::function::FunctionPrinter;
 use super::{commas, quoted, when};
-use crate::vocabulary::{FLAGS, flags_of};
+use crate::vocabulary::{FLAGS, flags_of, scope_name};
 
 /// The words after an opcode, each with a space before it.
 pub fn flags(inst: &Inst) -> impl Display {
@@ -143,7 +143,9 @@ impl FunctionPrinter<'_> {
             _ => {}
         }
         if is_atomic {
-            f.write_str(when(has(Flags::SINGLE_THREAD), " syncscope(\"singlethread\")"))?;
+            if let Some(scope) = scope_name(self.printer.module.target.arch, inst.scope()) {
+                write!(f, " syncscope(\"{scope}\")")?;
+            }
             write!(f, " {}", access.ordering.name())?;
         }
         match inst.opcode {

@@ -21,7 +21,8 @@ impl BodyParser<'_, '_> {
         let fast_math = self.parser.flags(opcode)?;
         let mut site = Signature { convention: self.parser.convention()?, ..Signature::default() };
         site.result.attrs = self.parser.param_attributes()?;
-        let callee_type = Ty::pointer(self.parser.address_space()?)?;
+        let callee_type =
+            Ty::pointer(self.parser.module.target.arch, self.parser.address_space()?)?;
         let stated = self.parser.any_type()?;
         let callee = self.callee(callee_type)?;
         let mut arguments = self.arguments(&mut site)?;

@@ -120,7 +120,7 @@ impl<'a> Parser<'a, '_> {
     fn address_properties(&mut self, global: &mut Global) -> Result<()> {
         global.unnamed_addr = self.eat_named(UNNAMED_ADDRS).unwrap_or(UnnamedAddr::None);
         let address_space = self.address_space()?;
-        Ty::pointer(address_space)?;
+        Ty::pointer(self.module.target.arch, address_space)?;
         global.address_space = address_space as u32;
         Ok(())
     }

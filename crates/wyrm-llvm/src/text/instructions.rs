@@ -82,11 +82,11 @@ impl BodyParser<'_, '_> {
         if self.parser.eat_word(word) { flag } else { Flags::empty() }
     }
 
-    /// `[syncscope("name")] ordering`. Any scope but one thread's is taken as the whole system's.
+    /// `[syncscope("name")] ordering`.
     fn scope_and_ordering(&mut self, flags: &mut Flags) -> Result<Ordering> {
         if self.parser.eat_word("syncscope") {
             let scope = self.parser.parenthesized(|parser| parser.string())?;
-            flags.set(Flags::SINGLE_THREAD, *scope == *b"singlethread");
+            *flags |= crate::vocabulary::scope_named(&scope).flag();
         }
         self.ordering()
     }

@@ -8,9 +8,9 @@ use super::outline::{Entity, undefined};
 use super::parser::{Parser, unexpected};
 use crate::build::scalar_node;
 use crate::error::{Fault, Result};
+use crate::vocabulary::Attachment;
 use crate::vocabulary::debug::{DROPPED_FIELDS, FieldSchema, Form, SCHEMAS, Schema};
 use crate::vocabulary::dwarf::{self, Constants};
-use crate::vocabulary::{ATTACHMENTS, Attachment, named};
 
 impl Reader<'_> {
     pub(super) fn keep_nodes(&mut self, nodes: Vec<MetadataNode>) {
@@ -43,7 +43,7 @@ impl Parser<'_, '_> {
     pub fn attachment(&mut self) -> Result<Option<(Attachment, MetadataId)>> {
         let kind = self.expect_kind(Kind::Metadata, "an attachment such as `!dbg`")?;
         let node = self.node_reference()?;
-        Ok(named(ATTACHMENTS, kind.text).map(|kind| (kind, node)))
+        Ok(Attachment::named(kind.text).map(|kind| (kind, node)))
     }
 
     /// `!7`, or a node, a string or a constant written in place.

@@ -92,7 +92,7 @@ impl<'a> Parser<'a, '_> {
             if self.at(b'(') {
                 ty = self.nested(|parser| parser.function_type(ty.value()?))?;
             } else if self.at(b'*') || self.word() == b"addrspace" {
-                ty = Ty::Value(Ty::pointer(self.address_space()?)?);
+                ty = Ty::Value(Ty::pointer(self.module.target.arch, self.address_space()?)?);
                 self.expect(b'*')?;
                 // What a typed pointer points to is forgotten, so it need not be known.
                 self.pending_types.truncate(pending);
@@ -107,7 +107,7 @@ impl<'a> Parser<'a, '_> {
         let ty = match self.token.text {
             b"ptr" => {
                 self.advance();
-                return Ok(Ty::Value(Ty::pointer(self.address_space()?)?));
+                return Ok(Ty::Value(Ty::pointer(self.module.target.arch, self.address_space()?)?));
             }
             [b'i', digits @ ..]
                 if let Some(bits) = (Token { text: digits, ..self.token }).number() =>

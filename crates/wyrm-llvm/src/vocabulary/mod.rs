@@ -5,7 +5,8 @@ pub mod debug;
 pub mod dwarf;
 pub mod intrinsics;
 
-use wyrm_ir::{CallConv, Flags, Linkage, Opcode, TlsModel};
+use wyrm_ir::target::Arch;
+use wyrm_ir::{CallConv, Flags, KernelNote, Linkage, Opcode, Scope, TlsModel};
 
 /// Pairs each value with its name.
 pub type Names<T> = &'static [(T, &'static str)];
@@ -50,17 +51,37 @@ pub const CONVENTIONS: Names<CallConv> = &[
     (CallConv(18), "tailcc"),
     (CallConv(20), "swifttailcc"),
     (CallConv(21), "preserve_nonecc"),
-    (CallConv(71), "ptx_kernel"),
-    (CallConv(72), "ptx_device"),
-    (CallConv(75), "spir_func"),
-    (CallConv(76), "spir_kernel"),
+    (CallConv::PTX_KERNEL, "ptx_kernel"),
+    (CallConv::PTX_DEVICE, "ptx_device"),
+    (CallConv::SPIR_FUNC, "spir_func"),
+    (CallConv::SPIR_KERNEL, "spir_kernel"),
     (CallConv::X86_64_SYSV, "x86_64_sysvcc"),
     (CallConv(79), "win64cc"),
     (CallConv(80), "x86_vectorcallcc"),
     (CallConv(83), "x86_intrcc"),
-    (CallConv(91), "amdgpu_kernel"),
+    (CallConv::AMDGPU_KERNEL, "amdgpu_kernel"),
     (CallConv(92), "x86_regcallcc"),
 ];
+
+const SCOPES: Names<Scope> = &[
+    (Scope::Thread, "singlethread"),
+    (Scope::Wave, "wavefront"),
+    (Scope::Workgroup, "workgroup"),
+    (Scope::Device, "agent"),
+];
+const NVPTX_SCOPES: Names<Scope> =
+    &[(Scope::Thread, "singlethread"), (Scope::Workgroup, "block"), (Scope::Device, "device")];
+
+/// A scope that is not known is taken as the whole system's, and one that orders a single address
+/// space as ordering all. Either promises more than was asked.
+pub fn scope_named(name: &[u8]) -> Scope {
+    let name = name.strip_suffix(b"-one-as").unwrap_or(name);
+    named(SCOPES, name).or(named(NVPTX_SCOPES, name)).unwrap_or(Scope::System)
+}
+
+pub fn scope_name(arch: Arch, scope: Scope) -> Option<&'static str> {
+    name_of(if arch == Arch::Nvptx { NVPTX_SCOPES } else { SCOPES }, scope)
+}
 
 /// The words that may follow an opcode. One that implies others comes before them.
 pub const FLAGS: Names<Flags> = &[
@@ -139,27 +160,28 @@ pub fn binary_or_cast(name: &[u8]) -> Option<Opcode> {
     found.or((name == b"ptrtoaddr").then_some(PtrToInt))
 }
 
-/// The kinds of attached metadata that wyrm uses, with the numbers that LLVM fixes for them.
+/// The kinds of attached metadata that wyrm uses.
 #[derive(Clone, Copy, PartialEq, Eq, Debug)]
 pub enum Attachment {
-    Debug = 0,
-    Tbaa = 1,
-    Profile = 2,
-    FpMath = 3,
-    Range = 4,
-    InvariantLoad = 6,
-    AliasScope = 7,
-    NoAlias = 8,
-    NonTemporal = 9,
-    NonNull = 11,
-    Dereferenceable = 12,
-    Unpredictable = 15,
-    Align = 17,
-    Loop = 18,
-    NoUndef = 29,
+    Debug,
+    Tbaa,
+    Profile,
+    FpMath,
+    Range,
+    InvariantLoad,
+    AliasScope,
+    NoAlias,
+    NonTemporal,
+    NonNull,
+    Dereferenceable,
+    Unpredictable,
+    Align,
+    Loop,
+    NoUndef,
+    Kernel(KernelNote),
 }
 
-pub const ATTACHMENTS: Names<Attachment> = &[
+const ATTACHMENTS: Names<Attachment> = &[
     (Attachment::Tbaa, "tbaa"),
     (Attachment::Debug, "dbg"),
     (Attachment::Profile, "prof"),
@@ -178,8 +200,30 @@ pub const ATTACHMENTS: Names<Attachment> = &[
 ];
 
 impl Attachment {
+    pub fn named(name: &[u8]) -> Option<Self> {
+        named(ATTACHMENTS, name).or_else(|| named(&KernelNote::ALL, name).map(Self::Kernel))
+    }
+
+    /// By the number that LLVM fixes for it.
     #[inline]
     pub fn numbered(number: u64) -> Option<Self> {
-        ATTACHMENTS.iter().map(|row| row.0).find(|&kind| kind as u64 == number)
+        Some(match number {
+            0 => Self::Debug,
+            1 => Self::Tbaa,
+            2 => Self::Profile,
+            3 => Self::FpMath,
+            4 => Self::Range,
+            6 => Self::InvariantLoad,
+            7 => Self::AliasScope,
+            8 => Self::NoAlias,
+            9 => Self::NonTemporal,
+            11 => Self::NonNull,
+            12 => Self::Dereferenceable,
+            15 => Self::Unpredictable,
+            17 => Self::Align,
+            18 => Self::Loop,
+            29 => Self::NoUndef,
+            _ => return None,
+        })
     }
 }

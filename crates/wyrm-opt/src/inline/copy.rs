@@ -160,7 +160,7 @@ impl Copier<'_> {
                 let (types, ty) = (&self.module.types, declared.attrs.pointee);
                 let align = declared.attrs.align.unwrap_or_default().max(types.align(ty));
                 let size = self.b.int(Type::I64, types.alloc_size(ty) as i64);
-                let own = self.b.create(Inst::alloca(size, align));
+                let own = self.b.create(Inst::alloca_as(declared.ty, size, align));
                 self.copied.allocas.push(own);
                 self.b.emit(Inst::mem_op(
                     Opcode::MemCopy,
@@ -178,8 +178,8 @@ impl Copier<'_> {
     fn save_stack(&mut self) -> Option<Value> {
         let callee = self.callee;
         let mut values = callee.values().filter(|&value| callee.opcode(value) == Opcode::Alloca);
-        (values.any(|alloca| !is_fixed(callee, alloca)))
-            .then(|| self.b.intrinsic(Intrinsic::StackSave, Type::PTR, &[]))
+        let moving = values.find(|&alloca| !is_fixed(callee, alloca))?;
+        Some(self.b.intrinsic(Intrinsic::StackSave, callee.ty(moving), &[]))
     }
 
     #[inline]
@@ -203,7 +203,7 @@ impl Copier<'_> {
                 }
                 Opcode::Alloca if is_fixed(callee, old) => {
                     let size = self.value(inst.arg(0));
-                    let alloca = self.b.create(Inst::alloca(size, inst.align()));
+                    let alloca = self.b.create(Inst::alloca_as(inst.ty, size, inst.align()));
                     self.copied.allocas.push(alloca);
                     alloca
                 }

@@ -33,7 +33,7 @@ impl Legalizer<'_> {
                 pointee: old.result.ty,
                 ..ParamAttrs::default()
             };
-            new.params.push(Param { ty: Type::PTR, attrs });
+            new.params.push(Param { ty: self.target.arch().stack_pointer(), attrs });
         }
         for (index, param) in old.params.iter().enumerate() {
             if index == old.fixed_params().len() {

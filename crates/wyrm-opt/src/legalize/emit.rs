@@ -212,7 +212,8 @@ impl Legalizer<'_> {
     pub fn stack_slot(&mut self, ty: Type) -> (Value, Align) {
         let align = self.module.types.align(ty).min(Align::at_least(16));
         let size = self.function.int(Type::I64, self.module.types.alloc_size(ty) as i64);
-        let slot = self.create(Inst::alloca(size, align));
+        let slot =
+            self.function.create(Inst::alloca_as(self.target.arch().stack_pointer(), size, align));
         self.stack_slots.push(slot);
         (slot, align)
     }

@@ -97,7 +97,11 @@ pub(super) fn apply(unit: &mut Unit, flow: &Flow, promotions: Vec<Promotion>) {
         for (store, accesses) in locations {
             let (store, ty) = (g[store], g.ty(g[store].arg(1)));
             let size = g.int(Type::I64, unit.module.types.alloc_size(ty) as i64);
-            let slot = g.create(Inst::alloca(size, unit.module.types.align(ty)));
+            let slot = g.create(Inst::alloca_as(
+                unit.module.target.arch.stack_pointer(),
+                size,
+                unit.module.types.align(ty),
+            ));
             slots.push(slot);
             let mut address = store.arg(0);
             // An offset that was left in the loop is worked out again before it.

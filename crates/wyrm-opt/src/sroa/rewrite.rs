@@ -344,6 +344,7 @@ fn to_bits(b: &mut Builder, mut value: Value) -> Value {
     let ty = b.ty(value);
     if ty.scalar().is_ptr() {
         value = b.cast(Opcode::PtrToInt, value, ty.with_scalar(Type::I64));
+        value = b.cast(Opcode::Trunc, value, ty.with_scalar(Type::int(ty.scalar_bits())));
     }
     let bits = b.cast(Opcode::BitCast, value, Type::int(ty.bits()));
     b.cast(Opcode::ZExt, bits, Type::int(ty.bits().next_multiple_of(8)))
@@ -353,7 +354,8 @@ fn to_bits(b: &mut Builder, mut value: Value) -> Value {
 fn from_bits(b: &mut Builder, bits: Value, ty: Type) -> Value {
     let bits = b.cast(Opcode::Trunc, bits, Type::int(ty.bits()));
     if ty.scalar().is_ptr() {
-        let addresses = b.cast(Opcode::BitCast, bits, ty.with_scalar(Type::I64));
+        let addresses = b.cast(Opcode::BitCast, bits, ty.with_scalar(Type::int(ty.scalar_bits())));
+        let addresses = b.cast(Opcode::ZExt, addresses, ty.with_scalar(Type::I64));
         return b.cast(Opcode::IntToPtr, addresses, ty);
     }
     b.cast(Opcode::BitCast, bits, ty)

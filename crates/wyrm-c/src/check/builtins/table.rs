@@ -255,7 +255,7 @@ fn special(name: &str) -> Option<Row> {
         "ia32_movmskps" => ("w:D", Target(Intrinsic::SignMask)),
         "ia32_movmskpd" => ("w:L", Target(Intrinsic::SignMask)),
         _ if let Some(name) = name.strip_prefix("ia32_") => {
-            let is_named = |it: &&Intrinsic| it.is_target_specific() && it.variant()["X86".len()..].eq_ignore_ascii_case(name);
+            let is_named = |it: &&Intrinsic| it.variant().strip_prefix("X86").is_some_and(|own| own.eq_ignore_ascii_case(name));
             let &found = Intrinsic::ALL.iter().find(is_named)?;
             (found.signature(), Target(found))
         }

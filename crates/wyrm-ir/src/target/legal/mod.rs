@@ -216,7 +216,7 @@ impl Legality {
         use Intrinsic::*;
         if intrinsic.is_target_specific() {
             // The selector checks the features that these need.
-            return self.holds(ty) && !intrinsic.is_gather();
+            return self.holds(ty) && !intrinsic.is_gather() && !intrinsic.is_amdgpu();
         } else if let JoinHalves | PickHalf | LanesSExt | LanesZExt = intrinsic {
             return true;
         } else if self.arch == Arch::AArch64

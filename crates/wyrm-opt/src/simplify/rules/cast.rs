@@ -23,7 +23,9 @@ impl Simplifier<'_> {
             }
             (Trunc, ZExt | SExt) => rule!(self, "trunc-extension", self.resize(inner, p, ty)),
             (PtrToInt, IntToPtr) | (IntToPtr, PtrToInt) | (FpTrunc, FpExt)
-                if self.f.ty(p) == ty && !self.has(a, Flags::STRICT_FP) =>
+                if self.f.ty(p) == ty
+                    && self.width(a) >= self.width(p)
+                    && !self.has(a, Flags::STRICT_FP) =>
             {
                 rule!(self, "cast-round-trip", p)
             }

@@ -101,7 +101,9 @@ impl Simplifier<'_> {
             (Sub | Xor, p, q) if self.is_single_use(a) => {
                 rule!(self, "zero-difference", self.icmp(predicate, p, q))
             }
-            (PtrToInt | IntToPtr, p, _) => rule!(self, "zero-address", self.icmp(predicate, p, 0)),
+            (PtrToInt | IntToPtr, p, _) if self.width(p) == self.width(a) => {
+                rule!(self, "zero-address", self.icmp(predicate, p, 0))
+            }
             (Shl, p, _) if self.f[a].flags.intersects(Flags::NUW | Flags::NSW) => {
                 rule!(self, "zero-shl", self.icmp(predicate, p, 0))
             }
@@ -226,7 +228,8 @@ impl Simplifier<'_> {
             ((SExt, p, _), (SExt, q, _))
             | ((PtrToInt, p, _), (PtrToInt, q, _))
             | ((IntToPtr, p, _), (IntToPtr, q, _))
-                if self.f.ty(p) == self.f.ty(q) =>
+                if self.f.ty(p) == self.f.ty(q)
+                    && (self.f.opcode(a) == SExt || self.width(p) == self.width(a)) =>
             {
                 rule!(self, "icmp-casts", self.icmp(predicate, p, q))
             }
