@@ -127,6 +127,11 @@ impl<'a> Emission<'a> {
         Label(self.label_count + block.0)
     }
 
+    /// The label of the current block's successor with this index.
+    pub fn successor_label(&self, index: u8) -> Label {
+        self.label(self.function.code.blocks[self.block].successors[usize::from(index)].block)
+    }
+
     /// The jump table of a block that had one in the machine IR. Each entry is four bytes that
     /// hold the distance from the table to a successor.
     pub fn table(&self, block: Block) -> Label {
@@ -150,7 +155,7 @@ impl<'a> Emission<'a> {
     }
 
     /// Appends a statement of inline assembly to a chunk of text, between two optional directives.
-    pub fn print_assembly(
+    pub(crate) fn print_assembly(
         &mut self,
         origin: &Origin,
         [before, after]: [Option<&str>; 2],

@@ -23,6 +23,7 @@ pub mod emit;
 mod exceptions;
 mod flow;
 pub mod frame;
+pub mod inline_asm;
 mod layout;
 pub mod mir;
 mod output;

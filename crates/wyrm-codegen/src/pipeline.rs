@@ -16,7 +16,7 @@ use crate::regalloc::{self, Strategy};
 use crate::registers::Reg;
 use crate::select::Selected;
 use crate::symbols::Symbols;
-use crate::{frame, layout, prepare};
+use crate::{frame, inline_asm, layout, prepare};
 
 /// In a function of more blocks, values cross them in memory. Only generated code is so large, and
 /// a plan for it would miss the cache at every step.
@@ -57,7 +57,9 @@ pub trait Target {
 
     /// Whether a statement of inline assembly can be emitted as bytes. A module with one that
     /// cannot must be emitted as text, as must a module with assembly of its own.
-    fn is_self_contained(asm: &InlineAsm) -> bool;
+    fn is_self_contained(asm: &InlineAsm) -> bool {
+        inline_asm::is_self_contained(asm, &Self::assembler())
+    }
 
     /// How the module's text starts, and which names it must quote.
     fn text_style<'a>(module: &'a Module, _options: &Options) -> TextStyle<'a> {

@@ -6,7 +6,6 @@
 mod abi;
 mod emit;
 pub mod encoding;
-mod inline_asm;
 mod op;
 mod select;
 
@@ -16,7 +15,7 @@ use wyrm_codegen::mir::OpId;
 use wyrm_codegen::registers::Reg;
 use wyrm_codegen::select::Selected;
 use wyrm_codegen::{Context, Error, Options, Target};
-use wyrm_ir::{Builder, InlineAsm, Module, Type, Value};
+use wyrm_ir::{Builder, Module, Type, Value};
 use wyrm_object::{Architecture, TextStyle};
 
 use crate::encoding::{Parser, Syntax};
@@ -55,10 +54,6 @@ impl Target for X86_64 {
 
     fn assembler() -> impl Machine {
         Parser::default()
-    }
-
-    fn is_self_contained(asm: &InlineAsm) -> bool {
-        inline_asm::is_self_contained(asm)
     }
 
     fn text_style<'a>(module: &'a Module, options: &Options) -> TextStyle<'a> {

@@ -4,9 +4,10 @@
 //! that depends on the registers, or for a sequence that must stay together.
 
 use wyrm_codegen::frame::ObjectId;
+use wyrm_codegen::inline_asm::Assembly;
 use wyrm_codegen::mir::OpId;
-use wyrm_ir::{Block, IdVec, Value};
-use wyrm_object::{Label, SymbolId, Target};
+use wyrm_ir::{Block, IdVec};
+use wyrm_object::{Label, SymbolId};
 
 use crate::encoding::{Condition, Mnemonic, Modifier, Prefix, Reg, Segment};
 
@@ -14,7 +15,7 @@ use crate::encoding::{Condition, Mnemonic, Modifier, Prefix, Reg, Segment};
 #[derive(Debug, Default)]
 pub struct Operations {
     pub ops: IdVec<OpId, Op>,
-    pub assemblies: Vec<Assembly>,
+    pub assemblies: Vec<Assembly<AssemblyArg>>,
     pub has_frame_pointer: bool,
     /// The alignment to force on the stack pointer, if the caller's is not enough.
     pub realignment: Option<u64>,
@@ -70,28 +71,12 @@ pub enum Op {
     Assembly(u32),
 }
 
-/// A statement of inline assembly.
-#[derive(Debug)]
-pub struct Assembly {
-    /// The constant that holds the template.
-    pub callee: Value,
-    /// Numbered as in the template.
-    pub args: Vec<AssemblyArg>,
-}
-
+/// An operand of inline assembly that the register allocator does not provide.
 #[derive(Clone, Copy, Debug)]
 pub enum AssemblyArg {
-    /// The register of the machine IR operand with this index, at this size.
-    Register {
-        index: u8,
-        size: u8,
-    },
-    Physical(Reg),
+    /// This place on the x87 stack.
+    X87(u8),
     Memory(Address<u8>),
-    Immediate(i64),
-    Address(Target, i64),
-    /// The label of the block's successor with this index.
-    Successor(u8),
 }
 
 /// An instruction from the encoding table.

@@ -20,7 +20,7 @@ const MAX_STACK_ARGUMENTS: u64 = 1 << 30;
 impl Selector<'_> {
     pub(super) fn call(&mut self, call: Value) -> Result<(), Error> {
         if let Some(asm) = self.f.as_inline_asm(self.f.callee(call)) {
-            return self.inline_assembly(call, asm).map_err(|error| error.at(&asm.origin));
+            return wyrm_codegen::inline_asm::select(self, call, asm);
         } else if self.f[call].tail_kind() == TailKind::MustTail {
             return Err(Error::unsupported("this `musttail` call"));
         }

@@ -6,14 +6,16 @@
 use std::fmt;
 use std::io::Write;
 
-use wyrm_ir::InlineAsm;
+use wyrm_assembler::Machine;
+use wyrm_ir::{InlineAsm, Value};
 use wyrm_object::{Chunk, FixupKind, Target};
 
-use crate::encoding::printer::{self, Text};
-use crate::encoding::{Mem, Operand, Parser, Reg, RegKind, Syntax};
+use crate::context::Error;
+use crate::emit::Emission;
 
 const PLACEHOLDER: &str = ".Lwyrm.operand.";
 
+/// A template with its operands. `write!` appends to it.
 #[derive(Default)]
 pub struct Filled {
     text: Vec<u8>,
@@ -21,28 +23,34 @@ pub struct Filled {
     holes: Vec<(usize, Target)>,
 }
 
-/// `unique` is the value of `${:uid}`. Fails with the part of the template that is not understood.
-pub fn fill(asm: &InlineAsm, operands: &[Operand], unique: u64) -> Result<Filled, String> {
-    let syntax = Syntax::intel_if(asm.intel_syntax);
-    expand(asm, unique, |filled, number, modifier| {
-        filled.operand(*operands.get(number)?, modifier, syntax)
-    })
+/// `unique` is the value of `${:uid}`. `operand` writes the one with this number and modifier, if
+/// there is such a thing.
+pub fn fill(
+    asm: &InlineAsm,
+    machine: &dyn Machine,
+    unique: u64,
+    operand: impl Fn(&mut Filled, usize, &str) -> Option<()>,
+) -> Result<Filled, Error> {
+    expand(asm, machine, unique, operand)
+        .map_err(|part| Error::Assembly(format!("invalid operand '{part}'")).at(&asm.origin))
 }
 
 /// Whether the statement can be assembled by itself, whatever its operands turn out to be.
-pub fn is_self_contained(asm: &InlineAsm) -> bool {
+pub fn is_self_contained(asm: &InlineAsm, machine: &dyn Machine) -> bool {
     let unknown = |filled: &mut Filled, _, _: &str| {
         filled.text.extend(b"(operand)");
         Some(())
     };
     // A faulty template is reported when it is filled in earnest.
     asm.template.is_empty()
-        || expand(asm, 0, unknown)
-            .map_or(true, |it| wyrm_assembler::is_self_contained(it.text, &Parser::default()))
+        || expand(asm, machine, 0, unknown)
+            .map_or(true, |it| wyrm_assembler::is_self_contained(it.text, machine))
 }
 
+/// Fails with the part of the template that is not understood.
 fn expand(
     asm: &InlineAsm,
+    machine: &dyn Machine,
     unique: u64,
     operand: impl Fn(&mut Filled, usize, &str) -> Option<()>,
 ) -> Result<Filled, String> {
@@ -61,7 +69,8 @@ fn expand(
             b"$)" => filled.text.push(b'}'),
             b"$$" => filled.text.push(b'$'),
             b"${:uid}" => write!(filled, "{unique}"),
-            b"${:comment}" => filled.text.push(b'#'),
+            b"${:comment}" if machine.conventions().has_hash_comments => filled.text.push(b'#'),
+            b"${:comment}" => filled.text.extend(b"//"),
             b"${:private}" => filled.text.extend(b".L"),
             [b'$', ..] => {
                 let name = str::from_utf8(token).unwrap_or_default().trim_matches(['$', '{', '}']);
@@ -86,21 +95,20 @@ fn token_length(template: &[u8]) -> usize {
     }
 }
 
-impl Text for Filled {
-    fn write_fmt(&mut self, text: fmt::Arguments<'_>) {
+impl Filled {
+    pub fn write_fmt(&mut self, text: fmt::Arguments<'_>) {
         self.text.write_fmt(text).expect("writing to a vector succeeds");
     }
 
-    fn write_reference(&mut self, kind: FixupKind, target: Target, addend: i64) {
+    /// Appends an expression such as `name@PLT+4`.
+    pub fn write_reference(&mut self, kind: FixupKind, target: Target, addend: i64) {
         self.holes.push((self.text.len(), target));
         self.text.extend(kind.modifier().bytes());
         if addend != 0 {
             write!(self, "{addend:+}");
         }
     }
-}
 
-impl Filled {
     /// The text before each hole with the hole's target, and then the rest.
     fn pieces(&self) -> impl Iterator<Item = (&[u8], Option<Target>)> {
         let ends = self.holes.iter().map(|&(end, target)| (end, Some(target)));
@@ -110,7 +118,7 @@ impl Filled {
     }
 
     /// Appends the text to a chunk of text.
-    pub fn print(&self, chunk: &mut Chunk) {
+    fn print(&self, chunk: &mut Chunk) {
         for (text, target) in self.pieces() {
             chunk.write_source(text);
             target
@@ -120,7 +128,7 @@ impl Filled {
     }
 
     /// The text with a made-up name in each hole.
-    pub fn with_placeholders(&self) -> Vec<u8> {
+    fn with_placeholders(&self) -> Vec<u8> {
         let mut out = Vec::with_capacity(self.text.len());
         for (index, (text, target)) in self.pieces().enumerate() {
             out.extend(text);
@@ -130,68 +138,37 @@ impl Filled {
     }
 
     /// What a made-up name stands for.
-    pub fn target(&self, name: &[u8]) -> Option<Target> {
+    fn target(&self, name: &[u8]) -> Option<Target> {
         let index: usize = str::from_utf8(name).ok()?.strip_prefix(PLACEHOLDER)?.parse().ok()?;
         self.holes.get(index).map(|hole| hole.1)
     }
-
-    fn operand(&mut self, operand: Operand, modifier: &str, syntax: Syntax) -> Option<()> {
-        let plain = match (operand, modifier) {
-            (Operand::Reg(_) | Operand::Mem(_), "A") => {
-                self.text.extend((syntax == Syntax::Att).then_some(b'*'));
-                operand
-            }
-            (Operand::Reg(reg), "a") => Mem::base(reg, 0).into(),
-            (Operand::Reg(_), "V") => return self.operand(operand, "", Syntax::Intel),
-            (Operand::Reg(reg), "z") => return self.suffix(reg.size()?, syntax),
-            (Operand::Reg(reg), _) => resized(reg, modifier)?.into(),
-            (Operand::Mem(mem), "H") => {
-                Mem { displacement: mem.displacement.checked_add(8)?, ..mem }.into()
-            }
-            (Operand::Mem(mem @ Mem { base: Some(Reg::RIP), .. }), "P") => {
-                Mem { base: None, ..mem }.into()
-            }
-            (Operand::Imm(value), "n") => {
-                return self.operand(Operand::Imm(value.wrapping_neg()), "c", syntax);
-            }
-            (Operand::Imm(_), "a" | "c" | "p" | "P") => {
-                return self.operand(operand, "", Syntax::Intel);
-            }
-            (Operand::Address(target, addend), "a") => {
-                Mem { reference: Some(target), ..Mem::base(Reg::RIP, addend.try_into().ok()?) }
-                    .into()
-            }
-            (Operand::Address(target, addend), "c" | "l" | "p" | "P") => {
-                printer::reference(target, addend, self);
-                return Some(());
-            }
-            (_, "" | "b" | "h" | "w" | "k" | "q" | "x" | "t" | "a" | "P") => operand,
-            _ => return None,
-        };
-        printer::operand(plain, syntax, self);
-        Some(())
-    }
-
-    /// Writes what AT&T's syntax appends to an instruction that works on this many bytes.
-    fn suffix(&mut self, size: u8, syntax: Syntax) -> Option<()> {
-        let letter = b"bwlq"[[1, 2, 4, 8].iter().position(|&it| it == size)?];
-        self.text.extend((syntax == Syntax::Att).then_some(letter));
-        Some(())
-    }
 }
 
-fn resized(reg: Reg, modifier: &str) -> Option<Reg> {
-    let is_vector = matches!(reg.kind, RegKind::Xmm | RegKind::Ymm);
-    Some(match modifier {
-        "" | "P" => reg,
-        "x" if is_vector => Reg::xmm(reg.number),
-        "t" if is_vector => Reg::ymm(reg.number),
-        _ if reg.size().is_none() => return None,
-        "b" => Reg::gpr(reg.number, 1),
-        "h" if reg.number < 4 => Reg::high_byte(reg.number),
-        "w" => Reg::gpr(reg.number, 2),
-        "k" => Reg::gpr(reg.number, 4),
-        "q" => Reg::gpr(reg.number, 8),
-        _ => return None,
-    })
+impl<'a> Emission<'a> {
+    /// The statement that the constant `callee` holds.
+    pub fn template(&self, callee: Value) -> &'a InlineAsm {
+        self.context.function.as_inline_asm(callee).expect("the callee is a template")
+    }
+
+    /// Prints a statement between two optional directives, or else assembles it.
+    pub fn write_assembly(
+        &mut self,
+        asm: &InlineAsm,
+        filled: &Filled,
+        machine: &dyn Machine,
+        directives: [Option<&str>; 2],
+    ) -> Result<(), Error> {
+        if asm.template.is_empty() {
+            return Ok(());
+        } else if self.chunk.is_text() {
+            self.print_assembly(&asm.origin, directives, |chunk| filled.print(chunk));
+            return Ok(());
+        }
+        let Self { chunk, symbols, .. } = self;
+        let mut resolve =
+            |name: &[u8]| filled.target(name).unwrap_or_else(|| symbols.named(name).into());
+        let source = (&b"<inline asm>"[..], filled.with_placeholders());
+        wyrm_assembler::assemble_into(chunk, source, machine, &mut resolve)
+            .map_err(|error| Error::Assembly(error.to_string()).at(&asm.origin))
+    }
 }
