@@ -5,7 +5,7 @@
 #include <stdio.h>
 #include <string.h>
 
-enum { BYTES = 2048, INPUT_BYTES = 128, ROUNDS = 200 };
+enum { BYTES = 2048, INPUT_BYTES = 128 };
 
 typedef void Operation(void *out, const void *a, const void *b, const void *c);
 
@@ -44,7 +44,11 @@ static void random_float(unsigned char *lane, int bits) {
     }
     if (random_word() % 2) value = -value;
     switch (bits) {
+#ifdef __FLT16_MAX__
     case 16: memcpy(lane, &(_Float16){value}, 2); break;
+#else
+    case 16: memcpy(lane, &(uint16_t){random_word() & (random_word() % 2 ? 0xfd00 : 0xfbff) & ~0x300}, 2); break;
+#endif
     case 32: memcpy(lane, &(float){value}, 4); break;
     case 64: memcpy(lane, &(double){value}, 8); break;
     case 80: memcpy(lane, &(long double){value}, 10); break;

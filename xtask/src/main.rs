@@ -2,6 +2,7 @@
 
 mod bench;
 mod conformance;
+mod machine;
 mod tools;
 
 use std::process::ExitCode;

@@ -8,7 +8,8 @@ use serde::Serialize;
 
 use super::stopwatch::{Sample, measure};
 use super::workload;
-use crate::tools::{command, machine_code, output};
+use crate::machine::Machine;
+use crate::tools::{command, machine_code, output, root};
 
 #[derive(Default, Serialize)]
 pub struct Costs {
@@ -16,6 +17,8 @@ pub struct Costs {
     pub compile_wall_seconds: f64,
     pub peak_mebibytes: f64,
     pub run_seconds: Option<f64>,
+    /// Counted in place of the time, for a program that is emulated.
+    pub million_instructions: Option<f64>,
     pub code_kibibytes: Option<f64>,
 }
 
@@ -59,16 +62,33 @@ impl Build {
     }
 
     /// Runs the program, which is linked on first use, and returns what it printed.
-    pub fn run(&mut self, args: &[String]) -> Result<Vec<u8>> {
+    pub fn run(&mut self, machine: &Machine, args: &[String]) -> Result<Vec<u8>> {
         let program = self.folder.path().join("program");
         if !program.exists() {
             // tcc's code calls a run-time library of its own.
-            let linker = if self.program.ends_with("tcc") { "tcc" } else { "cc" };
+            let linker =
+                if self.program.ends_with("tcc") { "tcc".into() } else { machine.tool("gcc") };
             output(command!(linker, "-o", &program).args(&self.outputs).arg("-lm"))?;
+        }
+        if !machine.is_host() {
+            return self.emulate(machine, &program, args);
         }
         let Sample { cpu, stdout, .. } =
             measure(Command::new(program).args(args).current_dir(workload::drivers()))?;
         self.costs.run_seconds = Some(self.costs.run_seconds.map_or(cpu, |best| best.min(cpu)));
+        Ok(stdout)
+    }
+
+    fn emulate(&mut self, machine: &Machine, program: &Path, args: &[String]) -> Result<Vec<u8>> {
+        let [plugin, count] = ["counter.so", "count"].map(|name| self.folder.path().join(name));
+        let source = root().join("xtask/src/bench/counter.c");
+        output(command!("cc", "-O2", "-shared", "-fPIC", source, "-o", &plugin))?;
+        let plugin = format!("{},out={}", plugin.display(), count.display());
+        let mut qemu = Command::new("env");
+        qemu.args(machine.emulator().split_whitespace()).args(["-plugin", &plugin]);
+        let stdout = output(qemu.arg(program).args(args).current_dir(workload::drivers()))?;
+        self.costs.million_instructions =
+            Some(std::fs::read_to_string(count)?.parse::<f64>()? / 1e6);
         Ok(stdout)
     }
 }

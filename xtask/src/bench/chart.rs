@@ -8,6 +8,7 @@ use anyhow::{Context, Result};
 use super::build::Build;
 use super::workload::Workload;
 use super::{build_and_run, geometric_mean};
+use crate::machine::HOST;
 
 /// Each compiler with its level. The first is the reference.
 const COMPILERS: [(&str, &str); 6] = [
@@ -34,7 +35,8 @@ pub fn draw(workloads: &[(String, Workload)], wyrm: &Path, runs: u32) -> Result<
             _ => Build::new(Path::new(compiler), &format!("-c {level}"), true),
         };
         let mut builds = COMPILERS.into_iter().map(start).collect::<Result<Vec<_>>>()?;
-        build_and_run(workload, "c", &mut builds, runs).with_context(|| format!("in {name}"))?;
+        build_and_run(workload, ("c", &HOST), &mut builds, runs)
+            .with_context(|| format!("in {name}"))?;
         rows.push(builds);
     }
     let mut points = Vec::new();

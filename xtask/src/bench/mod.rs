@@ -2,7 +2,8 @@
 //!
 //! The compilers get the same files and take turns unit by unit, so that they see the same machine
 //! load. Linking is not timed. The programs then take turns too; each one's least CPU time counts,
-//! and every run must print what the reference printed.
+//! and every run must print what the reference printed. Programs for another machine run once, under
+//! qemu, and their instructions are counted instead.
 
 mod build;
 mod chart;
@@ -15,6 +16,7 @@ use std::path::{Path, PathBuf};
 use anyhow::{Context, Result, ensure};
 use serde::Serialize;
 
+use crate::machine::Machine;
 use crate::tools::{build_wyrm, command, output};
 use build::{Build, Costs};
 use workload::Workload;
@@ -33,6 +35,9 @@ pub struct Options {
     /// Flags for both compilers, separated by spaces.
     #[arg(long, default_value = "-O2", allow_hyphen_values = true)]
     flags: String,
+    /// The machine to compile for, with `cc`.
+    #[arg(long, default_value = "x86_64-linux-gnu", value_parser = Machine::parse, conflicts_with_all = ["tool", "chart"])]
+    target: &'static Machine,
     /// The reference, in place of LLVM 22's namesake.
     #[arg(long)]
     vs: Option<PathBuf>,
@@ -88,11 +93,12 @@ struct Column {
 }
 
 #[rustfmt::skip]
-const COLUMNS: [Column; 5] = [
+const COLUMNS: [Column; 6] = [
     Column { heading: "compile CPU s", value: |c| Some(c.compile_cpu_seconds), decimals: 2, is_speedup: true },
     Column { heading: "compile wall s", value: |c| Some(c.compile_wall_seconds), decimals: 2, is_speedup: true },
     Column { heading: "peak MiB", value: |c| Some(c.peak_mebibytes), decimals: 0, is_speedup: false },
     Column { heading: "run s", value: |c| c.run_seconds, decimals: 3, is_speedup: false },
+    Column { heading: "M instructions", value: |c| c.million_instructions, decimals: 0, is_speedup: false },
     Column { heading: "code KiB", value: |c| c.code_kibibytes, decimals: 0, is_speedup: false },
 ];
 
@@ -170,7 +176,7 @@ fn compare(workload: &Workload, wyrm: &Path, options: &Options) -> Result<Compar
     ];
     build_and_run(
         workload,
-        &options.via,
+        (&options.via, options.target),
         &mut builds,
         if makes_objects { options.runs } else { 0 },
     )?;
@@ -183,7 +189,8 @@ fn compare_assemblers(workload: &Workload, wyrm: &Path, options: &Options) -> Re
     let (command, _, stop) = options.tool.commands();
     let mut builds =
         [Build::new(options.reference(), stop, true)?, Build::new(wyrm, command, true)?];
-    let (folder, (units, flags)) = (tempfile::tempdir()?, workload.units(&options.via)?);
+    let (folder, (units, flags)) =
+        (tempfile::tempdir()?, workload.units(&options.via, options.target)?);
     let text = folder.path().join("unit.s");
     for unit in units {
         output(
@@ -193,23 +200,33 @@ fn compare_assemblers(workload: &Workload, wyrm: &Path, options: &Options) -> Re
         )?;
         builds.iter_mut().try_for_each(|build| build.compile(&text, &[]))?;
     }
-    run_programs(workload, &mut builds, options.runs)?;
+    run_programs(workload, options.target, &mut builds, options.runs)?;
     let [reference, wyrm] = builds.map(|build| build.costs);
     Ok(Comparison { wyrm, reference })
 }
 
 /// The first build is the reference.
-fn build_and_run(workload: &Workload, via: &str, builds: &mut [Build], runs: u32) -> Result<()> {
-    let (units, flags) = workload.units(via)?;
+fn build_and_run(
+    workload: &Workload,
+    (via, machine): (&str, &Machine),
+    builds: &mut [Build],
+    runs: u32,
+) -> Result<()> {
+    let (units, flags) = workload.units(via, machine)?;
     for unit in units {
         builds.iter_mut().try_for_each(|build| build.compile(&unit, &flags))?;
     }
-    run_programs(workload, builds, runs)
+    run_programs(workload, machine, builds, runs)
 }
 
-fn run_programs(workload: &Workload, builds: &mut [Build], runs: u32) -> Result<()> {
-    for _ in 0..runs {
-        let run = |build: &mut Build| build.run(&workload.args);
+fn run_programs(
+    workload: &Workload,
+    machine: &Machine,
+    builds: &mut [Build],
+    runs: u32,
+) -> Result<()> {
+    for _ in 0..if machine.is_host() { runs } else { runs.min(1) } {
+        let run = |build: &mut Build| build.run(machine, &workload.args);
         let printed = builds.iter_mut().map(run).collect::<Result<Vec<_>>>()?;
         ensure!(!printed[0].is_empty(), "the reference printed nothing");
         ensure!(

@@ -8,6 +8,7 @@ use std::path::{Path, PathBuf};
 use anyhow::{Context, Result, ensure};
 use serde::Deserialize;
 
+use crate::machine::Machine;
 use crate::tools::{UNOPTIMIZED_IR, command, output, root, target_folder};
 
 #[derive(Deserialize)]
@@ -67,7 +68,7 @@ pub fn load() -> Result<BTreeMap<String, Workload>> {
 impl Workload {
     /// The translation units as `c`, or as clang's unoptimized `ll` or `bc`, and the flags that
     /// they need.
-    pub fn units(&self, form: &str) -> Result<(Vec<PathBuf>, Vec<String>)> {
+    pub fn units(&self, form: &str, machine: &Machine) -> Result<(Vec<PathBuf>, Vec<String>)> {
         let (mut units, mut flags) = (Vec::new(), self.flags.clone());
         if let Some(library) = &self.library {
             let folder = library.fetch()?.join(&library.root).display().to_string();
@@ -85,12 +86,14 @@ impl Workload {
             flags.extend(library.include.iter().map(|inner| format!("-I{folder}/{inner}")));
         }
         units.push(drivers().join(&self.driver));
+        let target = Vec::from_iter((!machine.is_host()).then(|| machine.target()));
+        flags.extend_from_slice(&target);
         if form == "c" {
             return Ok((units, flags));
         }
         flags.push(if form == "ll" { "-S" } else { "-c" }.to_owned());
         let lowered = units.iter().map(|unit| lower(unit, &flags, form));
-        Ok((lowered.collect::<Result<_>>()?, Vec::new()))
+        Ok((lowered.collect::<Result<_>>()?, target))
     }
 }
 

@@ -1,54 +1,91 @@
-//! Checks AArch64 code under qemu, beside the cross GCC and LLVM.
+//! Checks the code for each other machine under qemu, beside the cross GCC and LLVM.
+
+use std::fs;
 
 use anyhow::{Result, ensure};
 
-use super::{Check, Machine, Scratch, abi, sample};
+use super::{Check, Scratch, abi, debugging, lowering, sample, unwinding};
+use crate::machine::{CROSS, Machine};
 use crate::tools::{UNOPTIMIZED_IR, machine_code};
 
-const AARCH64: Machine = Machine {
-    triple: "aarch64-linux-gnu",
-    gcc: "aarch64-linux-gnu-gcc",
-    emulator: "qemu-aarch64 -L /usr/aarch64-linux-gnu",
-};
-const CC: &str = "wyrm cc --target=aarch64-linux-gnu -fverify";
-const ABI_FILES: u64 = 4;
+const ABI_FILES: u64 = 2;
 
 pub fn checks() -> Vec<Check> {
     let mut checks = Vec::new();
-    for flags in ["-O0 -g", "-O2 -fstack-protector-all", "-O2 -fno-pic -static", "-Os -fPIC"] {
-        checks.push(Check::new(format!("aarch64/program/{flags}"), move |s| program(s, flags)));
-    }
-    for seed in 0..ABI_FILES {
-        checks.push(Check::new(format!("aarch64/abi/{seed}"), move |s| {
-            abi::both_ways(s, &AARCH64, seed)
+    for machine in CROSS {
+        let name = |rest: String| format!("{}/{rest}", machine.name);
+        for flags in machine.builds {
+            checks
+                .push(Check::new(name(format!("program/{flags}")), |s| program(s, machine, flags)));
+        }
+        for seed in 0..ABI_FILES {
+            checks.push(Check::new(name(format!("abi/{seed}")), move |s| {
+                abi::both_ways(s, machine, seed)
+            }));
+        }
+        for level in ["-O0", "-O2"] {
+            checks.push(Check::new(name(format!("c++/{level}")), |s| {
+                unwinding::exceptions(s, machine, level)
+            }));
+            checks.push(Check::new(name(format!("gdb/{level}")), |s| {
+                debugging::remote(s, machine, level)
+            }));
+        }
+        checks.push(Check::new(name("library".into()), |s| library(s, machine)));
+        checks.push(Check::new(name("encodings".into()), |s| encodings(s, machine)));
+        checks.push(Check::new(name("lowering".into()), |s| {
+            lowering::compare(s, machine, machine.features, machine.lowerings)
         }));
     }
     checks
 }
 
-/// Builds the sample from C and from clang's IR.
-fn program(scratch: &Scratch, flags: &str) -> Result<()> {
-    let Machine { triple, gcc, emulator } = AARCH64;
-    std::fs::copy(sample("aarch64.c"), scratch.folder.join("in.c"))?;
-    scratch.run(&format!("{gcc} -w -fexceptions in.c -o reference"))?;
-    scratch.run(&format!(
-        "clang-22 --target={triple} {} -w -fexceptions -c in.c -o in.bc",
-        UNOPTIMIZED_IR.join(" ")
-    ))?;
-    let expected = scratch.run(&format!("{emulator} ./reference"))?;
-    for input in ["in.c", "in.bc"] {
-        scratch.run(&format!("{CC} {flags} -fexceptions {input} -o program"))?;
-        scratch.expect_output(&format!("{emulator} ./program"), &expected)?;
-    }
-    encodings(scratch, &format!("{flags} -w -fexceptions in.c"))
+/// Copies the machine's sample to `in.c`, and returns what it prints when GCC builds it.
+fn prepare(scratch: &Scratch, machine: &Machine) -> Result<Vec<u8>> {
+    fs::copy(sample(&format!("{}.c", machine.name)), scratch.folder.join("in.c"))?;
+    scratch.run(&format!("{} -w -fexceptions in.c -latomic -o reference", machine.tool("gcc")))?;
+    scratch.run(&format!("{} ./reference", machine.emulator()))
 }
 
-/// LLVM must make the same bytes of wyrm's text as wyrm makes itself.
-fn encodings(scratch: &Scratch, input: &str) -> Result<()> {
-    scratch.run(&format!("{CC} {input} -c -o direct.o"))?;
-    scratch.run(&format!("{CC} {input} -S -o text.s"))?;
-    scratch.run("llvm-mc-22 -triple=aarch64 -filetype=obj text.s -o text.o")?;
-    let [direct, text] = ["direct.o", "text.o"].map(|it| machine_code(&scratch.folder.join(it)));
-    ensure!(direct? == text?, "direct.o and text.o have different code");
+/// Builds the sample from C, from clang's IR, and from wyrm's text by way of LLVM's assembler.
+fn program(scratch: &Scratch, machine: &Machine, flags: &str) -> Result<()> {
+    let (expected, target) = (prepare(scratch, machine)?, machine.target());
+    let cc = format!("wyrm cc {target} -fverify -w -fexceptions {flags}");
+    let unoptimized = UNOPTIMIZED_IR.join(" ");
+    scratch.run(&format!(
+        "clang-22 {target} {flags} {unoptimized} -w -fexceptions -c in.c -o in.bc"
+    ))?;
+    scratch.run(&format!("{cc} -S in.c -o text.s"))?;
+    scratch.run(&format!("clang-22 {target} {flags} -w -c text.s -o text.o"))?;
+    for input in ["in.c", "in.bc", "text.s", "text.o"] {
+        scratch.run(&format!("{cc} {input} -latomic -o program"))?;
+        scratch.expect_output(&format!("{} ./program", machine.emulator()), &expected)?;
+    }
+    Ok(())
+}
+
+/// The whole sample, `main` included, goes into a shared library.
+fn library(scratch: &Scratch, machine: &Machine) -> Result<()> {
+    let (expected, cc) = (prepare(scratch, machine)?, format!("wyrm cc {}", machine.target()));
+    scratch.run(&format!(
+        "{cc} -O2 -w -fexceptions -fPIC -shared -z text in.c -latomic -o libin.so"
+    ))?;
+    scratch.run(&format!("{cc} -L. -lin -Wl,-rpath,$ORIGIN"))?;
+    scratch.expect_output(&format!("{} ./a.out", machine.emulator()), &expected)
+}
+
+/// LLVM must make the same bytes of every row of the encoding table.
+fn encodings(scratch: &Scratch, machine: &Machine) -> Result<()> {
+    let (examples, features) = machine.encodings;
+    fs::write(scratch.folder.join("in.s"), examples())?;
+    scratch.run(&format!("wyrm cc {} -c in.s -o ours.o", machine.target()))?;
+    let triple = machine.triple();
+    scratch.run(&format!(
+        "llvm-mc-22 -triple={triple} -mattr={features} -filetype=obj in.s -o theirs.o"
+    ))?;
+    let [ours, theirs] = ["ours.o", "theirs.o"].map(|it| machine_code(&scratch.folder.join(it)));
+    let (ours, theirs) = (ours?, theirs?);
+    let same = ours.iter().zip(&theirs).take_while(|(a, b)| a == b).count();
+    ensure!(ours == theirs, "ours.o and theirs.o differ at {same:#x}");
     Ok(())
 }

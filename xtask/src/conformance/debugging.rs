@@ -8,6 +8,7 @@ use anyhow::{Context, Result, ensure};
 
 use super::unwinding::link_rust;
 use super::{Check, Scratch, sample};
+use crate::machine::Machine;
 use crate::tools::{UNOPTIMIZED_IR, root};
 
 /// A command, and texts that its answer must hold in order. `@name` in a command stands for the line
@@ -48,6 +49,23 @@ const GDB_ON_C: &Session = &[
     ("whatis visits", &["_Atomic int"]),
 ];
 
+/// qemu holds the program before its first instruction until GDB connects.
+const GDB_ON_QEMU: &Session = &[
+    ("target remote socket", &[]),
+    ("break observe", &[]),
+    ("continue", &["observe (value=12)", "@observe"]),
+    ("backtrace", &["inner (depth=11)", "outer (width=1)", "main (argc=1, "]),
+    ("delete", &[]),
+    ("break @area", &[]),
+    ("continue", &["@area"]),
+    ("print size", &["{x = 3, y = 6}"]),
+    ("break @shadow", &[]),
+    ("continue", &["flag=true, ratio=2.5"]),
+    ("backtrace", &["arrays (", "main (argc=1, "]),
+    ("output precise", &["0.25"]),
+    ("continue", &["exited normally"]),
+];
+
 const LLDB_ON_C: &Session = &[
     ("breakpoint set --name main", &[]),
     ("run", &["main(argc=1, "]),
@@ -81,7 +99,6 @@ const GDB_ON_RUST: &Session = &[
 ];
 
 /// Without the C library's own debug information, `step` stays in the program.
-const GDB: &str = "gdb -batch -nx -ix start -x commands program";
 const GDB_SETTINGS: &str = "set debug-file-directory\nset width 0\nset debuginfod enabled off\n";
 const MARK: &str = "<<next>>";
 
@@ -114,6 +131,24 @@ fn c(scratch: &Scratch, flags: &str) -> Result<()> {
     verify(scratch)?;
     scratch.run("wyrm cc out.o -o program")?;
     gdb(scratch, "debugging.c", GDB_ON_C)
+}
+
+/// Debugs a program for another machine, through the stub in qemu.
+pub fn remote(scratch: &Scratch, machine: &Machine, level: &str) -> Result<()> {
+    let cc = format!("wyrm cc {} {level} -g", machine.target());
+    scratch.run_on(&format!("{cc} -c -o out.o"), &[&sample("debugging.c")])?;
+    verify(scratch)?;
+    scratch.run(&format!("{cc} -static out.o -o program"))?;
+    write_commands(scratch, "debugging.c", GDB_ON_QEMU, "debugging.c:", &format!("echo {MARK}"))?;
+    let qemu = format!("{} -g socket ./program", machine.emulator());
+    let mut qemu = scratch.limited().args(qemu.split_whitespace()).spawn()?;
+    while !scratch.folder.join("socket").exists() {
+        ensure!(qemu.try_wait()?.is_none(), "qemu ended before it made its socket");
+        std::thread::sleep(std::time::Duration::from_millis(20));
+    }
+    let answers = run_gdb(scratch, "gdb-multiarch");
+    qemu.wait()?;
+    expect_answers(GDB_ON_QEMU, answers?.split(MARK).skip(1))
 }
 
 fn through_assembly(scratch: &Scratch, level: &str) -> Result<()> {
@@ -194,14 +229,15 @@ fn verify(scratch: &Scratch) -> Result<()> {
     Ok(())
 }
 
-fn run_gdb(scratch: &Scratch) -> Result<String> {
+fn run_gdb(scratch: &Scratch, gdb: &str) -> Result<String> {
     std::fs::write(scratch.folder.join("start"), GDB_SETTINGS)?;
-    Ok(String::from_utf8_lossy(&scratch.run(GDB)?).into_owned())
+    let printed = scratch.run(&format!("{gdb} -batch -nx -ix start -x commands program"))?;
+    Ok(String::from_utf8_lossy(&printed).into_owned())
 }
 
 fn gdb(scratch: &Scratch, source: &str, session: &Session) -> Result<()> {
     write_commands(scratch, source, session, &format!("{source}:"), &format!("echo {MARK}"))?;
-    expect_answers(session, run_gdb(scratch)?.split(MARK).skip(1))
+    expect_answers(session, run_gdb(scratch, "gdb")?.split(MARK).skip(1))
 }
 
 fn lldb(scratch: &Scratch) -> Result<()> {
@@ -290,7 +326,7 @@ fn step_through(scratch: &Scratch, source: &Path, level: &str) -> Result<Vec<Fra
         while $_isvoid($_exitcode)\nbacktrace full\nstep\nend\n";
     std::fs::write(scratch.folder.join("commands"), commands)?;
     let mut frames = Vec::<Frame>::new();
-    for line in run_gdb(scratch)?.lines() {
+    for line in run_gdb(scratch, "gdb")?.lines() {
         if line.starts_with('#')
             && let Some((call, place)) = line.rsplit_once(") at ")
             && let Some((start, arguments)) = call.split_once(" (")

@@ -3,9 +3,9 @@
 //! These checks need more than Rust and a C toolchain, so they are not among the tests. A missing
 //! tool is a failure, never a skip; `.ci/run` installs them all.
 
-mod aarch64;
 mod abi;
 mod assembler;
+mod cross;
 mod debugging;
 mod formats;
 mod intrinsics;
@@ -48,16 +48,6 @@ impl Check {
         Self { name, run: Box::new(run) }
     }
 }
-
-/// How programs for one architecture are built and run.
-struct Machine {
-    triple: &'static str,
-    gcc: &'static str,
-    /// What comes before a program's name.
-    emulator: &'static str,
-}
-
-const HOST: Machine = Machine { triple: "x86_64-linux-gnu", gcc: "gcc", emulator: "" };
 
 /// A check's own folder, in which all its commands run.
 struct Scratch<'a> {
@@ -109,7 +99,7 @@ pub fn run(options: &Options) -> Result<()> {
         options.wyrm.as_ref().map_or_else(|| build_wyrm("dev"), |p| Ok(p.canonicalize()?))?;
     output(command!(&wyrm, "--version"))?;
     let mut checks = formats::checks();
-    checks.extend(aarch64::checks());
+    checks.extend(cross::checks());
     checks.extend(abi::checks());
     checks.extend(assembler::checks());
     checks.extend(lowering::checks());

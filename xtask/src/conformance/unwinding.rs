@@ -5,23 +5,29 @@ use std::path::PathBuf;
 use anyhow::{Context, Result};
 
 use super::{Check, Scratch, sample};
+use crate::machine::{HOST, Machine};
 use crate::tools::UNOPTIMIZED_IR;
 
 pub fn checks() -> Vec<Check> {
     let mut checks = Vec::new();
     for level in ["-O0", "-O2"] {
-        checks.push(Check::new(format!("unwinding/c++/{level}"), move |s| exceptions(s, level)));
+        checks.push(Check::new(format!("unwinding/c++/{level}"), move |s| {
+            exceptions(s, &HOST, level)
+        }));
         checks.push(Check::new(format!("unwinding/rust/{level}"), move |s| panics(s, level)));
     }
     checks
 }
 
-fn exceptions(scratch: &Scratch, level: &str) -> Result<()> {
-    let source = sample("unwinding.cpp");
-    scratch.run_on("g++ -o reference", &[&source])?;
-    scratch.run_on(&format!("clang++-22 {} -c -o in.bc", UNOPTIMIZED_IR.join(" ")), &[&source])?;
-    scratch.run(&format!("wyrm cc {level} -fverify in.bc -lstdc++ -o program"))?;
-    scratch.expect_output("./program", &scratch.run("./reference")?)
+pub fn exceptions(scratch: &Scratch, machine: &Machine, level: &str) -> Result<()> {
+    let (source, target, emulator) =
+        (sample("unwinding.cpp"), machine.target(), machine.emulator());
+    scratch.run_on(&format!("{} -o reference", machine.tool("g++")), &[&source])?;
+    let unoptimized = UNOPTIMIZED_IR.join(" ");
+    scratch.run_on(&format!("clang++-22 {target} {unoptimized} -c -o in.bc"), &[&source])?;
+    scratch.run(&format!("wyrm cc {target} {level} -fverify in.bc -lstdc++ -o program"))?;
+    let expected = scratch.run(&format!("{emulator} ./reference"))?;
+    scratch.expect_output(&format!("{emulator} ./program"), &expected)
 }
 
 fn panics(scratch: &Scratch, level: &str) -> Result<()> {

@@ -2,7 +2,8 @@
 
 mod program;
 
-use super::{Check, HOST, Machine, Scratch};
+use super::{Check, Scratch};
+use crate::machine::{HOST, Machine};
 
 const FILES: u64 = 20;
 const CASES_PER_FILE: usize = 250;
@@ -14,15 +15,13 @@ pub fn checks() -> Vec<Check> {
 }
 
 pub(super) fn both_ways(scratch: &Scratch, machine: &Machine, seed: u64) -> anyhow::Result<()> {
-    let Machine { triple, gcc, emulator } = machine;
+    let (target, gcc, emulator) = (machine.target(), machine.tool("gcc"), machine.emulator());
     // Only x86 has a type of this name.
-    let quad = if *triple == HOST.triple { "__float128" } else { "long double" };
+    let quad = if machine.is_host() { "__float128" } else { "long double" };
     let source = program::generate(seed, CASES_PER_FILE).replace("__float128", quad);
     std::fs::write(scratch.folder.join("calls.c"), source)?;
     let level = if seed.is_multiple_of(2) { "-O2" } else { "-O0" };
-    scratch.run(&format!(
-        "wyrm cc --target={triple} {level} -w -fverify -DIS_WYRM -c calls.c -o ours.o"
-    ))?;
+    scratch.run(&format!("wyrm cc {target} {level} -w -fverify -DIS_WYRM -c calls.c -o ours.o"))?;
     scratch.run(&format!("{gcc} -w -Wno-psabi calls.c ours.o -o program"))?;
     scratch.expect_output(&format!("{emulator} ./program"), b"")
 }

@@ -10,6 +10,7 @@ use std::fs;
 use anyhow::{Result, bail};
 
 use super::{Check, Scratch, sample};
+use crate::machine::{HOST, Machine};
 
 /// An optimization level and the target features that wyrm is tried with.
 type Build = (&'static str, &'static str);
@@ -20,34 +21,49 @@ pub fn checks() -> Vec<Check> {
     let sse = [("-O0", ""), ("-O2", ""), ("-O0", "+sse4.2,+popcnt,+cx16")];
     let avx = [("-O0", AVX2), ("-O2", AVX2), ("-O0", "+avx,+fma")];
     vec![
-        Check::new("lowering/sse".into(), move |scratch| compare(scratch, "", &sse)),
+        Check::new("lowering/sse".into(), move |scratch| compare(scratch, &HOST, "", &sse)),
         // AVX changes how wide vectors are passed, so LLVM's side needs it too.
-        Check::new("lowering/avx".into(), move |scratch| compare(scratch, "+avx,+fma", &avx)),
+        Check::new("lowering/avx".into(), move |scratch| {
+            compare(scratch, &HOST, "+avx,+fma", &avx)
+        }),
     ]
 }
 
-fn compare(scratch: &Scratch, their_features: &str, builds: &[Build]) -> Result<()> {
-    let cases = cases::all();
+pub fn compare(
+    scratch: &Scratch,
+    machine: &Machine,
+    their_features: &str,
+    builds: &[Build],
+) -> Result<()> {
+    let (mut cases, triple) = (cases::all(), machine.triple());
+    cases.retain(|case| machine.is_host() || !case.describe().contains("x86_fp80"));
     let write_module = |own: &str, other, features| {
         let mut text: String = cases
             .iter()
             .enumerate()
             .map(|(index, case)| case.definition(index, own, other))
             .collect();
+        text.insert_str(0, &format!("target triple = \"{triple}\"\n"));
         text += &format!("attributes #0 = {{ nounwind \"target-features\"=\"{features}\" }}\n");
         fs::write(scratch.folder.join(format!("{own}.ll")), text)
     };
     write_module("theirs", "ours", their_features)?;
     scratch.run("llc-22 -O1 -relocation-model=pic -filetype=obj theirs.ll -o theirs.o")?;
     fs::write(scratch.folder.join("cases.h"), table(&cases)?)?;
-    scratch.run_on("gcc -O1 -I. -c -o driver.o", &[&sample("lowering.c")])?;
+    // Emulation is slow, so it gets fewer inputs.
+    let (gcc, rounds) = (machine.tool("gcc"), if machine.is_host() { 200 } else { 25 });
+    scratch.run_on(
+        &format!("{gcc} -O1 -I. -DROUNDS={rounds} -c -o driver.o"),
+        &[&sample("lowering.c")],
+    )?;
 
     for &(level, features) in builds {
         write_module("ours", "theirs", features)?;
         scratch.run(&format!(
-            "wyrm cc {level} -fverify -fPIE ours.ll theirs.o driver.o -lm -latomic"
+            "wyrm cc --target={triple} {level} -fverify -fPIE ours.ll theirs.o driver.o -lm -latomic"
         ))?;
-        let differences = String::from_utf8(scratch.run("./a.out")?)?;
+        let differences =
+            String::from_utf8(scratch.run(&format!("{} ./a.out", machine.emulator()))?)?;
         if let Some((number, bytes)) =
             differences.lines().next().and_then(|line| line.split_once(' '))
         {

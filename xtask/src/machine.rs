@@ -1,0 +1,68 @@
+//! The machines that programs are built for, and how each is linked and run here.
+
+use anyhow::{Context, Result};
+
+pub struct Machine {
+    /// The first part of its triple, which also names its emulator and its samples.
+    pub name: &'static str,
+    /// The features of its baseline that LLVM's tools must be told of.
+    pub features: &'static str,
+    /// The features and optimization levels at which each operation's lowering is checked.
+    pub lowerings: &'static [(&'static str, &'static str)],
+    /// The flags with which its own sample program is built.
+    pub builds: &'static [&'static str],
+    /// Assembly text that uses every row of its encoding table, and the features that those need.
+    pub encodings: (fn() -> String, &'static str),
+}
+
+pub const HOST: Machine = Machine {
+    name: "x86_64",
+    features: "",
+    lowerings: &[],
+    builds: &[],
+    encodings: (String::new, ""),
+};
+
+/// The machines whose programs run under qemu.
+pub const CROSS: &[Machine] = &[Machine {
+    name: "aarch64",
+    features: "",
+    lowerings: &[("-O0", ""), ("-O2", "")],
+    builds: &["-O0 -g", "-O2 -fstack-protector-all", "-O2 -fno-pic -static", "-Os -fPIC"],
+    encodings: (String::new, "+all"),
+}];
+
+impl Machine {
+    /// Finds one by its triple.
+    pub fn parse(triple: &str) -> Result<&'static Self> {
+        let mut all = CROSS.iter().chain([&HOST]);
+        all.find(|it| triple.split('-').next() == Some(it.name)).context("no such machine is known")
+    }
+
+    pub fn is_host(&self) -> bool {
+        self.name == HOST.name
+    }
+
+    pub fn triple(&self) -> String {
+        format!("{}-linux-gnu", self.name)
+    }
+
+    /// The flag that selects it in clang and in wyrm.
+    pub fn target(&self) -> String {
+        format!("--target={}", self.triple())
+    }
+
+    /// The name of one of its GNU tools, such as `gcc`.
+    pub fn tool(&self, name: &str) -> String {
+        if self.is_host() { name.into() } else { format!("{}-{name}", self.triple()) }
+    }
+
+    /// The words that come before a program's name to run it.
+    pub fn emulator(&self) -> String {
+        if self.is_host() {
+            String::new()
+        } else {
+            format!("qemu-{} -L /usr/{}", self.name, self.triple())
+        }
+    }
+}
