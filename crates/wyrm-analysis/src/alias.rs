@@ -238,6 +238,12 @@ impl<'a> Aliases<'a> {
     /// Whether `inst` may do any of `access` to `region`.
     pub fn may_access(&self, f: &Function, inst: Value, region: &Region, access: Access) -> bool {
         use Opcode::*;
+        if self.module.target.arch.is_gpu()
+            && access == Access::WRITE
+            && self.space_of(f, region.address.base) == space::CONSTANT
+        {
+            return false;
+        }
         let data = &f[inst];
         let hits = |kind: Access, of: fn(&Module, &Function, Value) -> Region| {
             access.intersects(kind) && self.may_overlap(f, &of(self.module, f, inst), region)

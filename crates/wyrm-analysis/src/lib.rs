@@ -13,6 +13,7 @@ mod memory;
 mod pointer;
 mod probability;
 mod tbaa;
+mod uniformity;
 
 pub use alias::{Aliases, Region};
 pub use float_class::FloatClasses;
@@ -27,3 +28,4 @@ pub use pointer::{
     object_size,
 };
 pub use probability::Probabilities;
+pub use uniformity::Uniformity;

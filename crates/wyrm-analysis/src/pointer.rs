@@ -1,8 +1,8 @@
 //! Where a pointer points.
 
 use wyrm_ir::{
-    Align, Flags, FnFlags, Function, GlobalId, GlobalKind, Linkage, Module, Opcode, ParamAttrs,
-    ParamFlags, Value,
+    Align, Flags, FnFlags, Function, GlobalId, GlobalKind, Intrinsic, Linkage, Module, Opcode,
+    ParamAttrs, ParamFlags, Value,
 };
 
 use crate::effects::result_flags;
@@ -166,6 +166,10 @@ pub fn is_dereferenceable(
             let bytes = if copied { module.types.alloc_size(attrs.pointee) } else { 0 };
             Some((bytes.max(attrs.dereferenceable), attrs.align.unwrap_or(Align::BYTE)))
         }
+        Base::Value(value) if let Some(intrinsic) = f[value].intrinsic() => match intrinsic {
+            Intrinsic::AmdDispatchPtr => Some((64, Align::at_least(4))),
+            _ => None,
+        },
         _ => object_size(module, f, base),
     };
     extent.zip(u64::try_from(offset).ok()).is_some_and(|((bytes, base_align), offset)| {

@@ -15,7 +15,7 @@ use wyrm_ir::Program;
 
 pub use build::ReadOptions;
 pub use error::{Place, ReadError};
-pub use print::{print, print_function};
+pub use print::{print, print_annotated, print_function};
 
 pub fn is_bitcode(input: &[u8]) -> bool {
     input.starts_with(bitcode::MAGIC)

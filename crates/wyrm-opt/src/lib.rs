@@ -7,6 +7,7 @@ mod cfg;
 mod contraction;
 mod dead_code;
 mod fold;
+mod gpu;
 mod idioms;
 mod inline;
 pub mod legalize;

@@ -18,6 +18,7 @@ pub(crate) fn allows_builtin(attrs: &FnAttrs, name: &[u8]) -> bool {
 pub(crate) fn builtin_name<'a>(module: &'a Module, f: &Function, call: Value) -> Option<&'a [u8]> {
     let callee = &module.globals[f.direct_callee(call)?];
     let is_builtin = callee.is_declaration()
+        && !module.target.arch.is_gpu()
         && !call_flags(module, f, call).contains(FnFlags::NOBUILTIN)
         && allows_builtin(&module.signatures[f.signature].attrs, &callee.name);
     is_builtin.then_some(&callee.name)

@@ -11,8 +11,8 @@ use crate::whole_module::{
     attributes, constants, dead_arguments, dead_globals, output_calls, switch_tables,
 };
 use crate::{
-    cfg, contraction, dead_code, idioms, library, loops, memory, phi_webs, reassociate, recursion,
-    simplify, sink, square_roots, sroa, tail_calls, vectorize,
+    cfg, contraction, dead_code, gpu, idioms, library, loops, memory, phi_webs, reassociate,
+    recursion, simplify, sink, square_roots, sroa, tail_calls, vectorize,
 };
 
 /// A function of more instructions is compiled as the earlier phases left it. Only generated code
@@ -77,6 +77,11 @@ passes! {
     SINK = Action::Function(sink::run), "sink";
     RECURSION = Action::Function(recursion::run), "tail-recursion";
     TAIL_CALLS = Action::Function(tail_calls::run), "tailcallelim";
+    ADDRESS_SPACES = Action::Function(gpu::address_spaces::run), "infer-address-spaces";
+    STRUCTURIZE = Action::Function(gpu::structurize::run), "structurize" "structurizecfg"
+        "fix-irreducible";
+    // An observer does the printing.
+    _UNIFORMITY = Action::Function(|_| false), "print<uniformity>";
     INLINE = Action::Inline(OptLevel::O2), "inline";
     ALWAYS_INLINE = Action::Inline(OptLevel::O0), "always-inline";
     INFER = Action::Infer, "function-attrs";
@@ -129,7 +134,9 @@ impl Pipeline {
                 ("default", "Os>") => OptLevel::Os,
                 ("default", "Oz>") => OptLevel::Oz,
                 _ => {
-                    let pass = TABLE.iter().find(|pass| pass.names.contains(&name));
+                    let pass = TABLE
+                        .iter()
+                        .find(|pass| pass.names.contains(&name) || pass.names.contains(&item));
                     steps.push(Step::Pass(
                         pass.ok_or_else(|| Unsupported(format!("the pass `{item}`")))?,
                     ));
@@ -163,7 +170,7 @@ impl Unit<'_> {
 
 /// Phase 1: makes a function small enough to be judged as a callee.
 pub(crate) fn clean_up(unit: &mut Unit) {
-    unit.run(SROA);
+    promote_objects(unit);
     unit.run(SIMPLIFY);
     unit.run(THREAD);
     unit.run(CLEAN_UP);
@@ -171,13 +178,22 @@ pub(crate) fn clean_up(unit: &mut Unit) {
 
 /// Phase 3 or 5: makes use of what inlining and the whole module have shown.
 pub(crate) fn after_inlining(unit: &mut Unit) {
-    unit.run(SROA);
+    promote_objects(unit);
     unit.run(SIMPLIFY);
-    if unit.run(SROA) {
+    if promote_objects(unit) {
         unit.run(SIMPLIFY);
     }
     unit.run(THREAD);
     unit.run(CLEAN_UP);
+}
+
+/// A generic pointer to a stack object hides it, and may itself be kept in one.
+fn promote_objects(unit: &mut Unit) -> bool {
+    const MAX_ROUNDS: usize = 3;
+    if !unit.module.target.arch.is_gpu() {
+        return unit.run(SROA);
+    }
+    (0..MAX_ROUNDS).take_while(|_| unit.run(ADDRESS_SPACES) | unit.run(SROA)).count() > 0
 }
 
 /// Phase 5: loops, and the last touches before code generation.
@@ -192,6 +208,9 @@ pub(crate) fn finish(unit: &mut Unit) {
             unit.run(SIMPLIFY);
         }
         return;
+    }
+    if unit.module.target.arch.is_gpu() {
+        return finish_for_gpu(unit);
     }
     unit.run(ALLOCATIONS);
     unit.run(RECURSION);
@@ -227,4 +246,41 @@ pub(crate) fn finish(unit: &mut Unit) {
     unit.run(SINK);
     unit.run(SQUARE_ROOTS);
     unit.run(TAIL_CALLS);
+}
+
+/// A GPU has no vector registers within a lane and no C library, and its 32-bit counters are the
+/// cheap ones. Its stack is slow, so whole nests are unrolled to let arrays become registers.
+fn finish_for_gpu(unit: &mut Unit) {
+    const MAX_NEST: usize = 4;
+    unit.run(PHI_WEBS);
+    unit.run(THREAD);
+    unit.run(ROTATE);
+    for _ in 0..MAX_NEST {
+        if !unit.run(UNROLL) {
+            break;
+        }
+        unit.run(SIMPLIFY);
+        unit.run(CLEAN_UP);
+        promote_objects(unit);
+    }
+    unit.run(HOIST);
+    unit.run(COPIES);
+    unit.run(DEAD_STORES);
+    unit.run(SIMPLIFY);
+    if unit.run(SHARE) {
+        unit.run(DEAD_CODE);
+    }
+    unit.run(REASSOCIATE);
+    unit.run(CONTRACT);
+    unit.run(SINK);
+}
+
+/// On a GPU legalization takes vectors apart and writes divisions out, which leaves much to share.
+pub(crate) fn after_legalizing(unit: &mut Unit) {
+    unit.run(DEAD_CODE);
+    unit.run(SROA);
+    unit.run(SIMPLIFY);
+    unit.run(HOIST);
+    unit.run(CLEAN_UP);
+    unit.run(SINK);
 }

@@ -16,6 +16,7 @@ use std::cmp::Reverse;
 use std::time::Instant;
 
 use rayon::prelude::*;
+use wyrm_ir::target::Arch;
 use wyrm_ir::{
     FnFlags, Function, GlobalId, GlobalKind, IdSet, IdVec, Module, Program, Unsupported,
 };
@@ -114,8 +115,16 @@ fn if_optimizing(unit: &mut Unit, passes: impl FnOnce(&mut Unit)) {
 fn lower(unit: &mut Unit) -> Result<(), Unsupported> {
     let before = unit.f.value_count();
     run_legalizer(unit)?;
+    let arch = unit.module.target.arch;
+    if arch.is_gpu() && unit.f.value_count() != before && unit.level != OptLevel::O0 {
+        passes::after_legalizing(unit);
+        run_legalizer(unit)?;
+    }
     if unit.f.value_count() != before || unit.level == OptLevel::O0 {
         unit.run(passes::DEAD_CODE);
+    }
+    if arch == Arch::Amdgpu && !unit.run(passes::STRUCTURIZE) {
+        return Err(Unsupported("an indirect branch or an exception handler on a GPU".into()));
     }
     unit.compact();
     Ok(())
@@ -194,7 +203,10 @@ impl<'a> Schedule<'a> {
             self.force_inlining(program);
             return Postponed::default();
         }
-        self.run_on_module(passes::LIBRARY, program);
+        let is_hosted = !program.module.target.arch.is_gpu();
+        if is_hosted {
+            self.run_on_module(passes::LIBRARY, program);
+        }
         let (mut graph, summaries) = self.survey(program, passes::clean_up);
         self.observed(passes::CONSTANT_VARIABLES, program, |p| {
             constants::mark_unwritten_variables(p, &graph)
@@ -205,9 +217,13 @@ impl<'a> Schedule<'a> {
         self.observed(passes::DEAD_ARGUMENTS, program, |p| dead_arguments::run(p, &graph));
         let postponed = self.inline(program, &graph, summaries, Extra::Simplify);
         self.run_on_module(passes::AVAILABLE_BODIES, program);
-        self.run_on_module(passes::OUTPUT_CALLS, program);
+        if is_hosted {
+            self.run_on_module(passes::OUTPUT_CALLS, program);
+        }
         self.run_on_module(passes::DEAD_GLOBALS, program);
-        self.run_on_module(passes::SWITCH_TABLES, program);
+        if is_hosted {
+            self.run_on_module(passes::SWITCH_TABLES, program);
+        }
         postponed
     }
 

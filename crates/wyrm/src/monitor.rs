@@ -7,7 +7,8 @@ use std::fmt::Write;
 use std::sync::{Mutex, PoisonError};
 use std::time::{Duration, Instant};
 
-use wyrm_ir::{Function, GlobalId, Module, verify};
+use wyrm_analysis::{Loops, Uniformity};
+use wyrm_ir::{Cfg, Dominators, Function, GlobalId, Module, verify};
 use wyrm_opt::Observer;
 
 use crate::options::Options;
@@ -29,7 +30,8 @@ impl<'a> Monitor<'a> {
     /// `None` if nothing was asked for, so that passes need not even read the clock.
     pub fn observer(&self) -> Option<&dyn Observer> {
         let Options { verify, time_report, print_after_all, checks_locations, .. } = *self.options;
-        (verify || time_report || print_after_all || checks_locations).then_some(self)
+        let prints = self.options.passes.as_ref().is_some_and(|passes| passes.contains("print<"));
+        (verify || time_report || print_after_all || checks_locations || prints).then_some(self)
     }
 
     pub fn record(&self, pass: &'static str, time: Duration) {
@@ -100,6 +102,9 @@ impl Observer for Monitor<'_> {
             let text = function.map(|(id, body)| wyrm_llvm::print_function(module, id, body));
             eprintln!("; *** IR after {pass} on {} ***\n{}", subject(), text.unwrap_or_default());
         }
+        if let Some((id, body)) = function.filter(|_| pass == "print<uniformity>") {
+            eprintln!("Uniformity of {}:\n{}", subject(), uniformity_report(module, id, body));
+        }
         if let Some((id, body)) = function.filter(|_| self.options.checks_locations) {
             self.count_locations(pass, module, id, body);
         }
@@ -113,4 +118,15 @@ impl Observer for Monitor<'_> {
             }
         }
     }
+}
+
+/// The function, with a mark before each instruction whose lanes may disagree.
+fn uniformity_report(module: &Module, id: GlobalId, body: &Function) -> String {
+    let cfg = Cfg::new(body);
+    let dominators = Dominators::new(&cfg);
+    let loops = Loops::new(&cfg, &dominators);
+    let uniformity = Uniformity::new(module, body, (&cfg, &dominators, &loops));
+    let margin =
+        |value| if uniformity.is_divergent(value) { "  DIVERGENT:" } else { "            " };
+    wyrm_llvm::print_annotated(module, id, body, &margin)
 }

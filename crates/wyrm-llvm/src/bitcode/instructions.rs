@@ -189,7 +189,8 @@ impl Decoder<'_> {
         let count = Some(count as u32).filter(|&count| !self.is_one(count));
         let count = count.map(|count| self.numbered(count, || Ok(count_type))).transpose()?;
         let align = alignment(bits & 31 | (bits >> 8 & 7) << 5)?;
-        self.body.alloca(object, count, align, operands.optional())
+        let usual = self.body.module.target.arch.stack_pointer().address_space().into();
+        self.body.alloca(object, count, align, operands.rest().first().copied().unwrap_or(usual))
     }
 
     fn phi(&mut self, operands: &mut Operands) -> Result<Value> {

@@ -15,6 +15,9 @@ use super::constants::scalar;
 use super::metadata::expression;
 use super::{Printer, commas, name, optional, quoted, when};
 
+/// Gives the text that goes before an instruction.
+pub type Margin<'a> = &'a dyn Fn(Value) -> &'static str;
+
 pub struct FunctionPrinter<'a> {
     pub printer: &'a Printer<'a>,
     pub function: &'a Function,
@@ -51,7 +54,12 @@ impl<'a> FunctionPrinter<'a> {
         Self { printer, function, values, blocks, edges, call_sites, scopes }
     }
 
-    pub fn definition(&self, f: &mut fmt::Formatter, global: GlobalId) -> fmt::Result {
+    pub fn definition(
+        &self,
+        f: &mut fmt::Formatter,
+        global: GlobalId,
+        margin: Margin,
+    ) -> fmt::Result {
         let (printer, function) = (self.printer, self.function);
         write!(f, "define{}", printer.function_header(global, function.signature, true))?;
         optional(" personality ptr ", function.personality.map(|id| printer.global_name(id)))
@@ -69,13 +77,13 @@ impl<'a> FunctionPrinter<'a> {
                 writeln!(f, "\n{}:", self.block_name(block))?;
             }
             for &inst in function.insts(block) {
-                self.statement(f, inst)?;
+                self.statement(f, inst, margin(inst))?;
             }
         }
         writeln!(f, "}}")
     }
 
-    fn statement(&self, f: &mut fmt::Formatter, inst: Value) -> fmt::Result {
+    fn statement(&self, f: &mut fmt::Formatter, inst: Value, margin: &str) -> fmt::Result {
         let function = self.function;
         if function.debug.subprogram.is_some() {
             let records = function.debug.records_before(inst).iter();
@@ -87,6 +95,7 @@ impl<'a> FunctionPrinter<'a> {
         if function.opcode(inst).is_dead() || is_stray_marker {
             return Ok(());
         }
+        f.write_str(margin)?;
         self.instruction(f, inst)?;
         self.attachments(f, inst)?;
         writeln!(f)

@@ -38,8 +38,19 @@ pub fn print(program: &Program) -> String {
 
 /// One definition alone, without the attribute groups and metadata that it refers to.
 pub fn print_function(module: &Module, global: GlobalId, function: &Function) -> String {
+    print_annotated(module, global, function, &|_| "")
+}
+
+/// Like [`print_function`], with what `margin` gives before each instruction.
+pub fn print_annotated(
+    module: &Module,
+    global: GlobalId,
+    function: &Function,
+    margin: function::Margin,
+) -> String {
     let printer = Printer::new(module, None);
-    fmt::from_fn(|f| FunctionPrinter::new(&printer, function).definition(f, global)).to_string()
+    fmt::from_fn(|f| FunctionPrinter::new(&printer, function).definition(f, global, margin))
+        .to_string()
 }
 
 /// Numbers things in the order in which they are first mentioned.
@@ -129,7 +140,7 @@ impl<'a> Printer<'a> {
                 Some(body) => write!(
                     f,
                     "\n{}",
-                    fmt::from_fn(|f| FunctionPrinter::new(self, body).definition(f, id))
+                    fmt::from_fn(|f| FunctionPrinter::new(self, body).definition(f, id, &|_| ""))
                 )?,
                 None => self.global(f, id)?,
             }

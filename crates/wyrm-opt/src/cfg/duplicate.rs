@@ -23,10 +23,15 @@ pub(crate) struct Duplicator {
 
 /// Whether a second copy of `inst` may exist in its function.
 pub(crate) fn can_duplicate(module: &Module, f: &Function, inst: Value) -> bool {
+    !f[inst].flags.contains(Flags::CONVERGENT) && can_repeat(module, f, inst)
+}
+
+/// Whether each round of a loop may have its own copy of `inst`. That leaves alone which lanes run
+/// it together, so it may be convergent.
+pub(crate) fn can_repeat(module: &Module, f: &Function, inst: Value) -> bool {
     let data = &f[inst];
     let unique = FnFlags::NODUPLICATE | FnFlags::RETURNS_TWICE;
     data.ty != Type::TOKEN
-        && !data.flags.contains(Flags::CONVERGENT)
         && match data.opcode {
             Opcode::Alloca | Opcode::LandingPad => false,
             Opcode::Call => {

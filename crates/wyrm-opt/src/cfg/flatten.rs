@@ -13,6 +13,9 @@ use super::clean_up::CleanUp;
 /// The most that may run in vain on one side, and the most for both sides and their selects.
 const SIDE_BUDGET: u32 = 2;
 const TOTAL_BUDGET: u32 = 5;
+/// The same on a GPU, where a branch costs several instructions and both sides often run anyway.
+const GPU_SIDE_BUDGET: u32 = 6;
+const GPU_TOTAL_BUDGET: u32 = 14;
 /// A branch is predictable if one weight is this many times the other.
 const PREDICTABLE: u32 = 50;
 
@@ -41,6 +44,9 @@ impl CleanUp<'_> {
     /// What it costs to run `side` whether or not it is needed, if that is possible at all.
     fn speculation_cost(&self, side: Block) -> Option<u32> {
         use Opcode::*;
+        if self.module.target.arch.is_gpu() {
+            return self.speculation_cost_on_gpu(side);
+        }
         let mut total = 0;
         for (count, inst) in self.g.body(side).enumerate() {
             total += match self.g.opcode(inst) {
@@ -55,6 +61,21 @@ impl CleanUp<'_> {
         (total <= SIDE_BUDGET).then_some(total)
     }
 
+    fn speculation_cost_on_gpu(&self, side: Block) -> Option<u32> {
+        use Opcode::*;
+        use wyrm_ir::Intrinsic::{Abs, CopySign, FAbs, FMulAdd, Fma, MaxNum, MinNum};
+        self.g.body(side).try_fold(0, |total, inst| {
+            let data = &self.g[inst];
+            let is_cheap = match data.intrinsic() {
+                Some(it) => matches!(it, Abs | CopySign | FAbs | FMulAdd | Fma | MaxNum | MinNum),
+                None => !matches!(data.opcode, UDiv | SDiv | URem | SRem | FDiv | FRem),
+            };
+            let total = total + data.ty.bits().div_ceil(32).max(1);
+            (is_cheap && is_speculatable(&self.g, inst) && total <= GPU_SIDE_BUDGET)
+                .then_some(total)
+        })
+    }
+
     /// `ends` are the blocks from which the true and the false side enter `join`.
     fn convert(&mut self, block: Block, ends: [Block; 2], join: Block) -> bool {
         let sides = || ends.into_iter().filter(|&side| side != block);
@@ -65,6 +86,7 @@ impl CleanUp<'_> {
         if join == block || self.g.is_crowded(join) {
             return false;
         }
+        let is_gpu = self.module.target.arch.is_gpu();
         let mut choices = SmallVec::<[(Value, [Value; 2]); 4]>::new();
         for phi in self.g.phis(join) {
             let [a, b] = ends.map(|from| self.g.operand_from(phi, from));
@@ -73,9 +95,10 @@ impl CleanUp<'_> {
                 () if a == b => 0,
                 () if ty.is_ptr() || ty.is_int() && ty.bits() <= 64 => 1,
                 () if ty.is_aggregate() || ty == Type::TOKEN => return false,
+                () if is_gpu => ty.bits().div_ceil(32),
                 () => TOTAL_BUDGET,
             };
-            if cost > TOTAL_BUDGET {
+            if cost > if is_gpu { GPU_TOTAL_BUDGET } else { TOTAL_BUDGET } {
                 return false;
             }
             choices.push((phi, [a, b]));
@@ -133,22 +156,27 @@ impl CleanUp<'_> {
     }
 
     /// Joins the test of `block` with that of its successor number `index`, if they leave for the
-    /// same block and the simplifier can make one range check of them.
+    /// same block and the simplifier can make one range check of them. On a GPU any two will do.
     fn join_tests(&mut self, block: Block, index: usize) -> bool {
         let g = &self.g;
         let (second, shared) = (g.successors(block)[index], g.successors(block)[1 - index]);
-        if !self.follows_only(second, block) || g.body(second).nth(1).is_some() {
+        if !self.follows_only(second, block) {
             return false;
         }
-        let Some(((x, first), (y, then))) = self.range_test(second, shared).and_then(|then| {
-            Some((self.range_test(block, second)?, (then.0, then.1.complement()?)))
-        }) else {
-            return false;
+        let is_one_range = || {
+            g.body(second).nth(1).is_none().then_some(())?;
+            let (y, leaves) = self.range_test(second, shared)?;
+            let (x, first) = self.range_test(block, second)?;
+            Some(x == y && g.ty(x).is_int() && first.overlap(leaves.complement()?) != Overlap::Two)
+        };
+        let pays = match *g.successors(second) {
+            [a, b] if self.module.target.arch.is_gpu() => {
+                g.ending(second) == Opcode::Branch && (a == shared) != (b == shared)
+            }
+            _ => is_one_range() == Some(true),
         };
         let agree = |phi| g.operand_from(phi, block) == g.operand_from(phi, second);
-        if x != y
-            || !g.ty(x).is_int()
-            || first.overlap(then) == Overlap::Two
+        if !pays
             || self.speculation_cost(second).is_none()
             || g.is_crowded(shared)
             || !g.phis(shared).all(agree)

@@ -20,7 +20,9 @@ const MAX_DEPTH: u32 = 4;
 
 pub(crate) fn run(unit: &mut Unit) -> bool {
     let flow = unit.flow();
-    let (module, limit) = (unit.module, if unit.level.prefers_size() { 2 } else { 7 });
+    // On a GPU a wave may well run every copy.
+    let avoids_copies = unit.level.prefers_size() || unit.module.target.arch.is_gpu();
+    let (module, limit) = (unit.module, if avoids_copies { 2 } else { 7 });
     let is_candidate = |f: &Function, block| {
         matches!(f.opcode(f.terminator(block)), Opcode::Branch | Opcode::Switch)
             && !flow.starts_cycle(block)

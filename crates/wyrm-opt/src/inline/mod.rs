@@ -31,6 +31,8 @@ const COLD_LIMIT: u32 = 9;
 const MILD_LIMIT: u32 = 16;
 /// The limit for the only call of a function that then goes away.
 const LAST_CALL_LIMIT: u32 = 3000;
+/// A call on a GPU costs registers in every wave, and hides which values are uniform.
+const GPU_LIMIT: u32 = 4000;
 /// Code is copied again by each level that it is inlined through, so that limit applies only to a
 /// function built from fewer levels than this.
 const LAST_CALL_LEVELS: u32 = 10;
@@ -259,7 +261,7 @@ fn can_inline(
     let is_worth_asking = unit.level != OptLevel::O0
         && !theirs.attrs.flags.contains(FnFlags::NOINLINE)
         && ours.attrs.flags.contains(theirs.attrs.flags & protection)
-        && summary.frame.is_some_and(|bytes| bytes <= FRAME_LIMIT);
+        && summary.frame.is_some_and(|bytes| bytes <= FRAME_LIMIT || module.target.arch.is_gpu());
     let passes_alike = |(a, b): (&wyrm_ir::Param, &wyrm_ir::Param)| {
         !((a.attrs.flags ^ b.attrs.flags).contains(wyrm_ir::ParamFlags::BYVAL))
     };
@@ -287,7 +289,9 @@ fn can_share_code(module: &Module, ours: &Signature, theirs: &Signature) -> bool
     };
     let must_match = FnFlags::NULL_POINTER_IS_VALID | FnFlags::STRICTFP;
     ours.flags & must_match == theirs.flags & must_match
-        && (ours.strings == theirs.strings || has_features() && bans_builtins_too())
+        && (ours.strings == theirs.strings
+            || module.target.arch.is_gpu()
+            || has_features() && bans_builtins_too())
 }
 
 /// The most that the callee may cost at this site.
@@ -298,6 +302,7 @@ fn limit(unit: &Unit, callees: &Callees, site: Site, callee: GlobalId) -> u32 {
     let (saved, heat) = (cost::call_cost(f, site.call), Heat::of(site.frequency, site.is_in_loop));
     let never_returns = f.opcode(f.terminator(f.block_of(site.call))) == Opcode::Unreachable;
     let allowance = match unit.level {
+        _ if unit.module.target.arch.is_gpu() && !unit.level.prefers_size() => GPU_LIMIT,
         _ if is_last_call && heat != Heat::Cold && summary.levels < LAST_CALL_LEVELS => {
             LAST_CALL_LIMIT
         }

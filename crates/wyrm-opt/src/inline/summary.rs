@@ -27,6 +27,7 @@ impl Summary {
         let signature = &module.signatures[f.signature];
         let unique = FnFlags::NAKED | FnFlags::RETURNS_TWICE | FnFlags::NODUPLICATE;
         let can_be_copied = !module.globals[global].linkage.is_interposable()
+            && !signature.convention.is_kernel()
             && signature.variadic_after.is_none()
             && !signature.attrs.flags.intersects(unique);
         let mut summary =

@@ -4,37 +4,66 @@
 //! off in turn, which leaves the loop itself unreachable.
 
 use smallvec::SmallVec;
-use wyrm_analysis::{Loop, Loops};
+use wyrm_analysis::{Base, Loop, Loops};
 use wyrm_ir::metadata::MetadataNode;
 use wyrm_ir::{Block, Function, IdSet, Int, Module, Opcode, Value};
 
 use super::entries;
-use crate::cfg::duplicate::{Duplicator, is_small};
+use crate::cfg::duplicate::{Duplicator, can_repeat};
 use crate::cfg::graph::{Blocks, Graph};
 use crate::fold;
 use crate::options::OptLevel;
 use crate::unit::Unit;
 
-const MAX_ROUNDS: usize = 32;
-const MAX_BLOCKS: usize = 8;
+/// How large a loop may be, and how large it may become.
+#[derive(Clone, Copy)]
+struct Limits {
+    rounds: usize,
+    blocks: usize,
+    size: usize,
+}
+
+impl Limits {
+    const USUAL: Self = Self { rounds: 32, blocks: 8, size: 160 };
+    const GPU: Self = Self { rounds: 128, blocks: 32, size: 320 };
+    /// For a loop on a GPU that asks for it, or that would let an array leave the stack.
+    const EAGER: Self = Self { rounds: 256, blocks: 64, size: 3000 };
+
+    fn of(unit: &Unit, blocks: &[Block]) -> Self {
+        let (module, f) = (unit.module, &*unit.f);
+        let indexes_stack = |&inst: &Value| {
+            f.opcode(inst) == Opcode::PtrAdd
+                && !f.is_constant(f[inst].arg(1))
+                && matches!(Base::Value(inst).origin(f), Base::Value(it) if f.opcode(it) == Opcode::Alloca)
+        };
+        let asks = || ["enable", "full", "count"].iter().any(|it| has_hint(module, f, blocks, it));
+        match unit.level {
+            OptLevel::O3 if !module.target.arch.is_gpu() => Self { size: 320, ..Self::USUAL },
+            _ if !module.target.arch.is_gpu() => Self::USUAL,
+            _ if asks() || blocks.iter().flat_map(|&it| f.insts(it)).any(indexes_stack) => {
+                Self::EAGER
+            }
+            _ => Self::GPU,
+        }
+    }
+}
 
 pub(crate) fn run(unit: &mut Unit) -> bool {
     let flow = unit.flow();
-    let budget = match unit.level {
-        OptLevel::O2 if flow.has_cycle() => 160,
-        OptLevel::O3 if flow.has_cycle() => 320,
-        _ => return false,
-    };
+    if !matches!(unit.level, OptLevel::O2 | OptLevel::O3) || !flow.has_cycle() {
+        return false;
+    }
     let loops = flow.loops();
     let plan = |id| {
-        let blocks =
-            Some(loops.blocks(id)).filter(|b| loops.is_innermost(id) && b.len() <= MAX_BLOCKS)?;
+        let blocks = Some(loops.blocks(id)).filter(|_| loops.is_innermost(id))?;
+        let limits = Some(Limits::of(unit, blocks)).filter(|it| blocks.len() <= it.blocks)?;
+        let budget = limits.size;
         let size: usize = blocks.iter().map(|&block| unrolled_size(unit.f, block)).sum();
         let (&[entry, latch], true) = (flow.cfg.predecessors(blocks[0]), size <= budget) else {
             return None;
         };
         let is_plain = |&block: &Block| block == blocks[0] || !flow.starts_cycle(block);
-        let rounds = round_count(unit.f, loops, id, entry, latch)?;
+        let rounds = round_count(unit.f, loops, id, [entry, latch], limits.rounds)?;
         (rounds * size <= budget
             && blocks.iter().all(is_plain)
             && !is_forbidden(unit.module, unit.f, blocks))
@@ -50,7 +79,8 @@ pub(crate) fn run(unit: &mut Unit) -> bool {
         let (blocks, header) = (loops.blocks(id), loops.header(id));
         let mut sources = entries(loops, id, g.predecessors(header));
         let can_copy = |&block: &Block| {
-            is_small(unit.module, &g, block, budget)
+            g.label(block).is_none()
+                && g.body(block).all(|inst| can_repeat(unit.module, &g, inst))
                 && g.can_redirect(block)
                 && g.successors(block).iter().all(|&to| !g.is_crowded(to))
         };
@@ -91,6 +121,11 @@ pub(crate) fn unrolled_size(f: &Function, block: Block) -> usize {
 
 /// Whether the source says not to unroll the loop.
 pub(crate) fn is_forbidden(module: &Module, f: &Function, blocks: &[Block]) -> bool {
+    has_hint(module, f, blocks, "disable")
+}
+
+/// Whether the loop has `llvm.loop.unroll.` followed by `kind`.
+fn has_hint(module: &Module, f: &Function, blocks: &[Block], kind: &str) -> bool {
     let members = |id| match &module.metadata.nodes[id] {
         MetadataNode::Tuple { operands, .. } => &operands[..],
         _ => &[],
@@ -98,12 +133,19 @@ pub(crate) fn is_forbidden(module: &Module, f: &Function, blocks: &[Block]) -> b
     let hints =
         blocks.iter().filter_map(|&block| module.notes[f[f.terminator(block)].notes].loop_hints);
     hints.flat_map(members).flatten().flat_map(|&hint| members(hint)).flatten().any(|&name| {
-        matches!(&module.metadata.nodes[name], MetadataNode::String(name) if **name == *b"llvm.loop.unroll.disable")
+        let name = module.metadata.nodes[name].as_string().unwrap_or_default();
+        name.strip_prefix(b"llvm.loop.unroll.") == Some(kind.as_bytes())
     })
 }
 
 /// How often the loop's body runs, unless it is left some other way than by its latch.
-fn round_count(f: &Function, loops: &Loops, id: Loop, entry: Block, latch: Block) -> Option<usize> {
+fn round_count(
+    f: &Function,
+    loops: &Loops,
+    id: Loop,
+    [entry, latch]: [Block; 2],
+    most: usize,
+) -> Option<usize> {
     let (header, branch) = (loops.header(id), &f[f.terminator(latch)]);
     let leaves_if = match *f.successors(latch) {
         _ if branch.opcode != Opcode::Branch || loops.contains(id, entry) => return None,
@@ -116,7 +158,7 @@ fn round_count(f: &Function, loops: &Loops, id: Loop, entry: Block, latch: Block
         f.phis(header).filter_map(next).collect()
     };
     let mut known = advance(&[], entry);
-    for round in 1..=MAX_ROUNDS {
+    for round in 1..=most {
         if evaluate(f, &known, branch.arg(0), 5)?.is_one() == leaves_if {
             return Some(round);
         }

@@ -10,11 +10,15 @@ use super::Simplifier;
 
 impl Simplifier<'_> {
     pub(super) fn call(&mut self, call: Value) -> Option<Value> {
-        // A call that has only now become direct takes on its callee's promise.
-        if let Some(callee) = self.f.direct_callee(call).and_then(|g| self.module.signature_of(g))
-            && callee.attrs.flags.contains(FnFlags::NOMERGE)
-        {
-            self.f[call].flags |= Flags::NOMERGE;
+        // A call that has only now become direct takes on its callee's promises.
+        if let Some(callee) = self.f.direct_callee(call).and_then(|g| self.module.signature_of(g)) {
+            for (attribute, promise) in
+                [(FnFlags::NOMERGE, Flags::NOMERGE), (FnFlags::CONVERGENT, Flags::CONVERGENT)]
+            {
+                if callee.attrs.flags.contains(attribute) {
+                    self.f[call].flags |= promise;
+                }
+            }
         }
         self.library_call(call).or_else(|| self.repeated_call(call))
     }

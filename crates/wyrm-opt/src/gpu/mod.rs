@@ -1,0 +1,5 @@
+//! Passes that only GPUs need.
+
+pub(crate) mod address_spaces;
+pub(crate) mod structurize;
+mod switches;
