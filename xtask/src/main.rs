@@ -2,6 +2,7 @@
 
 mod bench;
 mod conformance;
+mod kernels;
 mod machine;
 mod tools;
 
@@ -16,12 +17,15 @@ enum Task {
     Bench(bench::Options),
     /// Check wyrm against LLVM, GCC, Csmith and the linkers.
     Conformance(conformance::Options),
+    /// Compare GPU kernels with those of clang, on emulators.
+    Kernels(kernels::Options),
 }
 
 fn main() -> ExitCode {
     let result = match Task::parse() {
         Task::Bench(options) => bench::run(&options),
         Task::Conformance(options) => conformance::run(&options),
+        Task::Kernels(options) => kernels::run(&options),
     };
     match result {
         Ok(()) => ExitCode::SUCCESS,

@@ -7,7 +7,7 @@
 
 mod build;
 mod chart;
-mod stopwatch;
+pub mod stopwatch;
 mod workload;
 
 use std::collections::BTreeMap;
