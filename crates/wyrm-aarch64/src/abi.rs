@@ -50,9 +50,9 @@ pub fn number(reg: Reg) -> i32 {
 pub fn register_file(has_full_vectors: bool) -> RegisterFile {
     let reserved = if has_full_vectors { SAVED_VECTORS } else { RegSet::EMPTY };
     RegisterFile {
-        allocatable: [GENERAL, VECTOR - reserved],
+        allocatable: [GENERAL, VECTOR - reserved, RegSet::EMPTY],
         callee_saved: CALLEE_SAVED - reserved,
-        slot_size: [8, 16],
+        slot_size: [8, 16, 0],
     }
 }
 

@@ -254,7 +254,8 @@ impl<'a> Assembler<'a> {
         self.symbols.define(id, Value::Label(place))
     }
 
-    pub(crate) fn label_here(&mut self) -> Label {
+    /// A label without a name, at the current position.
+    pub fn label_here(&mut self) -> Label {
         self.symbols.nameless(Value::Label(self.sections.here()))
     }
 

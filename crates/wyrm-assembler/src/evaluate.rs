@@ -19,6 +19,8 @@ pub(crate) const MAX_CHAIN: usize = 500;
 pub(crate) enum Stage {
     Reading,
     LaidOut,
+    /// As `LaidOut`, without the distances that the linker may change.
+    Linked,
 }
 
 /// An offset in an area within which distances are known. After layout, areas are the sections.
@@ -26,6 +28,8 @@ pub(crate) enum Stage {
 pub(crate) struct Address {
     pub area: u64,
     pub offset: u64,
+    /// Tells apart the parts of an area between which the linker may remove bytes.
+    pub stretch: usize,
 }
 
 #[derive(Debug, Clone, Copy)]
@@ -38,9 +42,8 @@ pub(crate) struct Term {
 impl Term {
     fn distance_from(self, other: Self) -> Option<i64> {
         match (self.address, other.address) {
-            (Some(a), Some(b)) => {
-                (a.area == b.area).then(|| a.offset.wrapping_sub(b.offset) as i64)
-            }
+            (Some(a), Some(b)) => ((a.area, a.stretch) == (b.area, b.stretch))
+                .then(|| a.offset.wrapping_sub(b.offset) as i64),
             _ => (self.symbol == other.symbol).then_some(0),
         }
     }
@@ -145,12 +148,18 @@ impl<'a> Evaluator<'a> {
     }
 
     fn address(&self, place: Place) -> Address {
-        if self.stage == Stage::LaidOut {
+        if self.stage != Stage::Reading {
             let (section, offset) = self.sections.address(place);
-            return Address { area: section as u64, offset };
+            let shrinks = &self.sections.sections[section].shrinks;
+            let stretch = if self.stage == Stage::Linked { shrinks.stretch(offset) } else { 0 };
+            return Address { area: section as u64, offset, stretch };
         }
         let (gaps, bytes) = place.position.gaps_and_bytes();
-        Address { area: u64::from(place.subsection) << 32 | u64::from(gaps), offset: bytes.into() }
+        Address {
+            area: u64::from(place.subsection) << 32 | u64::from(gaps),
+            offset: bytes.into(),
+            stretch: 0,
+        }
     }
 
     #[inline]

@@ -3,7 +3,7 @@
 //! Streams size their own branches and padding. A [`Filler`] is a gap whose size is an expression,
 //! which may depend on the layout in turn, so the two are repeated until nothing changes.
 
-use wyrm_object::{Gap, Label, Position, write_sleb128, write_uleb128};
+use wyrm_object::{Gap, Label, Position, Shrinks, write_sleb128, write_uleb128};
 
 use crate::assembler::Assembler;
 use crate::error::Fault;
@@ -95,12 +95,15 @@ impl Assembler<'_> {
 
     fn place_subsections(&mut self) -> Result<(), Fault> {
         for section in &mut self.sections.sections {
-            section.size = 0;
+            (section.size, section.shrinks) = (0, Shrinks::NONE);
             for &(_, index) in &section.subsections {
                 let subsection = &mut self.sections.subsections[index as usize];
                 subsection.stream.relax(|label| near_position(&self.symbols, label, index));
                 subsection.start = section.size.next_multiple_of(subsection.alignment);
                 subsection.size = subsection.stream.offset(subsection.stream.position());
+                if self.conventions.architecture.relaxes() {
+                    section.shrinks.extend(subsection.start, subsection.stream.shrinks());
+                }
                 section.size = subsection.start.saturating_add(subsection.size);
                 if section.size > MAX_SECTION_SIZE {
                     return Err("a section is too large".into());
@@ -198,7 +201,7 @@ impl Assembler<'_> {
         match filler.filling {
             Filling::Leb128 { value, is_signed } => {
                 let (field, value) =
-                    (field()?, Evaluator::new(self, Stage::LaidOut).constant(value)?);
+                    (field()?, Evaluator::new(self, Stage::Linked).constant(value)?);
                 store_leb128(&mut bytes[field], value, is_signed);
             }
             Filling::Padding(pattern)

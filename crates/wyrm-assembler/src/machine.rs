@@ -1,6 +1,6 @@
 //! What the assembler asks of each machine.
 
-use wyrm_object::{Architecture, FixupKind};
+use wyrm_object::{Architecture, FixupKind, Identity};
 
 use crate::assembler::Assembler;
 use crate::error::Fault;
@@ -51,4 +51,14 @@ pub trait Machine {
 
     /// Reads a register's name in a `.cfi` directive, and returns its number in DWARF.
     fn dwarf_register(&self, scanner: &mut Scanner<'_>, assembler: &Assembler<'_>) -> Option<u16>;
+
+    /// If the linker may shorten the code so far, the size of the shortest instruction.
+    fn relaxed_unit(&self) -> Option<u64> {
+        None
+    }
+
+    /// What the object is to say about itself, once the source has been read.
+    fn identity(&self) -> Identity {
+        Identity::default()
+    }
 }

@@ -52,7 +52,7 @@ impl Assembler<'_> {
     /// section and with symbols that the linker can be told about.
     fn resolve_fixups(&mut self, index: usize, flat: &mut Flat) -> Result<(), Blamed> {
         let subsection = &self.sections.subsections[index];
-        let mut evaluator = Evaluator::new(self, Stage::LaidOut);
+        let mut evaluator = Evaluator::new(self, Stage::Linked);
         let mut kept = Vec::new();
         for fixup in &flat.fixups {
             let blame = |fault| {
@@ -62,6 +62,10 @@ impl Assembler<'_> {
                 (subsection.statements[..passed].last().map(|it| it.1), fault)
             };
             let placed = Fixup { offset: subsection.start + fixup.offset, ..*fixup };
+            if let Target::After(..) = fixup.target {
+                kept.push(placed);
+                continue;
+            }
             let expr = crate::Expr { number: fixup.addend, ..symbol_of(fixup.target).into() };
             let value = evaluator.evaluate(expr).map_err(blame)?;
             let field = &mut flat.bytes[fixup.offset as usize..];
@@ -82,7 +86,9 @@ impl Assembler<'_> {
         field: &mut [u8],
     ) -> Result<Option<Fixup>, Fault> {
         let distance_to = |term: Term| {
-            let address = term.address.filter(|address| address.area == section as u64)?;
+            let here =
+                (section as u64, self.sections.sections[section].shrinks.stretch(fixup.offset));
+            let address = term.address.filter(|address| (address.area, address.stretch) == here)?;
             Some(address.offset.wrapping_sub(fixup.offset) as i64)
         };
         let is_missing = |term: &Term| {
@@ -101,6 +107,10 @@ impl Assembler<'_> {
             (None, None) if is_absolute => return store(fixup.kind, number),
             (None, _) => return Err("expected an address".into()),
             (Some(plus), None) => plus,
+            (Some(plus), Some(_)) if is_absolute && self.conventions.architecture.relaxes() => {
+                let (target, minus) = (plus.symbol.into(), minus.map(|it| it.symbol.into()));
+                return Ok(Some(Fixup { target, minus, addend: number, ..fixup }));
+            }
             // Subtracting a nearby label makes the field relative to itself.
             (Some(plus), Some(Some(distance))) if is_absolute || fixup.kind == FixupKind::Plt32 => {
                 number = number.wrapping_sub(distance);
@@ -143,6 +153,7 @@ impl<'a> Writer<'a> {
     fn new(assembler: &'a Assembler<'a>) -> Self {
         let mut object =
             Object::new(assembler.conventions.architecture, Format::Elf, &assembler.source_name);
+        object.identify(assembler.machine.identity());
         let private =
             |_| object.declare(Symbol::new(&b""[..], Binding::Private, SymbolKind::Unknown));
         let section_symbols = assembler.sections.sections.iter().map(private).collect();
@@ -288,12 +299,21 @@ impl<'a> Writer<'a> {
             }
             end = (subsection.start + subsection.size) as usize;
             for fixup in fixups {
-                whole
-                    .fixups
-                    .push(Fixup { target: self.declare(symbol_of(fixup.target))?.into(), ..fixup });
+                let (target, minus) =
+                    (self.target(fixup.target)?, fixup.minus.map(|it| self.target(it)));
+                whole.fixups.push(Fixup { target, minus: minus.transpose()?, ..fixup });
             }
         }
-        Ok(FinishedChunk::laid_out(whole.bytes, section.size, alignment, whole.fixups))
+        let chunk = FinishedChunk::laid_out(whole.bytes, section.size, alignment, whole.fixups);
+        Ok(chunk.with_shrinks(section.shrinks.clone()))
+    }
+
+    /// The object's name for a target. Unwind tables give the assembler's numbers as symbols.
+    fn target(&mut self, target: Target) -> Result<Target, Fault> {
+        Ok(match target {
+            Target::After(SymbolId(id), offset) => Target::After(self.declare(Label(id))?, offset),
+            _ => self.declare(symbol_of(target))?.into(),
+        })
     }
 
     fn section(&mut self, index: usize) -> Result<Section<'a>, Fault> {

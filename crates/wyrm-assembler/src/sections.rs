@@ -2,7 +2,7 @@
 
 use object::elf;
 use rustc_hash::FxHashMap;
-use wyrm_object::{Label, Position, SectionAttributes, Stream};
+use wyrm_object::{Label, Position, SectionAttributes, Shrinks, Stream};
 
 use crate::source::Location;
 
@@ -36,6 +36,7 @@ pub(crate) struct Section {
     pub subsections: Vec<(i64, u32)>,
     /// Known after layout.
     pub size: u64,
+    pub shrinks: Shrinks,
 }
 
 impl Section {
@@ -75,7 +76,13 @@ impl Sections {
     pub fn enter(&mut self, key: SectionKey, attributes: SectionAttributes, number: i64) {
         let section = *self.by_key.entry(key).or_insert_with_key(|key| {
             let key = key.clone();
-            self.sections.push(Section { key, attributes, subsections: Vec::new(), size: 0 });
+            self.sections.push(Section {
+                key,
+                attributes,
+                subsections: Vec::new(),
+                size: 0,
+                shrinks: Shrinks::NONE,
+            });
             self.sections.len() - 1
         });
         self.enter_subsection(section, number);

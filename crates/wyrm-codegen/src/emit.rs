@@ -14,7 +14,6 @@ use crate::mir::{Exit, InstId, Mir};
 use crate::registers::Reg;
 use crate::symbols::Symbols;
 
-const CODE_ALIGN: u64 = 16;
 /// The top of a loop is aligned if jumps reach it this many times as often as falling through does.
 const ALIGNED_LOOP: f32 = 4.0;
 
@@ -86,6 +85,7 @@ pub struct Emission<'a> {
     label_count: u32,
     call_sites: Vec<CallSite>,
     unique_count: u64,
+    code_align: u64,
     /// The start and end of the code, and its exception table.
     bounds: [Label; 3],
 }
@@ -118,6 +118,7 @@ impl<'a> Emission<'a> {
             label_count,
             call_sites,
             unique_count: 0,
+            code_align: architecture.preferred_code_alignment(),
             bounds,
         }
     }
@@ -178,7 +179,7 @@ impl<'a> Emission<'a> {
         let context = self.context;
         let declared =
             context.module.globals[context.global].align.map_or(1, |align| align.bytes());
-        let preferred = if context.prefers_size() { 1 } else { CODE_ALIGN };
+        let preferred = if context.prefers_size() { 1 } else { self.code_align };
         self.chunk.align_code(declared.max(preferred), u32::MAX);
         let has_table = !self.function.exceptions.is_empty();
         let may_unwind = context.has(FnFlags::UWTABLE | FnFlags::UWTABLE_SYNC)
@@ -296,7 +297,8 @@ pub fn run<'a>(out: &mut impl Encoder<'a>) -> Result<(), Error> {
         out.block = block;
         if let Some(looping) = targets[block] {
             if out.should_align(order[position - 1], block, looping) {
-                out.chunk.align_code(CODE_ALIGN, u32::MAX);
+                let alignment = out.code_align;
+                out.chunk.align_code(alignment, u32::MAX);
             }
             let label = out.label(block);
             out.chunk.bind(label);

@@ -157,7 +157,7 @@ pub fn compile_function<T: Target>(
     T::emit(&mut emission, &operations)?;
     let marks = emission.marks.take();
     let (chunk, symbols, label_count) = emission.finish()?;
-    let laid_out = (options.format == Format::Elf).then_some(&chunk);
+    let laid_out = (options.format == Format::Elf && chunk.is_settled()).then_some(&chunk);
     let debug =
         marks.map(|it| it.finish(Symbols::global(global), laid_out, T::dwarf_register).into());
     finished("emit");

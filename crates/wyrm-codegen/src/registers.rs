@@ -22,10 +22,13 @@ pub enum Class {
     Int,
     /// Floats and vectors.
     Vector,
+    /// Vectors, on a machine that keeps them apart from floats.
+    Lanes,
 }
 
 impl Class {
-    pub const COUNT: usize = 2;
+    pub const COUNT: usize = 3;
+    pub const ALL: [Self; Self::COUNT] = [Self::Int, Self::Vector, Self::Lanes];
 }
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
@@ -146,6 +149,12 @@ impl RegisterFile {
 
     #[inline]
     pub fn class_of(&self, reg: Reg) -> Class {
-        if self.of(Class::Int).contains(reg) { Class::Int } else { Class::Vector }
+        if self.of(Class::Int).contains(reg) {
+            Class::Int
+        } else if self.of(Class::Lanes).contains(reg) {
+            Class::Lanes
+        } else {
+            Class::Vector
+        }
     }
 }

@@ -80,6 +80,7 @@ pub struct Selection<'a> {
     /// The block and the position in it of the instruction being selected.
     pub block: Block,
     pub position: usize,
+    pub vector_class: Class,
     mir: Mir,
     values: IdVec<Value, Selecting>,
     whereabouts: Whereabouts,
@@ -171,6 +172,7 @@ impl<'a> Selection<'a> {
             uses: f.use_counts(),
             block: Block::ENTRY,
             position: 0,
+            vector_class: Class::Vector,
             mir,
             values: IdVec::filled(unselected, f.value_count()),
             whereabouts: Whereabouts { remaining, ..Whereabouts::default() },
@@ -269,7 +271,7 @@ impl<'a> Selection<'a> {
     #[inline]
     pub fn vreg(&mut self, value: Value) -> VReg {
         if !self.is_wanted(value) {
-            self.values[value].vreg = self.temporary(class_of(self.f.ty(value)));
+            self.values[value].vreg = self.temporary(self.class_of(self.f.ty(value)));
         }
         self.values[value].vreg
     }
@@ -280,7 +282,7 @@ impl<'a> Selection<'a> {
             let (types, ty) = (&self.context.module.types, self.f.ty(tuple));
             self.values[tuple].vreg = VReg(self.mir.vregs.len() as u32);
             for (member, _) in (0..).map_while(|index| types.member(ty, index)) {
-                self.temporary(class_of(member));
+                self.temporary(self.class_of(member));
             }
         }
         VReg(self.values[tuple].vreg.0 + index)
@@ -294,7 +296,7 @@ impl<'a> Selection<'a> {
 
     #[inline]
     pub fn class_of(&self, ty: Type) -> Class {
-        class_of(ty)
+        if ty.is_vector() { self.vector_class } else { class_of(ty) }
     }
 
     #[inline]

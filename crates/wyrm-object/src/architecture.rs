@@ -2,15 +2,25 @@
 
 use object::elf;
 
-use crate::aarch64;
 use crate::error::Error;
 use crate::fixup::FixupKind;
 use crate::frame::{Cfi, FrameConventions};
+use crate::{aarch64, riscv};
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 pub enum Architecture {
     X86_64,
     AArch64,
+    RiscV64,
+}
+
+/// What an object says about the processors and the ABI that it is for.
+#[derive(Debug, Clone, Default)]
+pub struct Identity {
+    /// Those of the ELF header.
+    pub flags: u32,
+    /// The contents of the architecture's section of attributes.
+    pub attributes: Vec<u8>,
 }
 
 /// The recommended no-operation instruction of each length.
@@ -28,10 +38,22 @@ const X86_NOPS: [&[u8]; 10] = [
 ];
 
 impl Architecture {
+    /// Whether the linker may shorten code.
+    #[inline]
+    pub fn relaxes(self) -> bool {
+        self == Self::RiscV64
+    }
+
+    /// The alignment that makes functions and loops faster, where it is worth its bytes.
+    pub fn preferred_code_alignment(self) -> u64 {
+        if self.relaxes() { 1 } else { 16 }
+    }
+
     /// Appends `count` bytes of instructions that do nothing.
     pub fn write_nops(self, out: &mut Vec<u8>, mut count: usize) {
         let nops = match self {
             Self::X86_64 => &X86_NOPS,
+            Self::RiscV64 => return riscv::write_nops(out, count),
             Self::AArch64 => {
                 out.resize(out.len() + count % 4, 0);
                 return out.extend(0xd503_201f_u32.to_le_bytes().repeat(count / 4));
@@ -59,6 +81,11 @@ impl Architecture {
                 return_address: 30,
                 on_entry: &[Cfi::DefCfa { register: 31, offset: 0 }],
             },
+            Self::RiscV64 => FrameConventions {
+                data_alignment: -8,
+                return_address: 1,
+                on_entry: &[Cfi::DefCfa { register: 2, offset: 0 }],
+            },
         }
     }
 
@@ -66,13 +93,14 @@ impl Architecture {
         match self {
             Self::X86_64 => elf::EM_X86_64,
             Self::AArch64 => elf::EM_AARCH64,
+            Self::RiscV64 => elf::EM_RISCV,
         }
     }
 
     pub fn elf_unwind_section_type(self) -> elf::SectionType {
         match self {
             Self::X86_64 => elf::SHT_X86_64_UNWIND,
-            Self::AArch64 => elf::SHT_PROGBITS,
+            _ => elf::SHT_PROGBITS,
         }
     }
 
@@ -80,6 +108,7 @@ impl Architecture {
         let relocation = match self {
             Self::X86_64 => x86_relocation(kind),
             Self::AArch64 => aarch64::relocation(kind),
+            Self::RiscV64 => riscv::relocation(kind),
         };
         relocation.ok_or(Error::NoRelocation(kind.size()))
     }
@@ -108,6 +137,6 @@ fn x86_relocation(kind: FixupKind) -> Option<elf::RelocationType> {
         FixupKind::TlsLocalExec => elf::R_X86_64_TPOFF32,
         FixupKind::TlsLocalExec64 => elf::R_X86_64_TPOFF64,
         FixupKind::GotOffset64 => elf::R_X86_64_GOTOFF64,
-        FixupKind::A64(_) => return None,
+        _ => return None,
     })
 }

@@ -197,6 +197,10 @@ impl Writer<'_> {
             copied = offset;
             match hole {
                 Hole::Name(Target::Symbol(symbol)) => self.symbol(symbol)?,
+                Hole::Name(Target::After(symbol, offset)) => {
+                    self.symbol(symbol)?;
+                    self.put(&format!("+{offset}"));
+                }
                 Hole::Name(Target::Label(label)) => self.label(chunk, label)?,
                 Hole::Name(Target::LabelIn(symbol, label)) => {
                     self.label(self.contents.chunk_of(symbol)?, label)?

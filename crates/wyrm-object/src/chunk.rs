@@ -6,9 +6,10 @@ use crate::architecture::Architecture;
 use crate::error::Error;
 use crate::finished::{FinishedChunk, Format, Part, Piece};
 use crate::fixup::{Fixup, FixupKind, Label, Target};
-use crate::frame::{self, Cfi, Frame};
+use crate::frame::{Cfi, Frame};
 use crate::lines::{self, Row};
 use crate::listing::Listing;
+use crate::shrinking::{Script, Shrinks};
 use crate::stream::{Gap, Position, Stream};
 
 /// Shorter runs of zeros are stored as ordinary bytes.
@@ -269,13 +270,18 @@ impl Chunk {
         let place = |(part, position): (Part, Position)| {
             (part, self.parts[part as usize].stream.offset(position))
         };
+        let mut shrinks = Shrinks::default();
+        if self.architecture.relaxes() {
+            shrinks.extend(0, self.parts[Part::Main as usize].stream.shrinks());
+        }
         let mut finished = FinishedChunk {
             pieces: Vec::with_capacity(self.parts.iter().filter(|part| part.is_used).count()),
             labels: self.labels.iter().map(|label| label.map(place)).collect(),
             frame: self.frame,
             frame_start,
-            frame_instructions: self.encode_frame_changes(),
-            line_program: self.encode_rows(),
+            frame_instructions: self.encode_frame_changes(&shrinks),
+            line_program: self.encode_rows(&shrinks),
+            shrinks,
         };
         for (part, mut open) in
             Part::ALL.into_iter().zip(self.parts).filter(|(_, open)| open.is_used)
@@ -295,23 +301,25 @@ impl Chunk {
         Ok(finished)
     }
 
-    fn encode_rows(&self) -> Vec<u8> {
+    fn encode_rows(&self, shrinks: &Shrinks) -> Script {
         if self.rows.is_empty() {
-            return Vec::new();
+            return Script::default();
         }
         let stream = &self.parts[Part::Main as usize].stream;
         let rows = self.rows.iter().map(|&(position, row)| (stream.offset(position), row));
-        lines::encode_sequence(rows, stream.offset(stream.position()))
+        lines::encode_sequence(rows, stream.offset(stream.position()), shrinks)
     }
 
-    fn encode_frame_changes(&self) -> Vec<u8> {
+    fn encode_frame_changes(&self, shrinks: &Shrinks) -> Script {
         let conventions = self.architecture.frame_conventions();
-        let mut out = Vec::with_capacity(4 * self.frame_changes.len());
+        let mut out = Script::default();
+        out.bytes.reserve(4 * self.frame_changes.len());
+        out.is_open = !shrinks.is_empty();
         let mut address = 0;
         for &(position, change) in &self.frame_changes {
             let offset = self.parts[Part::Main as usize].stream.offset(position);
-            frame::encode_advance(&mut out, (offset - address) as u32);
-            change.encode(&conventions, &mut out);
+            out.advance(address, offset, shrinks.separate(address, offset));
+            change.encode(&conventions, &mut out.bytes);
             address = offset;
         }
         out
@@ -322,7 +330,10 @@ impl Chunk {
 fn resolve_local_fixups(chunk: &FinishedChunk, part: Part, piece: &mut Piece) -> Result<(), Error> {
     let locate = |target| match target {
         Target::Label(label) => chunk.locate(label).map(Some).ok_or(Error::UnboundLabel),
-        Target::Symbol(_) | Target::LabelIn(..) => Ok(None),
+        _ => Ok(None),
+    };
+    let is_final = |(part, a), (other, b)| {
+        part == other && (part != Part::Main || !chunk.shrinks.separate(a, b))
     };
     let mut kept = 0;
     for index in 0..piece.fixups.len() {
@@ -332,7 +343,7 @@ fn resolve_local_fixups(chunk: &FinishedChunk, part: Part, piece: &mut Piece) ->
             None => fixup.kind.is_distance().then_some((part, fixup.offset)),
         };
         match (locate(fixup.target)?, origin) {
-            (Some(target), Some(origin)) if target.0 == origin.0 => {
+            (Some(target), Some(origin)) if is_final(target, origin) => {
                 let value = fixup.addend.wrapping_add(target.1.wrapping_sub(origin.1) as i64);
                 fixup.kind.store(value, &mut piece.bytes[fixup.offset as usize..])?;
             }

@@ -1,6 +1,6 @@
 //! What an object holds once its chunks are placed. Both writers read this.
 
-use object::elf::SectionFlags;
+use object::elf::{self, SectionFlags};
 
 use crate::architecture::Architecture;
 use crate::assembly::TextStyle;
@@ -9,10 +9,11 @@ use crate::finished::FinishedChunk;
 use crate::fixup::{Label, SymbolId, Target};
 use crate::lines::LineFiles;
 use crate::section::Section;
+use crate::shrinking::Shrinks;
 use crate::symbol::Symbol;
 
 /// An offset in the section with this index.
-#[derive(Debug, Clone, Copy)]
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Hash)]
 pub(crate) struct Location {
     pub section: usize,
     pub offset: u64,
@@ -51,6 +52,15 @@ pub(crate) struct PlacedSection<'a> {
     pub alignment: u64,
     /// The members in order: the index of a chunk, and of one of its pieces.
     pub members: Vec<(usize, usize)>,
+    pub shrinks: Shrinks,
+    /// The offset and size of the padding between members that the linker is to trim.
+    pub paddings: Vec<(u64, u64)>,
+}
+
+impl PlacedSection<'_> {
+    pub fn is_code(&self) -> bool {
+        self.flags.0 & elf::SHF_EXECINSTR.0 != 0
+    }
 }
 
 pub(crate) struct PlacedChunk {
@@ -62,6 +72,8 @@ pub(crate) struct PlacedChunk {
 
 pub(crate) struct Contents<'a> {
     pub architecture: Architecture,
+    /// Those of the ELF header.
+    pub flags: u32,
     pub source_name: &'a [u8],
     pub symbols: Vec<Symbol<'a>>,
     pub definitions: Vec<Definition>,
@@ -119,7 +131,18 @@ impl<'a> Contents<'a> {
                 self.locate_label(self.chunk_of(symbol)?, label).map(Some)
             }
             Target::Symbol(symbol) => self.locate_symbol(symbol),
+            Target::After(symbol, offset) => Ok(self
+                .locate_symbol(symbol)?
+                .map(|start| Location { offset: start.offset + u64::from(offset), ..start })),
         }
+    }
+
+    /// The distance between two places, if linking cannot change it.
+    #[inline]
+    pub fn distance(&self, from: Location, to: Location) -> Option<i64> {
+        let is_final = from.section == to.section
+            && !self.sections[to.section].shrinks.separate(from.offset, to.offset);
+        is_final.then(|| to.offset.wrapping_sub(from.offset) as i64)
     }
 
     fn locate_label(&self, chunk: usize, label: Label) -> Result<Location, Error> {

@@ -4,6 +4,7 @@ use crate::fixup::{Fixup, Label, SymbolId};
 use crate::frame::Frame;
 use crate::lines::{self, Row};
 use crate::listing::{Hole, Listing};
+use crate::shrinking::{Script, Shrinks};
 
 /// The kind of file being written.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
@@ -48,8 +49,10 @@ pub struct FinishedChunk {
     pub(crate) frame: Option<Frame>,
     /// A label at the start of the main part, if there is a frame or a line program.
     pub(crate) frame_start: Option<Label>,
-    pub(crate) frame_instructions: Vec<u8>,
-    pub(crate) line_program: Vec<u8>,
+    pub(crate) frame_instructions: Script,
+    pub(crate) line_program: Script,
+    /// Of the main part.
+    pub(crate) shrinks: Shrinks,
 }
 
 impl FinishedChunk {
@@ -64,10 +67,21 @@ impl FinishedChunk {
         }
     }
 
+    /// Says where the linker may shorten contents that were laid out elsewhere.
+    pub fn with_shrinks(self, shrinks: Shrinks) -> Self {
+        Self { shrinks, ..self }
+    }
+
+    /// Whether the distances in the main part are final.
+    pub fn is_settled(&self) -> bool {
+        self.shrinks.is_empty()
+    }
+
     /// Gives contents that were laid out elsewhere their rows of the line table, with offsets.
     pub fn set_lines(&mut self, rows: &[(u64, Row)]) {
         if !rows.is_empty() {
-            self.line_program = lines::encode_sequence(rows.iter().copied(), self.size());
+            self.line_program =
+                lines::encode_sequence(rows.iter().copied(), self.size(), &self.shrinks);
             self.frame_start = Some(Label(0));
         }
     }

@@ -2,6 +2,7 @@
 
 use crate::aarch64::A64Field;
 use crate::error::Error;
+use crate::riscv::RvField;
 
 /// A symbol, numbered from zero in the order of [`Object::declare`](crate::Object::declare).
 #[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Hash)]
@@ -19,6 +20,8 @@ pub enum Target {
     Symbol(SymbolId),
     /// A label of the chunk that defines the symbol, such as a block of another function.
     LabelIn(SymbolId, Label),
+    /// The place that is this many bytes after a symbol, before the linker shortens any code.
+    After(SymbolId, u32),
 }
 
 impl From<Label> for Target {
@@ -37,7 +40,9 @@ impl Target {
     pub(crate) fn symbol_mut(&mut self) -> Option<&mut SymbolId> {
         match self {
             Self::Label(_) => None,
-            Self::Symbol(symbol) | Self::LabelIn(symbol, _) => Some(symbol),
+            Self::Symbol(symbol) | Self::LabelIn(symbol, _) | Self::After(symbol, _) => {
+                Some(symbol)
+            }
         }
     }
 }
@@ -78,6 +83,9 @@ pub enum FixupKind {
     /// The distance from the global offset table to the target.
     GotOffset64,
     A64(A64Field),
+    RiscV(RvField),
+    /// In a sequence of instructions that the linker may shorten.
+    Relaxable(RvField),
 }
 
 impl FixupKind {
@@ -88,6 +96,7 @@ impl FixupKind {
             Self::Absolute16 | Self::Relative16 => 2,
             Self::Absolute64 | Self::Relative64 | Self::GotOffset64 => 8,
             Self::TlsModuleOffset64 | Self::TlsLocalExec64 => 8,
+            Self::RiscV(field) => field.size(),
             _ => 4,
         }
     }
@@ -117,6 +126,7 @@ impl FixupKind {
         use FixupKind::*;
         matches!(self, Relative8 | Relative16 | Relative32 | Relative64 | Plt32)
             || matches!(self, A64(field) if field.distance_bits().is_some())
+            || matches!(self, RiscV(field) if field.distance_bits().is_some())
     }
 
     /// Whether only the target's address matters, so that its section can stand in for it.
@@ -133,6 +143,13 @@ impl FixupKind {
         matches!(self, TlsGeneralDynamic | TlsLocalDynamic | TlsModuleOffset32 | TlsModuleOffset64)
             || matches!(self, TlsInitialExec | TlsLocalExec | TlsLocalExec64)
             || matches!(self, A64(field) if field.is_thread_local())
+            || matches!(self, RiscV(field) | Relaxable(field) if field.is_thread_local())
+    }
+
+    /// Whether the linker may remove bytes here.
+    #[inline]
+    pub const fn shrinks(self) -> bool {
+        matches!(self, Self::Relaxable(_) | Self::RiscV(RvField::Padding))
     }
 
     /// What follows a symbol in assembly text to ask for this kind.
@@ -158,6 +175,7 @@ impl FixupKind {
         }
         match self {
             Self::A64(field) => field.store(value, bytes),
+            Self::RiscV(field) => field.store(value, bytes),
             _ => bytes[..self.size()].copy_from_slice(&value.to_le_bytes()[..self.size()]),
         }
         Ok(())
@@ -165,8 +183,10 @@ impl FixupKind {
 
     /// Whether the field can store this value.
     pub fn holds(self, value: i64) -> bool {
-        if let Self::A64(field) = self {
-            return field.holds(value);
+        match self {
+            Self::A64(field) => return field.holds(value),
+            Self::RiscV(field) | Self::Relaxable(field) => return field.holds(value),
+            _ => {}
         }
         let unused = 64 - 8 * self.size();
         let fits_signed = value << unused >> unused == value;

@@ -89,19 +89,6 @@ impl fmt::Display for Cfi {
     }
 }
 
-/// Appends the instruction that moves the current address `distance` bytes on.
-pub fn encode_advance(out: &mut Vec<u8>, distance: u32) {
-    let (opcode, size) = match distance {
-        0 => return,
-        1..0x40 => (0x40 | distance as u8, 0),
-        0x40..0x100 => (0x02, 1),
-        0x100..0x1_0000 => (0x03, 2),
-        _ => (0x04, 4),
-    };
-    out.push(opcode);
-    out.extend_from_slice(&distance.to_le_bytes()[..size]);
-}
-
 #[inline]
 pub fn write_uleb128(out: &mut Vec<u8>, mut value: u64) {
     while value >= 0x80 {

@@ -33,27 +33,29 @@ mod frame;
 mod lines;
 mod listing;
 mod object;
+mod riscv;
 mod section;
+mod shrinking;
 mod stream;
 mod symbol;
 mod unwind;
 
 pub use crate::aarch64::A64Field;
-pub use crate::architecture::Architecture;
+pub use crate::architecture::{Architecture, Identity};
 pub use crate::assembly::TextStyle;
 pub use crate::chunk::Chunk;
 pub use crate::error::Error;
 pub use crate::finished::{FinishedChunk, Format, Part};
 pub use crate::fixup::{Fixup, FixupKind, Label, SymbolId, Target};
-pub use crate::frame::{
-    Cfi, Frame, FrameConventions, encode_advance, write_sleb128, write_uleb128,
-};
+pub use crate::frame::{Cfi, Frame, FrameConventions, write_sleb128, write_uleb128};
 pub use crate::lines::{LineFile, LineFiles, Row, RowFlags};
 pub use crate::listing::write_string;
 pub use crate::object::Object;
+pub use crate::riscv::{RvBranch, RvField};
 pub use crate::section::{
     SECTION_FLAG_LETTERS, SECTION_TYPE_NAMES, Section, SectionAttributes, SectionKind,
 };
+pub use crate::shrinking::{Script, Shrinks};
 pub use crate::stream::{Branch, BranchForm, Gap, Position, Stream};
 pub use crate::symbol::{Binding, Symbol, SymbolKind, Visibility};
 pub use crate::unwind::{EncodedPointer, UnwindProperties, UnwindReader, UnwindTable};

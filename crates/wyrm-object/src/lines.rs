@@ -13,6 +13,7 @@ use crate::chunk::Chunk;
 use crate::fixup::{FixupKind, SymbolId};
 use crate::frame::{write_sleb128, write_uleb128};
 use crate::listing::{print, write_string};
+use crate::shrinking::{Script, Shrinks};
 
 /// One byte can advance the address, and the line by `LINE_BASE..LINE_BASE + LINE_RANGE`.
 const LINE_BASE: i64 = -5;
@@ -87,21 +88,25 @@ impl fmt::Display for Row {
 pub(crate) fn encode_sequence(
     rows: impl ExactSizeIterator<Item = (u64, Row)>,
     size: u64,
-) -> Vec<u8> {
-    let mut out = Vec::with_capacity(5 * rows.len() + 8);
+    shrinks: &Shrinks,
+) -> Script {
+    let mut script = Script::default();
+    script.bytes.reserve(5 * rows.len() + 8);
     let mut address = 0;
     let mut state = Row { file: 1, line: 1, flags: RowFlags::IS_STMT, ..Row::default() };
     for (offset, row) in rows {
+        let distance = advance(&mut script, address, offset, shrinks);
+        let out = &mut script.bytes;
         if row.file != state.file {
-            operation(&mut out, dw::DW_LNS_set_file, row.file.into());
+            operation(out, dw::DW_LNS_set_file, row.file.into());
         }
         if row.column != state.column {
-            operation(&mut out, dw::DW_LNS_set_column, row.column.into());
+            operation(out, dw::DW_LNS_set_column, row.column.into());
         }
         if row.discriminator != 0 {
             let length = 2 + row.discriminator.ilog2() as u8 / 7;
             out.extend([0, length, dw::DW_LNE_set_discriminator.0]);
-            write_uleb128(&mut out, row.discriminator.into());
+            write_uleb128(out, row.discriminator.into());
         }
         if (row.flags ^ state.flags).contains(RowFlags::IS_STMT) {
             out.push(dw::DW_LNS_negate_stmt.0);
@@ -110,12 +115,29 @@ pub(crate) fn encode_sequence(
             let set = PASSING_FLAGS.iter().filter(|(flag, ..)| row.flags.contains(*flag));
             out.extend(set.map(|(_, opcode, _)| opcode.0));
         }
-        add_row(&mut out, offset - address, i64::from(row.line) - i64::from(state.line));
+        add_row(out, distance, i64::from(row.line) - i64::from(state.line));
         (address, state) = (offset, row);
     }
-    operation(&mut out, dw::DW_LNS_advance_pc, size - address);
-    out.extend([0, 1, dw::DW_LNE_end_sequence.0]);
-    out
+    let distance = advance(&mut script, address, size, shrinks);
+    operation(&mut script.bytes, dw::DW_LNS_advance_pc, distance);
+    script.bytes.extend([0, 1, dw::DW_LNE_end_sequence.0]);
+    script
+}
+
+/// Moves on across code that may shrink, and returns the distance that is still to go.
+#[inline]
+fn advance(script: &mut Script, from: u64, to: u64, shrinks: &Shrinks) -> u64 {
+    if !shrinks.separate(from, to) {
+        return to - from;
+    }
+    if to - from <= u16::MAX.into() {
+        script.bytes.push(dw::DW_LNS_fixed_advance_pc.0);
+        script.hole(2, Some(from), to);
+    } else {
+        script.bytes.extend([0, 9, dw::DW_LNE_set_address.0]);
+        script.hole(8, None, to);
+    }
+    0
 }
 
 #[inline]
@@ -140,7 +162,7 @@ fn add_row(out: &mut Vec<u8>, mut bytes: u64, mut lines: i64) {
 
 impl LineFiles {
     /// Appends the whole table, given each sequence with the symbol at its start.
-    pub(crate) fn write_table(&self, out: &mut Chunk, sequences: &[(SymbolId, Vec<u8>)]) {
+    pub(crate) fn write_table(&self, out: &mut Chunk, sequences: &[(SymbolId, Script)]) {
         let (start, end, header) = (out.new_label(), out.new_label(), self.header());
         out.difference(4, end, start, 0);
         out.bind(start);
@@ -154,7 +176,8 @@ impl LineFiles {
         for (symbol, program) in sequences {
             out.bytes(&[0, 9, dw::DW_LNE_set_address.0]);
             out.address(FixupKind::Absolute64, *symbol, 0);
-            out.bytes(program);
+            program.fixups(0, *symbol).for_each(|fixup| out.stream().push_fixup(fixup));
+            out.bytes(&program.bytes);
         }
         out.bind(end);
     }

@@ -30,14 +30,21 @@ impl Listing {
     }
 
     pub fn reference(&mut self, kind: FixupKind, target: Target, addend: i64) {
-        if let FixupKind::A64(field) = kind {
-            self.text.extend_from_slice(field.prefix().as_bytes());
-        }
+        let operator = match kind {
+            FixupKind::A64(field) => {
+                self.text.extend_from_slice(field.prefix().as_bytes());
+                None
+            }
+            FixupKind::RiscV(field) | FixupKind::Relaxable(field) => field.operator(),
+            _ => None,
+        };
+        operator.into_iter().for_each(|name| self.print(format_args!("%{name}(")));
         self.name(target);
         self.text.extend_from_slice(kind.modifier().as_bytes());
         if addend != 0 {
             self.print(format_args!("{addend:+}"));
         }
+        self.text.extend(operator.map(|_| b')'));
     }
 
     pub fn definition(&mut self, target: Target) {

@@ -4,7 +4,7 @@ use std::borrow::Cow;
 
 use rustc_hash::FxHashMap;
 
-use crate::architecture::Architecture;
+use crate::architecture::{Architecture, Identity};
 use crate::assembly::TextStyle;
 use crate::chunk::Chunk;
 use crate::contents::{Contents, Definition, Location, PlacedChunk, PlacedSection};
@@ -12,7 +12,8 @@ use crate::error::{Error, lossy};
 use crate::finished::{FinishedChunk, Format, Part};
 use crate::fixup::{FixupKind, Label, SymbolId};
 use crate::lines::LineFiles;
-use crate::section::{Section, SectionKind};
+use crate::section::{Section, SectionAttributes, SectionKind};
+use crate::shrinking::Shrinks;
 use crate::symbol::{Binding, Symbol, SymbolKind, Visibility};
 use crate::unwind::{UnwindProperties, UnwindReader, UnwindTable};
 use crate::{assembly, elf};
@@ -33,6 +34,7 @@ impl<'a> Object<'a> {
     pub fn new(architecture: Architecture, format: Format, source_name: &'a [u8]) -> Self {
         let contents = Contents {
             architecture,
+            flags: 0,
             source_name,
             symbols: Vec::new(),
             definitions: Vec::new(),
@@ -90,6 +92,23 @@ impl<'a> Object<'a> {
         self.contents.required.push(symbol);
     }
 
+    /// For ELF only, and before anything is defined.
+    pub fn identify(&mut self, Identity { flags, attributes }: Identity) {
+        self.contents.flags = flags;
+        if !attributes.is_empty() {
+            let (name, size) = (&b".riscv.attributes"[..], attributes.len() as u64);
+            let elf_type = object::elf::SHT_RISCV_ATTRIBUTES;
+            let kind = SectionKind::Stated(SectionAttributes {
+                elf_type,
+                ..SectionAttributes::implied_by(name)
+            });
+            self.append(
+                Section::new(name, kind),
+                FinishedChunk::laid_out(attributes, size, 1, Vec::new()),
+            );
+        }
+    }
+
     pub fn set_text_style(&mut self, style: TextStyle<'a>) {
         self.contents.text_style = style;
     }
@@ -139,7 +158,7 @@ impl<'a> Object<'a> {
         for index in 0..self.contents.chunks.len() {
             let chunk = &mut self.contents.chunks[index].chunk;
             let program = std::mem::take(&mut chunk.line_program);
-            if let Some(label) = chunk.frame_start.filter(|_| !program.is_empty()) {
+            if let Some(label) = chunk.frame_start.filter(|_| !program.bytes.is_empty()) {
                 sequences.push((self.name_label(index, label), program));
             }
         }
@@ -163,13 +182,20 @@ impl<'a> Object<'a> {
         for (piece_index, (part, piece)) in chunk.pieces.iter().enumerate() {
             let section = self.section_index(self.section_of_part(*part, &section, symbol));
             let placed = &mut self.contents.sections[section];
-            let offset = placed.size.checked_next_multiple_of(piece.alignment);
+            let offset = if placed.shrinks.is_empty() {
+                placed.size.checked_next_multiple_of(piece.alignment)
+            } else {
+                Some(reserve_padding(placed, piece.alignment, self.contents.flags))
+            };
             let Some(end) = offset.and_then(|offset| offset.checked_add(piece.size)) else {
                 self.error.get_or_insert(Error::TooLarge);
                 continue;
             };
             starts[*part as usize] = Location { section, offset: end - piece.size };
             placed.size = end;
+            if *part == Part::Main {
+                placed.shrinks.extend(end - piece.size, chunk.shrinks.offsets());
+            }
             placed.alignment = placed.alignment.max(piece.alignment);
             placed.members.push((index, piece_index));
         }
@@ -212,6 +238,8 @@ impl<'a> Object<'a> {
                 size: 0,
                 alignment: 1,
                 members: Vec::new(),
+                shrinks: Shrinks::default(),
+                paddings: Vec::new(),
             });
             sections.len() - 1
         });
@@ -240,4 +268,16 @@ impl<'a> Object<'a> {
         chunk.address(FixupKind::Absolute64, routine, 0);
         self.define(pointer, section, chunk.finish().expect("the chunk has no labels"));
     }
+}
+
+/// After code that may shrink, only the linker can tell how much padding is needed, so it gets the
+/// most. Returns the offset after that.
+fn reserve_padding(section: &mut PlacedSection<'_>, alignment: u64, flags: u32) -> u64 {
+    let unit = if flags & object::elf::EF_RISCV_RVC.0 == 0 { 4 } else { 2 };
+    let (start, size) = (section.size.next_multiple_of(unit), alignment.saturating_sub(unit));
+    if size > 0 {
+        section.paddings.push((start, size));
+        section.shrinks.extend(start, [0]);
+    }
+    start + size
 }

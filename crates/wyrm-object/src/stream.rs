@@ -7,6 +7,7 @@
 use crate::architecture::Architecture;
 use crate::error::{Error, MAX_SIZE};
 use crate::fixup::{Fixup, FixupKind, Label, Target};
+use crate::riscv::RvBranch;
 
 const RELAXATION_ROUNDS: usize = 16;
 
@@ -64,6 +65,8 @@ pub enum Gap {
         /// Flips bits in the first four bytes of either form, for registers and the like.
         operands: u32,
     },
+    /// A branch of RISC-V, which has up to three forms.
+    RiscV(RvBranch, Target),
     Padding {
         alignment: u64,
         max_skip: u32,
@@ -137,7 +140,7 @@ impl Stream {
         }
         for &(bytes, mut gap) in &other.gaps {
             match &mut gap {
-                Gap::Branch { target, .. } => *target = translate(*target),
+                Gap::Branch { target, .. } | Gap::RiscV(_, target) => *target = translate(*target),
                 Gap::Padding { alignment, .. } => largest = largest.max(*alignment),
                 Gap::Zeros(_) => {}
             }
@@ -162,28 +165,46 @@ impl Stream {
         gaps.saturating_add(position.bytes.into())
     }
 
+    /// The offsets at which the linker may remove bytes. Valid after `relax`.
+    pub fn shrinks(&self) -> impl Iterator<Item = u64> {
+        let shrinking = self.fixups.iter().filter(|(_, fixup)| fixup.kind.shrinks());
+        shrinking.map(|&(position, fixup)| self.offset(position) + fixup.offset)
+    }
+
     /// Chooses the size of every gap. `locate` finds the labels that are in this stream.
     pub fn relax(&mut self, locate: impl Fn(Label) -> Option<Position>) {
         for round in 0.. {
             self.measure();
             let mut has_grown = false;
             for index in 0..self.gaps.len() {
-                let (bytes, Gap::Branch { forms, target, is_long: false, operands }) =
-                    self.gaps[index]
-                else {
-                    continue;
+                let (bytes, gap) = self.gaps[index];
+                // Whether the field at `offset` in the gap can hold the distance to `target`.
+                let reaches = |target, offset: u64, kind: FixupKind, addend: i64| {
+                    let field = self.offset(Position { bytes, gaps: index as u32 }) + offset;
+                    let place =
+                        if let Target::Label(label) = target { locate(label) } else { None };
+                    let distance =
+                        place.map(|target| self.offset(target).wrapping_sub(field) as i64);
+                    round < RELAXATION_ROUNDS && distance.is_some_and(|it| kind.holds(it + addend))
                 };
-                let short = &forms.short;
-                let field =
-                    self.offset(Position { bytes, gaps: index as u32 }) + u64::from(short.field);
-                let place = if let Target::Label(label) = target { locate(label) } else { None };
-                let distance = place.map(|target| {
-                    self.offset(target).wrapping_sub(field) as i64 + i64::from(short.addend)
-                });
-                if round >= RELAXATION_ROUNDS || !distance.is_some_and(|it| short.kind.holds(it)) {
-                    self.gaps[index].1 = Gap::Branch { forms, target, is_long: true, operands };
-                    has_grown = true;
-                }
+                self.gaps[index].1 = match gap {
+                    Gap::Branch {
+                        forms: forms @ Branch { short, .. },
+                        target,
+                        is_long: false,
+                        operands,
+                    } if !reaches(target, short.field.into(), short.kind, short.addend.into()) => {
+                        Gap::Branch { forms, target, is_long: true, operands }
+                    }
+                    Gap::RiscV(branch, target)
+                        if let Some(grown) = branch.grown()
+                            && !reaches(target, 0, FixupKind::RiscV(branch.field().0), 0) =>
+                    {
+                        Gap::RiscV(grown, target)
+                    }
+                    _ => continue,
+                };
+                has_grown = true;
             }
             if !has_grown {
                 return;
@@ -197,6 +218,7 @@ impl Stream {
         self.gap_totals.extend(self.gaps.iter().map(|&(bytes, gap)| {
             total = total.saturating_add(match gap {
                 Gap::Branch { forms, is_long, .. } => forms.form(is_long).length.into(),
+                Gap::RiscV(branch, _) => branch.length(),
                 Gap::Padding { alignment, max_skip, .. } => {
                     let padding = total.wrapping_add(bytes.into()).wrapping_neg() & (alignment - 1);
                     if padding <= max_skip.into() { padding } else { 0 }
@@ -247,6 +269,12 @@ impl Stream {
                         minus: None,
                         addend: form.addend.into(),
                     });
+                }
+                Gap::RiscV(branch, target) => {
+                    branch.write(&mut out);
+                    let (field, offset) = branch.field();
+                    let (offset, kind) = (start as u64 + offset, FixupKind::RiscV(field));
+                    fixups.push(Fixup { offset, kind, target, minus: None, addend: 0 });
                 }
                 Gap::Padding { is_code: true, .. } => {
                     architecture.write_nops(&mut out, end - start)

@@ -6,6 +6,7 @@ use rustc_hash::FxHashMap;
 use crate::architecture::Architecture;
 use crate::fixup::{Fixup, FixupKind, Label, Target};
 use crate::frame::{RELATIVE_POINTER, write_sleb128, write_uleb128};
+use crate::shrinking::Script;
 
 /// Who reads a table.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
@@ -73,23 +74,43 @@ impl UnwindTable {
         Self { architecture, reader, bytes, fixups, common_entries }
     }
 
-    /// Describes the `size` bytes of code at `start`. `rules` are `DW_CFA_*` instructions.
-    pub fn add(&mut self, start: Target, size: u64, properties: &UnwindProperties, rules: &[u8]) {
+    /// Describes the `size` bytes of code at `start`. `rules` are `DW_CFA_*` instructions, and if
+    /// they are open, `start` is a symbol.
+    pub fn add(&mut self, start: Target, size: u64, properties: &UnwindProperties, rules: &Script) {
         let common = self.common_entry(properties);
+        let open = if let (Target::Symbol(symbol), true) = (start, rules.is_open) {
+            Some(symbol)
+        } else {
+            None
+        };
+        // The symbol itself may be replaced by another definition.
+        let start = open.map_or(start, |symbol| Target::After(symbol, 0));
+        let length = |table: &mut Self, bytes: usize| match open {
+            Some(symbol) => {
+                let (offset, kind) = (table.bytes.len() as u64, FixupKind::absolute(bytes));
+                let target = Target::After(symbol, size as u32);
+                table.fixups.push(Fixup { offset, kind, target, minus: Some(start), addend: 0 });
+                table.bytes.extend(&[0; 8][..bytes]);
+            }
+            None => table.bytes.extend(&size.to_le_bytes()[..bytes]),
+        };
         self.entry(|table| {
             if table.reader == UnwindReader::Debugger {
                 table.field(FixupKind::Absolute32, Label(0).into(), common as i64);
                 table.field(FixupKind::Absolute64, start, 0);
-                table.bytes.extend(size.to_le_bytes());
+                length(table, 8);
             } else {
                 table.word(table.bytes.len() - common);
                 table.field(FixupKind::Relative32, start, 0);
-                table.word(size as usize);
+                length(table, 4);
                 table.sized(|table| {
                     properties.language_data.into_iter().for_each(|it| table.pointer(it))
                 });
             }
-            table.bytes.extend_from_slice(rules);
+            if let Some(symbol) = open {
+                table.fixups.extend(rules.fixups(table.bytes.len(), symbol));
+            }
+            table.bytes.extend_from_slice(&rules.bytes);
         });
     }
 

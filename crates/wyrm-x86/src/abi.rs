@@ -49,9 +49,9 @@ pub const STACK_GUARD_OFFSET: i64 = 0x28;
 pub fn register_file(has_frame_pointer: bool, has_wide_vectors: bool) -> RegisterFile {
     let reserved = RegSet::from(has_frame_pointer.then_some(RBP));
     RegisterFile {
-        allocatable: [GENERAL - reserved, VECTOR],
+        allocatable: [GENERAL - reserved, VECTOR, RegSet::EMPTY],
         callee_saved: CALLEE_SAVED - reserved,
-        slot_size: [8, if has_wide_vectors { 32 } else { 16 }],
+        slot_size: [8, if has_wide_vectors { 32 } else { 16 }, 0],
     }
 }
 
@@ -121,9 +121,7 @@ impl Arguments {
                 self.vectors += 1;
                 Passing::Reg(xmm(self.vectors - 1))
             }
-            Class::Vector => {
-                Passing::Stack(self.reserve(types.alloc_size(param.ty), types.align(param.ty)))
-            }
+            _ => Passing::Stack(self.reserve(types.alloc_size(param.ty), types.align(param.ty))),
         }
     }
 
@@ -151,7 +149,7 @@ impl Results {
                 self.ints += 1;
                 INT_RESULTS.get(usize::from(self.ints - 1)).copied()
             }
-            Class::Vector => {
+            _ => {
                 self.vectors += 1;
                 (self.vectors <= VECTOR_RESULTS).then(|| xmm(self.vectors - 1))
             }

@@ -2,7 +2,7 @@
 
 use object::elf;
 use rustc_apfloat::Float;
-use wyrm_object::{FixupKind, Gap, Label};
+use wyrm_object::{FixupKind, Gap, Label, RvField};
 
 use crate::assembler::Assembler;
 use crate::error::{Fault, show};
@@ -45,7 +45,8 @@ impl Assembler<'_> {
         Ok(())
     }
 
-    pub(crate) fn field(&mut self, kind: FixupKind, symbol: Label, addend: i64) {
+    /// Appends a field of data that refers to `symbol + addend`.
+    pub fn field(&mut self, kind: FixupKind, symbol: Label, addend: i64) {
         self.stream().fixup_ahead(0, kind, symbol.into(), addend);
         self.stream().first_bytes(&[0; 8], kind.size());
     }
@@ -216,8 +217,27 @@ impl Assembler<'_> {
         Ok(())
     }
 
+    /// Only the linker can tell how much padding is needed, so it gets the most. A limit below that
+    /// makes the alignment optional, and it is left out.
+    fn pad_for_linker(&mut self, size: u64, unit: u64, max_skip: u32) {
+        if size <= max_skip.into() {
+            self.stream().push_gap(Gap::Padding { alignment: unit, max_skip, is_code: true });
+            let here = self.label_here().into();
+            self.stream().fixup_ahead(0, FixupKind::RiscV(RvField::Padding), here, size as i64);
+            self.conventions.architecture.write_nops(&mut self.stream().bytes, size as usize);
+        }
+    }
+
     pub(crate) fn pad(&mut self, alignment: u64, max_skip: u32, fill: Option<Pattern>) {
         let is_code = fill.is_none() && self.sections.section().has(elf::SHF_EXECINSTR);
+        let has_code = self.is_inline || !self.stream().is_empty();
+        let max_skip = match self.machine.relaxed_unit() {
+            Some(unit) if is_code && has_code && alignment > unit => {
+                self.pad_for_linker(alignment - unit, unit, max_skip);
+                0
+            }
+            _ => max_skip,
+        };
         let gap = Gap::Padding { alignment, max_skip, is_code };
         let subsection = self.sections.subsection();
         subsection.alignment = subsection.alignment.max(alignment);

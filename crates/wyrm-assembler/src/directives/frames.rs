@@ -4,8 +4,8 @@
 
 use object::elf;
 use wyrm_object::{
-    Cfi, EncodedPointer, Fixup, Label, Position, SectionAttributes, SymbolId, Target,
-    UnwindProperties, UnwindReader, UnwindTable, encode_advance, write_uleb128,
+    Cfi, EncodedPointer, Fixup, Label, Position, Script, SectionAttributes, SymbolId, Target,
+    UnwindProperties, UnwindReader, UnwindTable, write_uleb128,
 };
 
 use crate::assembler::Assembler;
@@ -269,16 +269,18 @@ impl Assembler<'_> {
         let Frames { readers, closed, .. } = std::mem::take(&mut self.frames);
         for reader in readers.into_iter().filter(|_| !closed.is_empty()) {
             let mut table = UnwindTable::new(self.conventions.architecture, reader);
-            let mut rules = Vec::new();
             for (frame, end) in &closed {
-                let stream = &self.sections.subsections[frame.start.subsection as usize].stream;
+                let subsection = &self.sections.subsections[frame.start.subsection as usize];
+                let (stream, shrinks) =
+                    (&subsection.stream, &self.sections.sections[subsection.section].shrinks);
                 let start = stream.offset(frame.start.position);
-                let (mut address, mut copied) = (start, 0);
-                rules.clear();
+                let is_open = |a, b| shrinks.separate(subsection.start + a, subsection.start + b);
+                let (mut rules, mut address, mut copied) = (Script::default(), start, 0);
+                rules.is_open = is_open(start, stream.offset(*end));
                 for &(position, rule_end) in &frame.rules {
                     let offset = stream.offset(position);
-                    encode_advance(&mut rules, (offset - address) as u32);
-                    rules.extend_from_slice(&frame.encoded[copied..rule_end]);
+                    rules.advance(address - start, offset - start, is_open(address, offset));
+                    rules.bytes.extend_from_slice(&frame.encoded[copied..rule_end]);
                     (address, copied) = (offset, rule_end);
                 }
                 table.add(
@@ -308,8 +310,12 @@ impl Assembler<'_> {
         let start = self.label_here();
         let subsection = self.sections.subsection();
         for fixup in table.fixups {
-            let symbol = if let Target::Symbol(id) = fixup.target { Label(id.0) } else { start };
-            subsection.stream.push_fixup(Fixup { target: symbol.into(), ..fixup });
+            let target = match fixup.target {
+                Target::Symbol(id) => Label(id.0).into(),
+                Target::After(..) => fixup.target,
+                _ => start.into(),
+            };
+            subsection.stream.push_fixup(Fixup { target, ..fixup });
         }
         let (section, size) = (subsection.section, table.bytes.len() as u64);
         (subsection.stream.bytes, subsection.alignment, subsection.size) = (table.bytes, 8, size);

@@ -23,7 +23,8 @@ pub struct Move {
 }
 
 /// Each class has two slots for when no register is spare. They come before all other slots.
-pub const SCRATCH_SLOTS: [Class; 4] = [Class::Int, Class::Int, Class::Vector, Class::Vector];
+pub const SCRATCH_SLOTS: [Class; 6] =
+    [Class::Int, Class::Int, Class::Vector, Class::Vector, Class::Lanes, Class::Lanes];
 
 fn parking_slot(class: Class) -> Slot {
     Slot(2 * class as u32)

@@ -134,7 +134,7 @@ impl<'a> Planner<'a> {
     ) -> Self {
         let occupancy = (liveness.demands.as_slice().iter())
             .map(|demand| Occupancy {
-                room: [Class::Int, Class::Vector].map(|class| {
+                room: Class::ALL.map(|class| {
                     mir.registers.of(class).len().saturating_sub(demand.peak[class as usize].0)
                         as u8
                 }),
@@ -263,7 +263,7 @@ impl<'a> Planner<'a> {
         };
         (loops.iter())
             .map(|id| {
-                [Class::Int, Class::Vector].map(|class| {
+                Class::ALL.map(|class| {
                     let share = |block| self.frequency(block) / self.frequency(loops.header(id));
                     (loops.own_blocks(id).iter())
                         .filter(|&&block| share(block) >= FREQUENT_CALL / 4.0)

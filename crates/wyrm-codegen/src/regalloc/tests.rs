@@ -11,9 +11,9 @@ use crate::mir::*;
 use crate::registers::{Class, Reg, RegSet, RegisterFile};
 
 const REGISTERS: RegisterFile = RegisterFile {
-    allocatable: [RegSet(0x007f), RegSet(0x7f00)],
+    allocatable: [RegSet(0x007f), RegSet(0x7f00), RegSet::EMPTY],
     callee_saved: RegSet(0x0060),
-    slot_size: [8, 16],
+    slot_size: [8, 16, 0],
 };
 const CALLER_SAVED: RegSet = RegSet(0x7f1f);
 

@@ -6,7 +6,7 @@ mod legal;
 pub mod space;
 
 pub use costs::Costs;
-pub use features::Features;
+pub use features::{Features, riscv};
 pub use legal::{Legality, WideShuffle};
 
 use crate::Unsupported;
@@ -69,11 +69,12 @@ impl Arch {
         self.pointer(if has_own_space { space::PRIVATE } else { 0 })
     }
 
-    /// What every processor has.
+    /// What code may use unless it is told otherwise.
     #[inline]
     pub fn baseline(self) -> Features {
         match self {
             Self::X86_64 => Features::BASELINE,
+            Self::RiscV64 => riscv::BASELINE,
             _ => Features::FMA,
         }
     }
@@ -170,6 +171,12 @@ impl Target {
         if self.arch == Arch::AArch64 {
             let changes = attrs.string("target-features").unwrap_or_default();
             return features::aarch64::check(changes).map(|()| self.features);
+        }
+        if self.arch == Arch::RiscV64 {
+            return riscv::of_function(
+                self.features,
+                attrs.string("target-features").unwrap_or_default(),
+            );
         }
         if self.arch.is_gpu() {
             return Ok(self.features);

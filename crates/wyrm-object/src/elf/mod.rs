@@ -12,7 +12,7 @@ use object::elf;
 use object::write::elf::{Encoder, FileHeader, FileHeaderLayout, Rel, SectionHeader};
 use rustc_hash::FxHashMap;
 
-use self::relocations::{Relocation, resolve};
+use self::relocations::{Anchor, Relocation, resolve};
 use self::symbols::{SymbolTable, add_string};
 use crate::contents::{Contents, Location};
 use crate::error::{Error, MAX_SIZE, lossy};
@@ -146,8 +146,18 @@ impl<'a> Writer<'a> {
             self.out.resize(offset + piece.size as usize, 0);
             for fixup in &piece.fixups {
                 let field = &mut self.out[offset + fixup.offset as usize..];
-                relocations.extend(resolve(self.contents, chunk, base, fixup, field)?);
+                resolve(self.contents, chunk, base, fixup, field, &mut relocations)?;
             }
+        }
+        if self.contents.architecture.relaxes() {
+            relocations.extend(placed.paddings.iter().map(|&(offset, size)| Relocation {
+                offset,
+                kind: elf::R_RISCV_ALIGN,
+                anchor: Anchor::Nothing,
+                addend: size as i64,
+            }));
+            // Linkers shorten code in one sweep.
+            relocations.sort_by_key(|relocation| relocation.offset);
         }
         self.headers.push(SectionHeader {
             sh_name: add_string(&mut self.section_names, b"", &placed.section.name)?,
@@ -189,10 +199,16 @@ impl<'a> Writer<'a> {
                 }),
                 ..UnwindProperties::default()
             };
-            table.add(start.into(), chunk.size(), &properties, &chunk.frame_instructions);
+            let symbol = contents.chunks[index].symbol.filter(|_| !chunk.is_settled());
+            table.add(
+                symbol.map_or(start.into(), Into::into),
+                chunk.size(),
+                &properties,
+                &chunk.frame_instructions,
+            );
             for fixup in table.fixups.drain(..) {
                 let field = &mut table.bytes[fixup.offset as usize..];
-                relocations.extend(resolve(contents, index, base, &fixup, field)?);
+                resolve(contents, index, base, &fixup, field, &mut relocations)?;
             }
         }
         if table.bytes.is_empty() {
@@ -259,7 +275,7 @@ impl<'a> Writer<'a> {
             let entry = Rel {
                 r_offset: relocation.offset,
                 r_sym: symbols.index(relocation.anchor),
-                r_type: self.contents.architecture.elf_relocation(relocation.kind)?,
+                r_type: relocation.kind,
                 r_addend: relocation.addend,
             };
             self.encoder.relocation(&mut bytes, true, &entry);
@@ -330,6 +346,7 @@ impl<'a> Writer<'a> {
             os_abi: if uses_gnu_extensions { elf::ELFOSABI_GNU } else { elf::ELFOSABI_NONE },
             e_type: elf::ET_REL,
             e_machine: contents.architecture.elf_machine(),
+            e_flags: elf::FileFlags(contents.flags),
             ..Default::default()
         };
         self.encoder

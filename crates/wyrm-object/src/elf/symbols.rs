@@ -6,7 +6,7 @@ use object::write::elf::{Encoder, Sym};
 use rustc_hash::FxHashMap;
 
 use super::relocations::{Anchor, Relocation};
-use crate::contents::{Contents, Definition};
+use crate::contents::{Contents, Definition, Location};
 use crate::error::{Error, lossy};
 use crate::fixup::SymbolId;
 use crate::symbol::{Binding, SymbolKind, Visibility};
@@ -34,6 +34,7 @@ pub(super) struct SymbolTable {
     /// The entry of each section and symbol, or zero if it has none.
     section_entries: Vec<u32>,
     symbol_entries: Vec<u32>,
+    place_entries: FxHashMap<Location, u32>,
     count: u32,
     encoder: Encoder<LittleEndian>,
     first_section: u32,
@@ -56,6 +57,7 @@ impl SymbolTable {
             signatures: vec![0; groups.len()],
             section_entries: vec![0; contents.sections.len()],
             symbol_entries: vec![0; contents.symbols.len()],
+            place_entries: FxHashMap::default(),
             count: 0,
             encoder,
             first_section,
@@ -70,6 +72,7 @@ impl SymbolTable {
         let is_listed = |id| is_defined(id) && contents.symbol(id).binding != Binding::Private;
         let mut is_needed: Vec<bool> = contents.symbol_ids().map(is_listed).collect();
         contents.required.iter().for_each(|id| is_needed[id.0 as usize] = true);
+        let mut place_name = None;
         for relocation in relocations.iter().flatten() {
             match relocation.anchor {
                 Anchor::Symbol(id) => is_needed[id.0 as usize] = true,
@@ -77,7 +80,20 @@ impl SymbolTable {
                     table.section_entries[section] =
                         table.push_in_section(section, 0, elf::STT_SECTION);
                 }
-                Anchor::Section(_) => {}
+                Anchor::Place(place) if !table.place_entries.contains_key(&place) => {
+                    // Linkers drop names with this prefix, and tools know this one for a stand-in.
+                    let name = place_name
+                        .map_or_else(|| add_string(&mut table.names, b".L", b"0 "), Ok)?;
+                    place_name = Some(name);
+                    let section = Some(first_section + place.section as u32);
+                    let index = table.push(&Sym {
+                        section,
+                        st_value: place.offset,
+                        ..entry(name, elf::STT_NOTYPE)
+                    });
+                    table.place_entries.insert(place, index);
+                }
+                _ => {}
             }
         }
 
@@ -121,6 +137,8 @@ impl SymbolTable {
 
     pub fn index(&self, anchor: Anchor) -> u32 {
         match anchor {
+            Anchor::Nothing => 0,
+            Anchor::Place(place) => self.place_entries[&place],
             Anchor::Section(section) => self.section_entries[section],
             Anchor::Symbol(id) => self.symbol_entries[id.0 as usize],
         }

@@ -57,22 +57,18 @@ impl Legalizer<'_> {
     fn push_params(&self, param: &Param, params: &mut Vec<Param>) {
         if self.target.holds(param.ty) {
             params.push(param.clone());
-        } else if param.ty == Type::I128
-            || self.target.arch() == Arch::AArch64
-                && param.ty.is_int()
-                && (65..128).contains(&param.ty.bits())
-        {
+        } else if param.ty.is_scalar() && self.target.passes_as_pair(param.ty.bits()) {
             let align = Some(self.module.target.max_int_align());
             let attrs = ParamAttrs { flags: ParamFlags::SPLIT, align, ..ParamAttrs::default() };
             params.extend([Param { ty: Type::I64, attrs }, Type::I64.into()]);
-        } else if self.is_passed_as_double(param.ty) {
-            params.push(Type::F64.into());
+        } else if let Some(carrier) = self.target.carrier(param.ty) {
+            params.push(carrier.into());
         } else if let Some(pieces) = self.separate_pieces(param.ty) {
             let first = params.len();
             pieces.into_iter().for_each(|piece| self.push_params(&piece.into(), params));
             let is_array =
                 matches!(self.module.types.aggregate(param.ty), Some(Aggregate::Array { .. }));
-            if is_array && self.target.arch() == Arch::AArch64 {
+            if is_array && self.target.passes_arrays_whole() {
                 params[first..]
                     .iter_mut()
                     .rev()
@@ -85,14 +81,6 @@ impl Legalizer<'_> {
         } else {
             params.extend(self.register_types(param.ty).into_iter().map(Param::from));
         }
-    }
-
-    /// AArch64 has vectors of 64 bits, which travel as a `double` does.
-    fn is_passed_as_double(&self, ty: Type) -> bool {
-        self.target.arch() == Arch::AArch64
-            && ty.is_vector()
-            && ty.bits() == 64
-            && self.target.is_lane(ty.scalar())
     }
 
     /// The AAPCS64 has only vectors that fill registers, and LLVM has rules of its own for the rest.
@@ -120,8 +108,13 @@ impl Legalizer<'_> {
     fn pass(&mut self, value: Value, flags: ParamFlags) -> Parts {
         let ty = self.ty(value);
         self.check_passable(ty);
-        if self.is_passed_as_double(ty) {
-            return smallvec![self.bit_cast(value, Type::F64)];
+        if let Some(carrier) = self.target.carrier(ty) {
+            // A short float is boxed in a NaN.
+            let bits = self.bit_cast(value, Type::int(ty.bits()));
+            let bits = self.cast(Opcode::ZExt, bits, Type::int(carrier.bits()));
+            let spare = self.bit_range(Type::int(carrier.bits()), ty.bits()..carrier.bits());
+            let boxed = self.binary(Opcode::Or, bits, spare);
+            return smallvec![self.bit_cast(boxed, carrier)];
         } else if self.separate_pieces(ty).is_some() {
             let pieces = if ty.is_vector() { self.lanes(value) } else { self.parts(value) };
             return pieces.into_iter().flat_map(|piece| self.pass(piece, flags)).collect();
@@ -141,8 +134,10 @@ impl Legalizer<'_> {
     /// The inverse of `pass`. Only the lowest bit of each lane of a mask is trusted.
     fn receive(&mut self, ty: Type, registers: &mut dyn Iterator<Item = Value>) -> Value {
         self.check_passable(ty);
-        if self.is_passed_as_double(ty) {
-            let bits = self.assemble(Type::F64, registers);
+        if let Some(carrier) = self.target.carrier(ty) {
+            let boxed = self.assemble(carrier, registers);
+            let bits = self.as_integer(boxed);
+            let bits = self.cast(Opcode::Trunc, bits, Type::int(ty.bits()));
             self.bit_cast(bits, ty)
         } else if let Some(types) = self.separate_pieces(ty) {
             let pieces: Parts =

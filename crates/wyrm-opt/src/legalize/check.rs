@@ -33,7 +33,9 @@ impl Checker<'_> {
         let is_register = |ty| target.holds(ty) && !target.is_wide(ty);
         let is_word = |ty: Type| target.is_native_int(ty) || ty.is_ptr();
         let can_access = |ty| match inst.access().ordering {
-            Ordering::NotAtomic => target.holds(ty) && ty != Type::I1,
+            Ordering::NotAtomic => {
+                target.holds(ty) && ty != Type::I1 && !self.is_misaligned(inst, ty)
+            }
             _ => is_word(ty),
         };
         let is_lane =
@@ -69,20 +71,25 @@ impl Checker<'_> {
             ExtractElement => is_register(type_of(0)) && is_lane(1),
             InsertElement => is_register(ty) && is_lane(2),
             Shuffle => target.has_shuffle(f, inst),
-            AtomicRmw => {
-                is_word(ty) && matches!(inst.rmw_op(), RmwOp::Xchg | RmwOp::Add | RmwOp::Sub)
-            }
+            AtomicRmw => is_word(ty) && target.has_atomic_update(inst.rmw_op(), ty, true),
             CmpXchg => is_word(type_of(1)),
             InsertValue | VaArg | Resume => false,
             _ => true,
         }
     }
 
-    /// Locked bitwise instructions do not give the old value.
+    /// Whether a load or store of a `ty` has less alignment than the processor needs.
+    #[inline]
+    pub fn is_misaligned(&self, access: &Inst, ty: Type) -> bool {
+        self.target.needs_alignment()
+            && !ty.is_vector()
+            && 8 * access.align().bytes() < ty.bits().into()
+    }
+
     pub fn is_legal_if_unused(&self, inst: &Inst) -> bool {
         inst.opcode == Opcode::AtomicRmw
             && self.target.is_native_int(inst.ty)
-            && matches!(inst.rmw_op(), RmwOp::And | RmwOp::Or | RmwOp::Xor)
+            && self.target.has_atomic_update(inst.rmw_op(), inst.ty, false)
     }
 
     /// Whether a call's result is a flat struct with one register for each field.
@@ -104,6 +111,6 @@ impl Checker<'_> {
         let ty = operands.first().map_or(Type::VOID, |&first| f.ty(first));
         let is_rotation =
             || matches!(intrinsic, Intrinsic::Fshl | Intrinsic::Fshr) && operands[0] == operands[1];
-        self.target.has_intrinsic(intrinsic, ty) || is_rotation() && self.target.is_native_int(ty)
+        self.target.has_intrinsic(intrinsic, ty) || is_rotation() && self.target.rotates(ty)
     }
 }

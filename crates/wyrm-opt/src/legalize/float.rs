@@ -51,7 +51,7 @@ impl Legalizer<'_> {
         let (x, ty) = (operands[0], inst.ty);
         let is_short = self.ty(x).is_float() && self.ty(x).bits() == 16;
         let lowered = match (inst.opcode, inst.intrinsic()) {
-            (Opcode::BitCast, _) => Some(self.bit_cast_in_memory(x, ty)),
+            (Opcode::BitCast, _) => Some(self.bit_cast_float(x, ty)),
             (FpExt | FpTrunc, _) => self.convert_float(x, ty),
             (SiToFp | UiToFp, _) => self.int_to_float(inst, x),
             (_, Some(Intrinsic::IsFpClass)) => {
@@ -66,7 +66,9 @@ impl Legalizer<'_> {
             _ if let Some(expanded) = self.expand(inst, operands) => Some(expanded),
             _ if is_short => Some(self.compute_as_single(inst, operands)),
             (FpToSi | FpToUi, _) => self.float_to_int(inst.opcode, x, ty),
-            (Opcode::FCmp, _) => Some(self.compare_quads(inst.float_predicate(), x, operands[1])),
+            (Opcode::FCmp, _) => {
+                Some(self.compare_in_library(inst.float_predicate(), x, operands[1]))
+            }
             _ => self.call_arithmetic(inst, operands),
         };
         lowered.unwrap_or_else(|| self.unsupported_operation(inst))
@@ -76,9 +78,16 @@ impl Legalizer<'_> {
         self.bits(ty, Format::of(ty).power_of_two(power))
     }
 
-    fn bit_cast_in_memory(&mut self, value: Value, ty: Type) -> Value {
+    fn bit_cast_float(&mut self, value: Value, ty: Type) -> Value {
+        let is_soft = |ty: Type| ty.is_float() && !self.target.holds(ty);
         if self.ty(value) == ty {
             return value;
+        } else if is_soft(self.ty(value)) {
+            let bits = self.inner(value);
+            return self.bit_cast(bits, ty);
+        } else if is_soft(ty) {
+            let bits = self.as_integer(value);
+            return self.join(ty, [bits]);
         }
         let (slot, align) = self.stack_slot(if ty.is_float() { ty } else { self.ty(value) });
         self.store(slot, value, align);
@@ -145,25 +154,27 @@ impl Legalizer<'_> {
 
     /// Each function's result compares with zero as its operands do, and makes its own test fail if
     /// they are unordered.
-    fn compare_quads(&mut self, predicate: FloatPredicate, a: Value, b: Value) -> Value {
+    fn compare_in_library(&mut self, predicate: FloatPredicate, a: Value, b: Value) -> Value {
         use FloatPredicate::*;
-        let (name, test) = match predicate {
+        let test = match predicate {
             False => return self.bool(false),
-            Oeq => ("__eqtf2", IntPredicate::Eq),
-            Ogt => ("__gttf2", IntPredicate::Sgt),
-            Oge => ("__getf2", IntPredicate::Sge),
-            Olt => ("__lttf2", IntPredicate::Slt),
-            Ole => ("__letf2", IntPredicate::Sle),
-            Ord => ("__unordtf2", IntPredicate::Eq),
+            Oeq | Ord => IntPredicate::Eq,
+            Ogt => IntPredicate::Sgt,
+            Oge => IntPredicate::Sge,
+            Olt => IntPredicate::Slt,
+            Ole => IntPredicate::Sle,
             One => {
                 let [less, greater] =
-                    [Olt, Ogt].map(|predicate| self.compare_quads(predicate, a, b));
+                    [Olt, Ogt].map(|predicate| self.compare_in_library(predicate, a, b));
                 return self.binary(Opcode::Or, less, greater);
             }
             _ => {
-                let opposite = self.compare_quads(predicate.negated(), a, b);
+                let opposite = self.compare_in_library(predicate.negated(), a, b);
                 return self.not(opposite);
             }
+        };
+        let Some(name) = library::comparison(predicate, self.ty(a)) else {
+            return self.unsupported(format!("comparing `{}`", self.ty(a)), Type::I1);
         };
         let order = self.call_library(name, Type::I32, &[a, b]);
         self.icmp_int(test, order, 0)

@@ -1,6 +1,6 @@
 //! The names of the library functions that stand in for floating-point operations.
 
-use wyrm_ir::{Inst, Intrinsic, Opcode, Type};
+use wyrm_ir::{FloatPredicate, Inst, Intrinsic, Opcode, Type};
 
 /// A name for each of `float`, `double`, `x86_fp80` and `fp128`.
 type Family = [&'static str; 4];
@@ -81,6 +81,19 @@ pub fn arithmetic(inst: &Inst, float: Type) -> Option<&'static str> {
     member(family, float)
 }
 
+/// The function that tests an ordered relation, or else whether there is no order.
+pub fn comparison(predicate: FloatPredicate, float: Type) -> Option<&'static str> {
+    let family = match predicate {
+        FloatPredicate::Oeq => libgcc!("__eq", "2"),
+        FloatPredicate::Ogt => libgcc!("__gt", "2"),
+        FloatPredicate::Oge => libgcc!("__ge", "2"),
+        FloatPredicate::Olt => libgcc!("__lt", "2"),
+        FloatPredicate::Ole => libgcc!("__le", "2"),
+        _ => libgcc!("__unord", "2"),
+    };
+    member(family, float)
+}
+
 /// The function that converts between `float` and an `i64` or `i128`.
 pub fn integer_conversion(opcode: Opcode, int: Type, float: Type) -> Option<&'static str> {
     let family = match (opcode, int) {
@@ -101,6 +114,8 @@ pub fn integer_conversion(opcode: Opcode, int: Type, float: Type) -> Option<&'st
 pub fn float_conversion(from: Type, to: Type) -> Option<&'static str> {
     match (from, to) {
         (Type::HALF, Type::F32) => Some("__extendhfsf2"),
+        (Type::F32, Type::F64) => Some("__extendsfdf2"),
+        (Type::F64, Type::F32) => Some("__truncdfsf2"),
         (_, Type::HALF) => member(libgcc!("__trunc", "hf2"), from),
         (_, Type::F128) => member(libgcc!("__extend", "tf2"), from),
         _ if to.bits() == 16 => member(libgcc!("__trunc", "bf2"), from),

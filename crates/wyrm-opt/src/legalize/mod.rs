@@ -40,7 +40,7 @@ pub fn run(module: &Module, function: &mut Function) -> Result<(), Unsupported> 
     let keeps_division = attrs.flags.contains(FnFlags::MINSIZE);
     // Features only add operations, and looking them up costs more than scanning most functions.
     let arch = module.target.arch;
-    let baseline = Checker { module, target: Legality::new(arch, arch.baseline()), keeps_division };
+    let baseline = Checker { module, target: Legality::least(arch), keeps_division };
     if baseline.is_legal_function(function) {
         return Ok(());
     }

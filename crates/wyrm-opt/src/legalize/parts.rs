@@ -32,7 +32,7 @@ pub enum Layout {
     /// A vector in registers of this type. Spare lanes of the last are arbitrary. A vector that
     /// fills an AVX register is a real value, but rules see it as two halves too.
     Registers(Type),
-    /// A vector of pointers or short floats, as a vector of integers.
+    /// A vector of pointers or short floats as a vector of integers, or a float as an integer.
     Integers,
     /// A vector of `i1`, as a vector of wider lanes that are all ones or zero. The instruction that
     /// makes a mask chooses the width, except between blocks and functions.
@@ -47,7 +47,10 @@ impl Legalizer<'_> {
             _ if self.target.holds(ty) && !self.target.is_wide(ty) => Layout::Legal,
             TypeKind::Int(bits) if bits % 64 == 0 => Layout::Words,
             TypeKind::Int(bits) => Layout::Promoted(promoted(bits)),
-            TypeKind::Vector { lanes: 1, .. } => Layout::Lanes,
+            _ if ty.is_float() => Layout::Integers,
+            TypeKind::Vector { lanes, .. } if lanes == 1 || !self.target.has_vectors() => {
+                Layout::Lanes
+            }
             TypeKind::Vector { element: Type::I1, .. } => Layout::Mask,
             TypeKind::Vector { element, .. } if self.target.is_lane(element) => {
                 Layout::Registers(register_of(element))

@@ -1,4 +1,4 @@
-//! The `va_arg` instruction, for the System V x86-64 `va_list`.
+//! The `va_arg` instruction, for the `va_list` of System V x86-64 and for a plain pointer.
 //!
 //! The list says how much of the saved registers has been used, and where the arguments on the
 //! stack continue. Front ends expand `va_arg` themselves for aggregates.
@@ -21,18 +21,22 @@ const VECTORS_END: i64 = INTEGERS_END + 8 * 16;
 impl Legalizer<'_> {
     pub fn lower_va_arg(&mut self, ty: Type, list: Value) -> Value {
         let size = self.module.types.store_size(ty).next_multiple_of(8) as i64;
-        if ty.is_aggregate() || size > 16 || self.target.arch() != Arch::X86_64 {
+        if ty.is_aggregate()
+            || size > 16
+            || !matches!(self.target.arch(), Arch::X86_64 | Arch::RiscV64)
+        {
             return self.unsupported(format!("`va_arg` of type `{ty}`"), ty);
         }
         let word = Align::at_least(8);
-        let stack_field = self.builder().offset(list, STACK_AREA);
+        let has_registers = self.target.arch() == Arch::X86_64;
+        let stack_field = self.builder().offset(list, if has_registers { STACK_AREA } else { 0 });
         let on_stack = self.load(Type::I64, stack_field, word);
         let padded = self.binary_int(Opcode::Add, on_stack, size - 8);
         let aligned = if size > 8 { self.binary_int(Opcode::And, padded, -size) } else { on_stack };
         let mut address = self.cast(Opcode::IntToPtr, aligned, Type::PTR);
         let mut next_on_stack = self.binary_int(Opcode::Add, aligned, size);
 
-        if ty != Type::F80 {
+        if has_registers && ty != Type::F80 {
             let is_integer = ty.is_int() || ty.is_ptr();
             let (field, step, end) = if is_integer {
                 (INTEGER_OFFSET, size, INTEGERS_END)

@@ -133,7 +133,7 @@ impl Selector<'_> {
         let size = wide_size(inst.ty);
         let source = match class_of(inst.ty) {
             Class::Int => self.reg(inst.arg(0)).into(),
-            Class::Vector => self.reg_or_memory(inst.arg(0), size),
+            _ => self.reg_or_memory(inst.arg(0), size),
         };
         let mnemonic = if size == 8 { Mnemonic::Movq } else { Mnemonic::Movd };
         self.emit(mnemonic, &[(result.into(), size), (source, size)]);

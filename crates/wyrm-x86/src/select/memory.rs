@@ -43,7 +43,7 @@ impl Selector<'_> {
                 self.zero_extend(bits, source);
                 self.emit(Mnemonic::Movd, &[(result.into(), 4), (bits.into(), 4)]);
             }
-            (Class::Vector, _) => self.emit(vector_move(size), &[(result.into(), size), source]),
+            _ => self.emit(vector_move(size), &[(result.into(), size), source]),
         }
     }
 
@@ -99,9 +99,7 @@ impl Selector<'_> {
                 self.emit(Mnemonic::Movd, &[(bits.into(), 4), (vreg.into(), 4)]);
                 self.store_bytes(memory, size, bits);
             }
-            (Class::Vector, _) => {
-                self.emit(vector_move(size), &[(memory.into(), size), (vreg.into(), size)])
-            }
+            _ => self.emit(vector_move(size), &[(memory.into(), size), (vreg.into(), size)]),
         }
     }
 

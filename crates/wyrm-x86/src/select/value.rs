@@ -155,7 +155,7 @@ impl Selector<'_> {
                 let halves = [low, high].map(|lanes| self.lane_bits(lanes));
                 Constant::PooledHalves(halves.map(|bits| self.symbols.constant(bits, 16)))
             }
-            Class::Vector => self.describe_bits(self.constant_bits(value), pool_size(inst.ty)),
+            _ => self.describe_bits(self.constant_bits(value), pool_size(inst.ty)),
         }
     }
 

@@ -4,6 +4,7 @@
 //! intrinsic that needs it is refused by name.
 
 pub(super) mod aarch64;
+pub mod riscv;
 mod x86;
 
 use bitflags::bitflags;
@@ -33,5 +34,23 @@ bitflags! {
         const PCLMUL = 1 << 19;
         const SHA = 1 << 20;
         const ADX = 1 << 21;
+
+        const RV_M = 1 << 48;
+        const RV_A = 1 << 49;
+        const RV_F = 1 << 50;
+        const RV_D = 1 << 51;
+        const RV_C = 1 << 52;
+        const RV_V = 1 << 53;
+        const ZBA = 1 << 54;
+        const ZBB = 1 << 55;
+        const ZBS = 1 << 56;
+        const ZICOND = 1 << 57;
+        /// The linker may shorten the code.
+        const RELAX = 1 << 58;
+        /// Loads and stores need no alignment.
+        const MISALIGNED = 1 << 59;
+        /// The ABI passes floats of this size in their own registers.
+        const FLOAT_ARGUMENTS = 1 << 60;
+        const DOUBLE_ARGUMENTS = 1 << 61;
     }
 }

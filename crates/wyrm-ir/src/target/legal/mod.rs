@@ -3,6 +3,7 @@
 //! Legalization rewrites everything else in terms of these.
 
 mod aarch64;
+mod riscv;
 
 use smallvec::{SmallVec, smallvec};
 
@@ -10,6 +11,7 @@ use super::{Arch, Features};
 use crate::function::Function;
 use crate::id::Value;
 use crate::inst::Inst;
+use crate::inst::RmwOp;
 use crate::intrinsic::Intrinsic;
 use crate::opcode::Opcode;
 use crate::types::Type;
@@ -32,6 +34,11 @@ impl Legality {
         Self { arch, features }
     }
 
+    /// The table of what every processor of an architecture has.
+    pub fn least(arch: Arch) -> Self {
+        Self::new(arch, if arch == Arch::RiscV64 { Features::empty() } else { arch.baseline() })
+    }
+
     #[inline]
     pub fn arch(self) -> Arch {
         self.arch
@@ -47,9 +54,12 @@ impl Legality {
         matches!(ty, Type::I64 | Type::I32 | Type::I8 | Type::I16)
     }
 
-    /// A float type that has arithmetic. Others can only be moved around.
+    /// A float type that has arithmetic. Others can at most be moved around.
     #[inline]
     pub fn is_native_float(self, ty: Type) -> bool {
+        if self.arch == Arch::RiscV64 {
+            return riscv::is_native_float(self.features, ty);
+        }
         matches!(ty, Type::F64 | Type::F32) || ty == Type::F80 && self.arch == Arch::X86_64
     }
 
@@ -59,9 +69,71 @@ impl Legality {
         (constraint == "A").then_some("{dx}")
     }
 
+    /// Without vector registers, each lane of a vector is a value of its own.
+    #[inline]
+    pub fn has_vectors(self) -> bool {
+        self.arch != Arch::RiscV64 || self.has(Features::RV_V)
+    }
+
+    /// Whether a scalar may be loaded or stored only at a multiple of its size.
+    #[inline]
+    pub fn needs_alignment(self) -> bool {
+        self.arch == Arch::RiscV64 && !self.has(Features::MISALIGNED)
+    }
+
+    /// Whether an address can hold an index besides its base.
+    pub fn has_indexed_addresses(self) -> bool {
+        self.arch != Arch::RiscV64
+    }
+
+    /// Whether one instruction rotates an integer.
+    pub fn rotates(self, ty: Type) -> bool {
+        match self.arch {
+            Arch::RiscV64 => self.has(Features::ZBB) && matches!(ty, Type::I32 | Type::I64),
+            _ => self.is_native_int(ty),
+        }
+    }
+
+    /// Whether selection takes an `atomicrmw` of a word or a pointer, given whether its result is used.
+    pub fn has_atomic_update(self, op: RmwOp, ty: Type, is_used: bool) -> bool {
+        use RmwOp::*;
+        match (self.arch, op) {
+            (Arch::RiscV64, Xchg | Add | Sub | And | Or | Xor | Min | Max | UMin | UMax) => {
+                ty.bits() >= 32
+            }
+            (_, Xchg | Add | Sub) => true,
+            // Locked bitwise instructions do not give the old value.
+            (_, And | Or | Xor) => !is_used,
+            _ => false,
+        }
+    }
+
+    /// The type in whose register the ABI passes a `ty`, if no register holds that as it is.
+    pub fn carrier(self, ty: Type) -> Option<Type> {
+        match self.arch {
+            Arch::AArch64 => (ty.is_vector() && ty.bits() == 64 && self.is_lane(ty.scalar()))
+                .then_some(Type::F64),
+            Arch::RiscV64 => {
+                (ty.is_float() && ty.bits() == 16 && self.has(Features::FLOAT_ARGUMENTS))
+                    .then_some(Type::F32)
+            }
+            _ => None,
+        }
+    }
+
+    /// Whether the members of an array are passed all in registers or all on the stack.
+    pub fn passes_arrays_whole(self) -> bool {
+        self.arch == Arch::AArch64
+    }
+
+    /// Whether an integer of this many bits is passed as an `i128` is.
+    pub fn passes_as_pair(self, bits: u32) -> bool {
+        bits == 128 || self.arch != Arch::X86_64 && (65..128).contains(&bits)
+    }
+
     /// A type that vector registers have lanes of.
     pub fn is_lane(self, ty: Type) -> bool {
-        self.is_native_int(ty) || matches!(ty, Type::F32 | Type::F64)
+        self.has_vectors() && (self.is_native_int(ty) || matches!(ty, Type::F32 | Type::F64))
     }
 
     /// Whether a value of this type fits one register, or needs none.
@@ -71,6 +143,8 @@ impl Legality {
             self.is_native_int(ty) || ty == Type::I1
         } else if ty.is_vector() {
             ty.bits() == Self::VECTOR_BITS && self.is_lane(ty.scalar()) || self.is_wide(ty)
+        } else if self.arch == Arch::RiscV64 && ty.is_float() {
+            self.is_native_float(ty)
         } else {
             !ty.is_aggregate()
         }
@@ -92,7 +166,7 @@ impl Legality {
 
     /// Whether a shift can take a different amount for each lane.
     pub fn shifts_each_lane(self, ty: Type) -> bool {
-        self.arch == Arch::AArch64 || self.has(Features::AVX2) && ty.scalar_bits() >= 32
+        self.arch != Arch::X86_64 || self.has(Features::AVX2) && ty.scalar_bits() >= 32
     }
 
     pub fn has_shuffle(self, f: &Function, inst: &Inst) -> bool {
@@ -141,13 +215,15 @@ impl Legality {
 
     /// Whether one instruction extends the first lanes of a register to fill a `to`.
     pub fn extends_lanes(self, to: Type) -> bool {
-        (self.arch == Arch::AArch64 || self.has(Features::SSE4_1)) && self.computes_with(to)
+        (self.arch != Arch::X86_64 || self.has(Features::SSE4_1)) && self.computes_with(to)
     }
 
     /// Whether a function returns values of these types in registers.
     pub fn returns_in_registers(self, types: &[Type]) -> bool {
         if self.arch == Arch::AArch64 {
             return aarch64::returns_in_registers(types);
+        } else if self.arch == Arch::RiscV64 {
+            return types.len() <= 2;
         }
         let count = |test: fn(Type) -> bool| types.iter().filter(|&&ty| test(ty)).count();
         let x87 = count(|ty| ty == Type::F80);
@@ -169,6 +245,9 @@ impl Legality {
             }
             And | Or | Xor => self.holds(ty),
             MulHighU | MulHighS => ty == Type::I64,
+            SMin | SMax | UMin | UMax if self.arch == Arch::RiscV64 => {
+                self.has(Features::ZBB) && self.is_native_int(ty)
+            }
             FAdd | FSub | FMul | FDiv | FNeg => self.is_native_float(ty),
             _ => self.is_native_int(ty),
         }
@@ -178,6 +257,7 @@ impl Legality {
         use Opcode::*;
         match (opcode, lane_bits) {
             _ if self.arch == Arch::AArch64 => aarch64::has_vector_arithmetic(opcode, lane_bits),
+            _ if self.arch == Arch::RiscV64 => riscv::has_vector_arithmetic(opcode),
             (Add | Sub | And | Or | Xor | FAdd | FSub | FMul | FDiv, _) => true,
             (Mul | Shl | LShr, 16..) | (AShr, 16 | 32) => true,
             (SMin | SMax, 16) | (UMin | UMax, 8) => true,
@@ -203,6 +283,11 @@ impl Legality {
                 {
                     aarch64::converts(opcode, from, to)
                 }
+                FpExt | FpTrunc | SiToFp | UiToFp | FpToSi | FpToUi
+                    if self.arch == Arch::RiscV64 =>
+                {
+                    riscv::converts(from, to)
+                }
                 FpExt | FpTrunc => self.is_native_float(from) && self.is_native_float(to),
                 SiToFp => converts(from, to),
                 FpToSi => converts(to, from),
@@ -221,6 +306,10 @@ impl Legality {
             return true;
         } else if self.arch == Arch::AArch64
             && let Some(answer) = aarch64::has_intrinsic(intrinsic, ty)
+        {
+            return answer && self.holds(ty);
+        } else if self.arch == Arch::RiscV64
+            && let Some(answer) = riscv::has_intrinsic(self.features, intrinsic, ty)
         {
             return answer && self.holds(ty);
         } else if ty.is_vector() {

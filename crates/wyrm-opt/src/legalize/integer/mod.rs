@@ -1,5 +1,6 @@
 //! Scalar integers: odd widths are computed in the next wider type, and wide ones word by word.
 
+mod bits;
 mod divide;
 mod words;
 
@@ -211,6 +212,11 @@ impl Legalizer<'_> {
     fn expand_bit_operation(&mut self, inst: Inst, value: Value) -> Option<Value> {
         match inst.intrinsic()? {
             Intrinsic::Ctpop => Some(self.count_ones(value)),
+            intrinsic @ (Intrinsic::Ctlz | Intrinsic::Cttz) => {
+                let may_be_zero = self.is_zero(self.operands_of(&inst)[1]);
+                Some(self.count_zeros(value, intrinsic == Intrinsic::Ctlz, may_be_zero))
+            }
+            Intrinsic::ByteSwap => Some(self.swap_bytes(value)),
             Intrinsic::BitReverse => {
                 let swapped = self.apply(Intrinsic::ByteSwap, &[value]);
                 Some(
