@@ -35,7 +35,7 @@ impl Target for AArch64 {
         &operations.ops[id]
     }
 
-    fn dwarf_register(reg: Reg) -> u16 {
+    fn dwarf_register(_: &op::Operations, reg: Reg) -> u16 {
         abi::dwarf_number(reg)
     }
 
@@ -47,7 +47,7 @@ impl Target for AArch64 {
         emit::run(emission, operations)
     }
 
-    fn assembler() -> impl Machine {
+    fn assembler(_: wyrm_ir::target::Features) -> impl Machine {
         assembler::Parser
     }
 

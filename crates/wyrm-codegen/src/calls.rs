@@ -62,6 +62,11 @@ pub trait Convention<'a>: Rules<'a> {
     /// The register to pass or return `value` from, extended as `param` asks.
     fn outgoing(&mut self, param: &Param, value: Value) -> VReg;
 
+    /// What to put in `reg` for an argument, which may be of another class.
+    fn in_register(&mut self, vreg: VReg, _: Type, _reg: Reg) -> VReg {
+        vreg
+    }
+
     fn store_argument(&mut self, area: Anchor, offset: i32, ty: Type, vreg: VReg);
 
     fn load_parameter(&mut self, param: Value, offset: i32);
@@ -207,7 +212,9 @@ fn prepare_call<'a, C: Convention<'a> + ?Sized>(
         }
         let vreg = rules.outgoing(param, value);
         match place {
-            Passing::Reg(reg) => operands.push(Operand::read(vreg).fixed(reg)),
+            Passing::Reg(reg) => {
+                operands.push(Operand::read(rules.in_register(vreg, f.ty(value), reg)).fixed(reg))
+            }
             Passing::Stack(offset) => rules.store_argument(area, offset, f.ty(value), vreg),
         }
     }

@@ -5,6 +5,7 @@ use std::time::{Duration, Instant};
 
 use wyrm_analysis::effects::calls_returns_twice;
 use wyrm_assembler::Machine;
+use wyrm_ir::target::Features;
 use wyrm_ir::{Builder, FnFlags, Function, GlobalId, InlineAsm, Module, Value};
 use wyrm_object::{Architecture, FinishedChunk, Format, TextStyle};
 
@@ -38,7 +39,7 @@ pub trait Target {
     fn operation(operations: &Self::Operations, id: OpId) -> &Self::Operation;
 
     /// The number by which DWARF knows a register.
-    fn dwarf_register(reg: Reg) -> u16;
+    fn dwarf_register(operations: &Self::Operations, reg: Reg) -> u16;
 
     /// The address of the value that stack protectors compare with.
     fn stack_guard(builder: &mut Builder<'_>) -> Value {
@@ -52,13 +53,13 @@ pub trait Target {
     fn emit<'a>(emission: &mut Emission<'a>, operations: &'a Self::Operations)
     -> Result<(), Error>;
 
-    /// The target's part of the assembler.
-    fn assembler() -> impl Machine;
+    /// The target's part of the assembler, for a processor with these features.
+    fn assembler(features: Features) -> impl Machine;
 
     /// Whether a statement of inline assembly can be emitted as bytes. A module with one that
     /// cannot must be emitted as text, as must a module with assembly of its own.
     fn is_self_contained(asm: &InlineAsm) -> bool {
-        inline_asm::is_self_contained(asm, &Self::assembler())
+        inline_asm::is_self_contained(asm, &Self::assembler(Features::empty()))
     }
 
     /// How the module's text starts, and which names it must quote.
@@ -158,8 +159,10 @@ pub fn compile_function<T: Target>(
     let marks = emission.marks.take();
     let (chunk, symbols, label_count) = emission.finish()?;
     let laid_out = (options.format == Format::Elf && chunk.is_settled()).then_some(&chunk);
-    let debug =
-        marks.map(|it| it.finish(Symbols::global(global), laid_out, T::dwarf_register).into());
+    let debug = marks.map(|it| {
+        it.finish(Symbols::global(global), laid_out, &|reg| T::dwarf_register(&operations, reg))
+            .into()
+    });
     finished("emit");
     Ok(CompiledFunction { chunk, symbols, label_count, debug })
 }

@@ -36,7 +36,7 @@ impl Target for X86_64 {
         &operations.ops[id]
     }
 
-    fn dwarf_register(reg: Reg) -> u16 {
+    fn dwarf_register(_: &op::Operations, reg: Reg) -> u16 {
         abi::dwarf_number(reg)
     }
 
@@ -52,7 +52,7 @@ impl Target for X86_64 {
         emit::run(emission, operations)
     }
 
-    fn assembler() -> impl Machine {
+    fn assembler(_: wyrm_ir::target::Features) -> impl Machine {
         Parser::default()
     }
 

@@ -7,15 +7,22 @@ use wyrm_assembler::{DebugOptions, Diagnostic, assemble};
 use wyrm_c::DebugLevel;
 use wyrm_codegen::Target;
 use wyrm_ir::Program;
+use wyrm_ir::target::Features;
 
 use crate::Product;
 use crate::c::current_folder;
 use crate::error::Error;
 use crate::options::Options;
 
-pub fn run<T: Target>(path: &Path, text: Vec<u8>, options: &Options) -> Result<Product, Error> {
+pub fn run<T: Target>(
+    path: &Path,
+    text: Vec<u8>,
+    features: Features,
+    options: &Options,
+) -> Result<Product, Error> {
     let name = path.as_os_str().as_bytes();
-    let assembled = assemble(name, text, &T::assembler(), &settle(options, describe(options)))?;
+    let assembled =
+        assemble(name, text, &T::assembler(features), &settle(options, describe(options)))?;
     let render = |Diagnostic { file, line, column, message }| {
         format!("{file}:{line}:{column}: warning: {message}\n")
     };
@@ -30,9 +37,13 @@ pub fn is_needed<T: Target>(program: &Program) -> bool {
 }
 
 /// Assembles the text that a module was compiled to.
-pub fn finish_module<T: Target>(text: Vec<u8>, options: &Options) -> Result<Vec<u8>, Error> {
+pub fn finish_module<T: Target>(
+    text: Vec<u8>,
+    features: Features,
+    options: &Options,
+) -> Result<Vec<u8>, Error> {
     let assembled =
-        assemble(b"<generated assembly>", text, &T::assembler(), &settle(options, None));
+        assemble(b"<generated assembly>", text, &T::assembler(features), &settle(options, None));
     assembled.map(|it| it.object).map_err(|fault| match fault.file.starts_with('<') {
         // Such a place is in no file, so the message names the input too.
         true => Error::new(format_args!("in assembly: {fault}")),

@@ -44,13 +44,17 @@ impl Stages<'_> {
 
     /// Assembles a file.
     pub fn assemble(&self, path: &Path, text: Vec<u8>) -> Result<Product, Error> {
-        match (self.options.emit, self.target()?.arch) {
+        let Machine { arch, features, .. } = self.target()?;
+        match (self.options.emit, arch) {
             (Emit::Assembly | Emit::Preprocessed, _) => Ok(text.into()),
             (_, Arch::X86_64) => {
-                let work = || assembler::run::<wyrm_x86::X86_64>(path, text, self.options);
+                let work =
+                    || assembler::run::<wyrm_x86::X86_64>(path, text, features, self.options);
                 self.monitor.timed("assemble", work)
             }
-            (_, Arch::AArch64) => assembler::run::<wyrm_aarch64::AArch64>(path, text, self.options),
+            (_, Arch::AArch64) => {
+                assembler::run::<wyrm_aarch64::AArch64>(path, text, features, self.options)
+            }
             (_, arch) => Err(Unsupported(format!("assembly for {arch:?}")).into()),
         }
     }
@@ -184,6 +188,8 @@ impl Stages<'_> {
         if !is_text || options.emit == Emit::Assembly {
             return Ok(output);
         }
-        monitor.timed("assemble", || assembler::finish_module::<T>(output, options))
+        monitor.timed("assemble", || {
+            assembler::finish_module::<T>(output, program.module.target.features, options)
+        })
     }
 }

@@ -30,7 +30,7 @@ struct Lister<'a> {
     marks: &'a Marks<'a>,
     /// The address of each emitted cell.
     addresses: Vec<Address>,
-    dwarf_register: fn(Reg) -> u16,
+    dwarf_register: &'a dyn Fn(Reg) -> u16,
     /// For each run, the furthest end of it and those before it.
     reach: Vec<Point>,
     /// Where each run was emitted, and its index, in that order.
@@ -47,7 +47,7 @@ impl Marks<'_> {
         mut self,
         symbol: SymbolId,
         chunk: Option<&FinishedChunk>,
-        dwarf_register: fn(Reg) -> u16,
+        dwarf_register: &dyn Fn(Reg) -> u16,
     ) -> Function {
         let whole = 0..2 * (self.labels.len() as u32 - 1);
         self.description.scopes.all[Instance::ROOT].ranges.push(whole);

@@ -5,6 +5,7 @@ mod sections;
 use std::borrow::Cow;
 
 use rustc_hash::FxHashMap;
+use wyrm_assembler::Machine;
 use wyrm_ir::{
     Data, Global, GlobalId, GlobalKind, Id, IdVec, Linkage, Module, RelocationTarget, Structor,
     ValueType, Variable, Visibility,
@@ -44,6 +45,8 @@ pub fn write_object<T: Target>(
     }
     if options.format == Format::Assembly {
         writer.object.set_text_style(T::text_style(module, options));
+    } else {
+        writer.object.identify(T::assembler(module.target.features).identity());
     }
     let mut described = Vec::new();
     for (id, CompiledFunction { chunk, symbols, label_count, debug }) in functions {

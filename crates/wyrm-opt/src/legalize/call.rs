@@ -55,7 +55,7 @@ impl Legalizer<'_> {
     }
 
     fn push_params(&self, param: &Param, params: &mut Vec<Param>) {
-        if self.target.holds(param.ty) {
+        if self.target.passes(param.ty) {
             params.push(param.clone());
         } else if param.ty.is_scalar() && self.target.passes_as_pair(param.ty.bits()) {
             let align = Some(self.module.target.max_int_align());
@@ -215,7 +215,7 @@ impl Legalizer<'_> {
             (call.ty, call.notes) = (lowered.result, NotesId::NONE);
         }
         let result = self.append_legal(call);
-        if self.target.holds(ty) {
+        if self.target.passes(ty) {
             return result;
         }
 

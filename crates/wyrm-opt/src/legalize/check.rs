@@ -19,8 +19,8 @@ impl Checker<'_> {
     }
 
     pub fn is_legal_signature(&self, signature: &Signature) -> bool {
-        self.target.holds(signature.result.ty)
-            && signature.params.iter().all(|param| self.target.holds(param.ty))
+        self.target.passes(signature.result.ty)
+            && signature.params.iter().all(|param| self.target.passes(param.ty))
     }
 
     #[inline]
@@ -28,8 +28,9 @@ impl Checker<'_> {
         use Opcode::*;
         let (target, ty) = (self.target, inst.ty);
         let type_of = |index| f.ty(inst.arg(index));
-        let operands_fit =
-            || f.operands_of(inst).iter().all(|&operand| target.holds(f.ty(operand)));
+        let operands_fit = |fits: fn(Legality, Type) -> bool| {
+            f.operands_of(inst).iter().all(|&operand| fits(target, f.ty(operand)))
+        };
         let is_register = |ty| target.holds(ty) && !target.is_wide(ty);
         let is_word = |ty: Type| target.is_native_int(ty) || ty.is_ptr();
         let can_access = |ty| match inst.access().ordering {
@@ -58,11 +59,18 @@ impl Checker<'_> {
             }
             opcode if opcode.is_binary() || opcode == FNeg => target.has_arithmetic(opcode, ty),
             opcode if opcode.is_cast() => target.has_cast(opcode, type_of(0), ty),
+            Call | Invoke | CallBr if f.opcode(f.operands_of(inst)[0]) == InlineAsm => {
+                operands_fit(Legality::holds)
+                    && (target.holds(ty)
+                        || self
+                            .fields(ty)
+                            .is_some_and(|it| it.iter().all(|&field| target.holds(field))))
+            }
             Call | Invoke | CallBr => {
-                operands_fit() && (target.holds(ty) || self.is_legal_tuple(f, inst))
+                operands_fit(Legality::passes) && (target.passes(ty) || self.is_legal_tuple(ty))
             }
             Intrinsic => self.is_legal_intrinsic(f, inst),
-            Ret => operands_fit(),
+            Ret => operands_fit(Legality::passes),
             Switch => target.is_native_int(f.ty(f.operands_of(inst)[0])),
             ExtractValue => matches!(
                 f.opcode(inst.arg(0)),
@@ -93,15 +101,19 @@ impl Checker<'_> {
     }
 
     /// Whether a call's result is a flat struct with one register for each field.
-    fn is_legal_tuple(&self, f: &Function, call: &Inst) -> bool {
-        let Some(Aggregate::Struct(StructType { fields, .. })) =
-            self.module.types.aggregate(call.ty)
-        else {
-            return false;
-        };
-        let is_assembly = f.opcode(f.operands_of(call)[0]) == Opcode::InlineAsm;
-        fields.iter().all(|&field| self.target.holds(field))
-            && (is_assembly || fields.len() > 1 && self.target.returns_in_registers(fields))
+    fn is_legal_tuple(&self, ty: Type) -> bool {
+        self.fields(ty).is_some_and(|fields| {
+            fields.len() > 1
+                && fields.iter().all(|&field| self.target.passes(field))
+                && self.target.returns_in_registers(fields)
+        })
+    }
+
+    fn fields(&self, ty: Type) -> Option<&[Type]> {
+        match self.module.types.aggregate(ty)? {
+            Aggregate::Struct(StructType { fields, .. }) => Some(fields),
+            _ => None,
+        }
     }
 
     fn is_legal_intrinsic(&self, f: &Function, inst: &Inst) -> bool {

@@ -108,17 +108,21 @@ impl Legality {
         }
     }
 
-    /// The type in whose register the ABI passes a `ty`, if no register holds that as it is.
+    /// The type in whose register the ABI passes a `ty`, if that is not its own.
+    #[inline]
     pub fn carrier(self, ty: Type) -> Option<Type> {
         match self.arch {
             Arch::AArch64 => (ty.is_vector() && ty.bits() == 64 && self.is_lane(ty.scalar()))
                 .then_some(Type::F64),
-            Arch::RiscV64 => {
-                (ty.is_float() && ty.bits() == 16 && self.has(Features::FLOAT_ARGUMENTS))
-                    .then_some(Type::F32)
-            }
+            Arch::RiscV64 => riscv::carrier(self.features, ty),
             _ => None,
         }
+    }
+
+    /// Whether a value of this type is passed as it is.
+    #[inline]
+    pub fn passes(self, ty: Type) -> bool {
+        self.holds(ty) && self.carrier(ty).is_none()
     }
 
     /// Whether the members of an array are passed all in registers or all on the stack.

@@ -13,6 +13,16 @@ pub fn is_native_float(features: Features, ty: Type) -> bool {
     }
 }
 
+pub fn carrier(features: Features, ty: Type) -> Option<Type> {
+    match ty {
+        Type::F64 if !features.contains(Features::DOUBLE_ARGUMENTS) => Some(Type::I64),
+        _ if !features.contains(Features::FLOAT_ARGUMENTS) => {
+            (ty == Type::F32).then_some(Type::I32)
+        }
+        _ => (ty.is_float() && ty.bits() == 16).then_some(Type::F32),
+    }
+}
+
 pub fn has_vector_arithmetic(opcode: Opcode) -> bool {
     use Opcode::*;
     matches!(opcode, Add | Sub | Mul | And | Or | Xor | Shl | LShr | AShr)
