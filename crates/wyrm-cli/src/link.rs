@@ -34,6 +34,13 @@ const AARCH64: Platform = Platform {
     gcc_prefix: "aarch64-",
 };
 
+const RISCV64: Platform = Platform {
+    emulation: "elf64lriscv",
+    dynamic_linker: "/lib/ld-linux-riscv64-lp64d.so.1",
+    musl_dynamic_linker: "/lib/ld-musl-riscv64.so.1",
+    gcc_prefix: "riscv64-",
+};
+
 /// What the link flags asked for.
 #[derive(Default)]
 pub struct LinkOptions {
@@ -77,6 +84,7 @@ impl LinkOptions {
     fn platform(&self) -> &'static Platform {
         match self.arch() {
             Arch::AArch64 => &AARCH64,
+            Arch::RiscV64 => &RISCV64,
             _ => &X86_64,
         }
     }
@@ -128,7 +136,7 @@ impl LinkOptions {
             .arg("-o")
             .arg(as_operand(output.into()));
         command.args(first.iter().map(find).collect::<Result<Vec<_>>>()?);
-        if self.flushes_subnormals && !first.is_empty() {
+        if self.flushes_subnormals && self.arch() != Arch::RiscV64 && !first.is_empty() {
             command.arg(find(&"crtfastmath.o")?);
         }
         let variable = std::env::var_os("LIBRARY_PATH").filter(|list| !list.is_empty());
@@ -156,6 +164,8 @@ impl LinkOptions {
             Product::Shared => vec!["-shared"],
         };
         flags.extend(self.is_static().then_some("-static"));
+        // Objects for RISC-V name the targets of their branches, and no program needs those names.
+        flags.extend((self.arch() == Arch::RiscV64).then_some("-X"));
         flags.extend(["--hash-style=gnu", "--build-id", "--eh-frame-hdr"]);
         flags
     }

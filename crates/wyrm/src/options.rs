@@ -73,6 +73,8 @@ pub struct Options {
     pub cpu: Option<String>,
     /// Changes such as `+popcnt` to the features of `cpu`.
     pub features: Vec<String>,
+    /// For RISC-V: `lp64`, `lp64f` or `lp64d`. By default the input or the processor decides.
+    pub abi: Option<String>,
     /// Without one, the input's `PIC Level` and `PIE Level` module flags decide. If it has neither,
     /// the code is for a position-independent executable, which also suits any other executable.
     pub relocation_model: Option<RelocationModel>,
@@ -110,6 +112,7 @@ impl Default for Options {
             triple: None,
             cpu: None,
             features: Vec::new(),
+            abi: None,
             relocation_model: None,
             frame_pointer: FramePointer::None,
             debug: DebugOptions::default(),

@@ -4,6 +4,7 @@
 //! type into such scalars, and lowering follows the [`Convention`] that results.
 
 pub mod aapcs;
+pub mod riscv;
 pub mod sysv;
 
 use smallvec::SmallVec;
@@ -22,6 +23,7 @@ pub fn convention(
 ) -> Convention {
     match types.arch {
         Arch::X86_64 => sysv::convention(types, features, result, arguments, named),
+        Arch::RiscV64 => riscv::convention(types, features, result, arguments, named),
         _ => aapcs::convention(types, result, arguments),
     }
 }

@@ -6,7 +6,7 @@
 
 use std::io::Write;
 
-use wyrm_ir::target::{Arch, Features, RelocationModel};
+use wyrm_ir::target::{Arch, Features, RelocationModel, riscv};
 use wyrm_ir::{Flags, FnFlags};
 
 use crate::lower::CodeOptions;
@@ -102,11 +102,42 @@ pub fn predefined_macros(language: &Options, code: &CodeOptions) -> Vec<u8> {
 
     let own: &[u8] = match arch {
         Arch::X86_64 => include_bytes!("x86_64.h"),
-        _ => include_bytes!("aarch64.h"),
+        Arch::RiscV64 => concat!(include_str!("binary128.h"), include_str!("riscv64.h")).as_bytes(),
+        _ => concat!(include_str!("binary128.h"), include_str!("aarch64.h")).as_bytes(),
     };
     let mut text = [include_bytes!("common.h"), own].concat();
+    if arch == Arch::RiscV64 {
+        text.extend(riscv_macros(language.target.features).bytes());
+    }
     for (_, name, value) in valued.into_iter().chain(switches).filter(|&(holds, ..)| holds) {
         writeln!(text, "#define {name} {value}").expect("a vector takes any text");
     }
     text
+}
+
+/// `__riscv_vector` would promise a header, so it is left out.
+fn riscv_macros(features: Features) -> String {
+    let has = |feature| features.contains(feature);
+    let abi = match riscv::abi_name(features) {
+        "lp64d" => "float_abi_double",
+        "lp64f" => "float_abi_single",
+        _ => "float_abi_soft",
+    };
+    let facts = [
+        (true, abi, 1),
+        (true, if has(Features::MISALIGNED) { "misaligned_fast" } else { "misaligned_avoid" }, 1),
+        (has(Features::RV_M), "mul", 1),
+        (has(Features::RV_M), "div", 1),
+        (has(Features::RV_M), "muldiv", 1),
+        (has(Features::RV_A), "atomic", 1),
+        (has(Features::RV_C), "compressed", 1),
+        (has(Features::RV_F), "fdiv", 1),
+        (has(Features::RV_F), "fsqrt", 1),
+        (has(Features::RV_F), "flen", if has(Features::RV_D) { 64 } else { 32 }),
+    ];
+    let versions = riscv::EXTENSIONS.map(|(name, (major, minor), feature)| {
+        (has(feature), name, 1_000_000 * major + 1000 * minor)
+    });
+    let defined = facts.into_iter().chain(versions).filter(|it| it.0);
+    defined.map(|(_, name, value)| format!("#define __riscv_{name} {value}\n")).collect()
 }

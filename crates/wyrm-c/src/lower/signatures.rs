@@ -1,7 +1,7 @@
 //! The IR signatures of functions and calls: the calling convention, and what attributes promise.
 
 use smallvec::SmallVec;
-use wyrm_ir::target::Features;
+use wyrm_ir::target::{Arch, Features, riscv};
 use wyrm_ir::{
     Access, FnAttrs, FnFlags, MemoryEffects, Module, Param, ParamAttrs, ParamFlags, Signature,
     Type as IrType,
@@ -40,7 +40,7 @@ impl Source<'_> {
     pub fn features_of(&self, function: &Symbol) -> Features {
         let (target, mut attrs) = (&self.language.target, FnAttrs::default());
         let own = function.attributes.target.and_then(|text| {
-            describe_target(&self.names.show(text), &mut attrs).ok()?;
+            describe_target(target.arch, &self.names.show(text), &mut attrs).ok()?;
             target.features_of(&attrs).ok()
         });
         own.unwrap_or(target.features)
@@ -208,7 +208,7 @@ impl Source<'_> {
             attrs.strings.push((format!("no-builtin-{name}").into(), "".into()));
         }
         if let Some(target) = symbol.attributes.target {
-            describe_target(&self.names.show(target), attrs)
+            describe_target(self.language.target.arch, &self.names.show(target), attrs)
                 .map_err(|message| Fault { span: symbol.span, message })?;
         }
         attrs.strings.sort();
@@ -248,7 +248,12 @@ fn memory_effects(flags: SymbolFlags, convention: &Convention) -> MemoryEffects 
 }
 
 /// Translates the text of a `target` attribute.
-fn describe_target(text: &str, attrs: &mut FnAttrs) -> Result<(), String> {
+fn describe_target(arch: Arch, text: &str, attrs: &mut FnAttrs) -> Result<(), String> {
+    if arch == Arch::RiscV64 {
+        let changes = riscv::changes_of_attribute(text).map_err(|error| error.to_string())?;
+        attrs.strings.push(("target-features".into(), changes.into()));
+        return Ok(());
+    }
     let mut changes = Vec::new();
     for item in text.split(',').map(str::trim) {
         match item.split_once('=') {

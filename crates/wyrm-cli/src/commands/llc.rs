@@ -36,7 +36,9 @@ const FLAGS: &[Flag<Tool>] = &[
         .help("", "Put each function in a section of its own"),
     Flag::<Tool>::new("-data-sections", Optional, |t, v| set(&mut t.common.options.data_sections, boolean(v)?))
         .help("", "Put each variable in a section of its own"),
-    Flag::<Tool>::new("-march", Equals, |t, v| set(&mut t.common.options.triple, Some(choose(v, &[("x86-64", "x86_64-unknown-linux-gnu"), ("aarch64", "aarch64-unknown-linux-gnu")])?.into()))),
+    Flag::<Tool>::new("-march", Equals, |t, v| set(&mut t.common.options.triple, Some(choose(v, &[("x86-64", "x86_64-unknown-linux-gnu"), ("aarch64", "aarch64-unknown-linux-gnu"), ("riscv64", "riscv64-unknown-linux-gnu")])?.into()))),
+    Flag::<Tool>::new("-target-abi", Equals, |t, v| set(&mut t.common.options.abi, Some(crate::flags::text(v)?.into())))
+        .help("lp64|lp64f|lp64d", "For RISC-V: which floats are passed in their own registers"),
     Flag::new("-code-model", Equals, |_, v| choose(v, &[("small", ())])),
     Flag::new("-x86-asm-syntax", Equals, |t, v| set(&mut t.common.options.intel_syntax, choose(v, &[("att", false), ("intel", true)])?)),
 ];

@@ -2,7 +2,7 @@
 
 use rustc_hash::FxHashSet;
 use wyrm_ir::metadata::MetadataNode;
-use wyrm_ir::target::{RelocationModel, Target};
+use wyrm_ir::target::{Arch, RelocationModel, Target, riscv};
 use wyrm_ir::{
     Align, Block, BlockLabel, ComdatId, Data, FlowProtection, FnFlags, Global, GlobalId,
     GlobalKind, Id, Linkage, Module, Program, RelocationTarget, Retention, Signature, SignatureId,
@@ -196,6 +196,7 @@ impl ModuleBuilder {
 
     fn interpret_module_flags(&mut self) -> Result<()> {
         const SMALL_CODE_MODEL: u64 = 1;
+        const MEDIUM_CODE_MODEL: u64 = 3;
         let metadata = &self.module.metadata;
         let flag = |key| metadata.module_flag(key).and_then(MetadataNode::as_u64).unwrap_or(0);
         self.module.relocation_model = match (flag("PIC Level"), flag("PIE Level")) {
@@ -203,7 +204,20 @@ impl ModuleBuilder {
             (_, 0) => RelocationModel::Pic,
             _ => RelocationModel::Pie,
         };
-        if flag("Code Model") > SMALL_CODE_MODEL {
+        let is_riscv = self.module.target.arch == Arch::RiscV64;
+        if is_riscv {
+            let isa =
+                metadata.module_flag("riscv-isa").and_then(|list| *list.operands().first()?);
+            let [isa, abi] =
+                [isa.map(|id| &metadata.nodes[id]), metadata.module_flag("target-abi")]
+                    .map(|node| str::from_utf8(node?.as_string()?).ok());
+            let features = self.module.target.features;
+            let features = isa.map_or(Ok(features), |isa| riscv::with_isa(features, isa));
+            self.module.target.features = features
+                .and_then(|it| riscv::with_abi(it, abi))
+                .map_err(|it| Fault::unsupported(it.0))?;
+        }
+        if flag("Code Model") > if is_riscv { MEDIUM_CODE_MODEL } else { SMALL_CODE_MODEL } {
             return Err(Fault::unsupported("a code model other than `small`"));
         }
         if flag("kcfi") != 0 {

@@ -71,6 +71,7 @@ impl Checker<'_, '_> {
         }
         self.va_list = match arch {
             Arch::X86_64 => self.unit.types.add(TypeKind::Array(state, Length::Fixed(1))),
+            Arch::RiscV64 => Type::VOID_POINTER,
             _ => state,
         };
         let stored_half = self.unit.types.decorate(Type::FLOAT16, |it| it.is_storage_only = true);

@@ -1,4 +1,4 @@
-//! `va_arg`, as the System V ABI for x86-64 (psABI 3.5.7) and AAPCS64 (appendix B) describe it.
+//! `va_arg`, as the ABIs of x86-64 (psABI 3.5.7), AArch64 (appendix B) and RISC-V describe it.
 
 use smallvec::SmallVec;
 use wyrm_ir::target::Arch;
@@ -8,7 +8,7 @@ use super::emit::Arrivals;
 use super::place::Place;
 use super::{Lowerer, Operand};
 use crate::abi::sysv::{self, ARGUMENT_REGISTERS, EIGHTBYTE, Registers, va_list};
-use crate::abi::{Part, Passing, aapcs};
+use crate::abi::{Part, Passing, aapcs, riscv};
 use crate::types::Type;
 
 /// How one kind of register is laid out in the area where the prologue saves them.
@@ -35,6 +35,8 @@ impl Lowerer<'_> {
     pub(super) fn next_argument(&mut self, list: Value, ty: Type) -> Operand {
         if self.types.arch == Arch::AArch64 {
             return self.next_aapcs_argument(list, ty);
+        } else if self.types.arch == Arch::RiscV64 {
+            return self.next_riscv_argument(list, ty);
         }
         let (passing, needed) = sysv::classify_argument(self.types, ty);
         let address = if matches!(&passing, Passing::Parts(parts) if parts.is_empty()) {
@@ -177,5 +179,20 @@ impl Lowerer<'_> {
         arrivals.add(self.block, pushed);
         self.enter(end);
         self.phi(IrType::PTR, &arrivals)
+    }
+}
+
+/// RISC-V. The saved registers lie just below the arguments on the stack, so the list is a pointer.
+impl Lowerer<'_> {
+    fn next_riscv_argument(&mut self, list: Value, ty: Type) -> Operand {
+        let address = if let Passing::Memory { .. } = riscv::as_integers(self.types, ty) {
+            let slot = self.pop(member(list, 0), EIGHTBYTE, EIGHTBYTE);
+            self.load_as(member(slot, 0), IrType::PTR)
+        } else {
+            let align = if riscv::is_aligned_pair(self.types, ty) { 16 } else { EIGHTBYTE };
+            self.pop(member(list, 0), self.types.size(ty), align)
+        };
+        let align = self.types.natural_align(ty).min(Align::at_least(EIGHTBYTE));
+        self.load(Place::new(address, align, ty.unqualified()))
     }
 }

@@ -140,6 +140,11 @@ impl Cc {
         Ok(())
     }
 
+    fn add_change(&mut self, change: &str) -> Result<()> {
+        self.common.options.features.push(change.into());
+        Ok(())
+    }
+
     fn relocate(&mut self, model: RelocationModel) -> Result<()> {
         set(&mut self.common.options.relocation_model, Some(model))
     }
@@ -265,7 +270,15 @@ const CODE: &[Row] = &[
     Row::new("-fdata-sections", Switch, |c, _| set(&mut c.common.options.data_sections, true))
         .help("", "Put each variable in a section of its own"),
     Row::new("-fno-data-sections", Switch, |c, _| set(&mut c.common.options.data_sections, false)),
-    Row::new("-mcmodel=", Joined, |_, v| choose(v, &[("small", ())])),
+    Row::new("-mcmodel=", Joined, |_, v| choose(v, &[("small", ()), ("medlow", ()), ("medany", ())])),
+    Row::new("-mabi=", Joined, |c, v| set(&mut c.common.options.abi, Some(text(v)?.into())))
+        .help("lp64|lp64f|lp64d", "For RISC-V: which floats are passed in their own registers"),
+    Row::new("-mrelax", Switch, |c, _| c.add_change("+relax")),
+    Row::new("-mno-relax", Switch, |c, _| c.add_change("-relax")).help("", "For RISC-V: the linker may not shorten the code"),
+    Row::new("-mstrict-align -mscalar-strict-align", Switch, |c, _| c.add_change("-unaligned-scalar-mem")),
+    Row::new("-mno-strict-align -mno-scalar-strict-align", Switch, |c, _| c.add_change("+unaligned-scalar-mem"))
+        .help("", "For RISC-V: loads and stores need no alignment"),
+    Row::accept("-mno-save-restore", Switch),
     // Requests for tuning, which any correct code satisfies.
     Row::accept("-m64 -fno-lto -ffat-lto-objects -funroll-loops -fno-unroll-loops -fvectorize -fno-vectorize
         -fslp-vectorize -fno-slp-vectorize -ftree-vectorize -fno-tree-vectorize -faddrsig -fno-addrsig

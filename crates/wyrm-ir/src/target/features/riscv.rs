@@ -85,6 +85,19 @@ pub(in crate::target) fn of_function(
     check_abi(features).map(|()| features)
 }
 
+/// The list of changes for the text of C's `target` attribute, such as `arch=+zbb;tune=rocket`.
+pub fn changes_of_attribute(text: &str) -> Result<String, Unsupported> {
+    let isa = ["arch=", "cpu="]
+        .iter()
+        .find_map(|key| text.split(';').find_map(|it| it.strip_prefix(key)));
+    let Some(isa) = isa.filter(|it| !it.starts_with('+')) else {
+        return Ok(isa.unwrap_or_default().into());
+    };
+    let features = with_isa(Features::empty(), isa)?;
+    let present = EXTENSIONS.iter().filter(|it| features.contains(it.2));
+    Ok(present.fold("+64bit".into(), |list, (name, ..)| list + ",+" + name))
+}
+
 /// Replaces the extensions by those of a string such as `rv64gc_zba`, of a profile or of a processor.
 pub fn with_isa(features: Features, isa: &str) -> Result<Features, Unsupported> {
     let unsupported = || Unsupported(format!("the RISC-V architecture `{isa}`"));
