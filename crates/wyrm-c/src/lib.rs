@@ -21,5 +21,5 @@ pub use list::{List, Pool};
 pub use lower::{
     AutoInit, Checks, CodeOptions, DebugLevel, DebugOptions, DebugSource, Fault, lower,
 };
-pub use options::{FlexibleArrays, Options};
+pub use options::{FlexibleArrays, OpenClOptions, Options};
 pub use parse::{MAX_NESTING, STACK_BYTES, answer, keywords, parse};

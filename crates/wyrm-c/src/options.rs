@@ -1,6 +1,6 @@
 //! The flags that change what a C program means.
 
-use wyrm_ir::target::Target;
+use wyrm_ir::target::{Arch, Target};
 use wyrm_preprocess::Dialect;
 
 #[derive(Clone, Debug, Default)]
@@ -8,6 +8,8 @@ pub struct Options {
     /// `-std=` and `-funsigned-char`. The preprocessor must be given the same.
     pub dialect: Dialect,
     pub target: Target,
+    /// These apply if the dialect is OpenCL C.
+    pub opencl: OpenClOptions,
     /// `-fshort-enums`
     pub has_short_enums: bool,
     /// `-fms-extensions`
@@ -28,6 +30,41 @@ pub struct Options {
     pub struct_packing: Option<u32>,
     /// `-fstrict-flex-arrays=`
     pub flexible_arrays: FlexibleArrays,
+}
+
+#[derive(Clone, Debug)]
+pub struct OpenClOptions {
+    /// `-cl-std=`: 120 for 1.2.
+    pub version: u16,
+    /// `None` leaves it to the target.
+    pub has_fp64: Option<bool>,
+    /// `-cl-single-precision-constant`
+    pub has_single_constants: bool,
+    /// `-cl-fp32-correctly-rounded-divide-sqrt`
+    pub has_exact_division: bool,
+    /// `-cl-fast-relaxed-math`
+    pub is_relaxed: bool,
+    /// `-cl-uniform-work-group-size`
+    pub has_uniform_groups: bool,
+    /// `-cl-kernel-arg-info`
+    pub has_argument_names: bool,
+    /// Says where an AMDGPU kernel finds the size of its grid.
+    pub code_object_version: u16,
+}
+
+impl Default for OpenClOptions {
+    fn default() -> Self {
+        Self {
+            version: 120,
+            has_fp64: None,
+            has_single_constants: false,
+            has_exact_division: false,
+            is_relaxed: false,
+            has_uniform_groups: false,
+            has_argument_names: false,
+            code_object_version: 5,
+        }
+    }
 }
 
 /// Which arrays at the end of a structure may have more elements than they declare.
@@ -55,6 +92,35 @@ impl FlexibleArrays {
 }
 
 impl Options {
+    /// Those that are always there. `cl_khr_fp64` is the only other.
+    pub const OPENCL_EXTENSIONS: [&str; 7] = [
+        "cl_khr_byte_addressable_store",
+        "cl_khr_global_int32_base_atomics",
+        "cl_khr_global_int32_extended_atomics",
+        "cl_khr_local_int32_base_atomics",
+        "cl_khr_local_int32_extended_atomics",
+        "cl_khr_int64_base_atomics",
+        "cl_khr_int64_extended_atomics",
+    ];
+
+    #[inline]
+    pub fn is_opencl(&self) -> bool {
+        self.dialect.is_opencl
+    }
+
+    pub fn has_fp64(&self) -> bool {
+        !self.is_opencl() || self.opencl.has_fp64.unwrap_or(self.target.arch != Arch::R600)
+    }
+
+    pub fn has_generic_pointers(&self) -> bool {
+        self.is_opencl() && self.opencl.version >= 200
+    }
+
+    /// Whether the size of a grid is a multiple of that of its work-groups.
+    pub fn has_uniform_groups(&self) -> bool {
+        self.opencl.version < 200 || self.opencl.has_uniform_groups
+    }
+
     /// Whether a function of this name can be taken for the C library's.
     pub fn trusts_library(&self, name: &[u8]) -> bool {
         !self.is_freestanding

@@ -17,7 +17,7 @@
 //! | `x` | `{ F, J }` |
 //! | `v` `p` | `void`, `ptr` |
 //! | `1` `8` `w` `q` | `i1`, `i8`, `i32`, `i64` |
-//! | `h` | `i16` |
+//! | `h` `f` | `i16`, `float` |
 //! | `z` | `{ i64, i64 }`: the low and high halves of a number |
 //! | `B` `W` `D` `L` `S` `E` | 128 bits of `i8`, `i16`, `i32`, `i64`, `float`, `double` |
 //! | `Y` `H` `K` `M` `U` `V` | 256 bits of the same |
@@ -507,6 +507,36 @@ intrinsics! {
     X86GatherQd256 "x86.avx2.gather.q.d.256" "D:DpMD#8" Any,
     X86GatherQq "x86.avx2.gather.q.q" "L:LpLL#8" Any,
     X86GatherQq256 "x86.avx2.gather.q.q.256" "M:MpMM#8" Any,
+
+    PtxThreadIdX "nvvm.read.ptx.sreg.tid.x" "w:" Pure,
+    PtxThreadIdY "nvvm.read.ptx.sreg.tid.y" "w:" Pure,
+    PtxThreadIdZ "nvvm.read.ptx.sreg.tid.z" "w:" Pure,
+    PtxBlockSizeX "nvvm.read.ptx.sreg.ntid.x" "w:" Pure,
+    PtxBlockSizeY "nvvm.read.ptx.sreg.ntid.y" "w:" Pure,
+    PtxBlockSizeZ "nvvm.read.ptx.sreg.ntid.z" "w:" Pure,
+    PtxBlockIdX "nvvm.read.ptx.sreg.ctaid.x" "w:" Pure,
+    PtxBlockIdY "nvvm.read.ptx.sreg.ctaid.y" "w:" Pure,
+    PtxBlockIdZ "nvvm.read.ptx.sreg.ctaid.z" "w:" Pure,
+    PtxBlockCountX "nvvm.read.ptx.sreg.nctaid.x" "w:" Pure,
+    PtxBlockCountY "nvvm.read.ptx.sreg.nctaid.y" "w:" Pure,
+    PtxBlockCountZ "nvvm.read.ptx.sreg.nctaid.z" "w:" Pure,
+    PtxLaneId "nvvm.read.ptx.sreg.laneid" "w:" Pure,
+    PtxWarpSize "nvvm.read.ptx.sreg.warpsize" "w:" Pure,
+    PtxBarrier0 "nvvm.barrier0" "v:" Barrier,
+    PtxBarrier "nvvm.barrier.cta.sync.aligned.all" "v:w" Barrier,
+    PtxBlockFence "nvvm.membar.cta" "v:" Any,
+    PtxDeviceFence "nvvm.membar.gl" "v:" Any,
+    PtxSystemFence "nvvm.membar.sys" "v:" Any,
+    PtxIsGlobal "nvvm.isspacep.global" "1:p" Pure,
+    PtxIsShared "nvvm.isspacep.shared" "1:p" Pure,
+    PtxIsLocal "nvvm.isspacep.local" "1:p" Pure,
+    PtxExp2 "nvvm.ex2.approx" "F:F" Pure,
+    PtxLog2 "nvvm.lg2.approx.f" "f:f" Pure,
+    PtxSin "nvvm.sin.approx.f" "f:f" Pure,
+    PtxCos "nvvm.cos.approx.f" "f:f" Pure,
+    PtxRcp "nvvm.rcp.approx.ftz.f" "f:f" Pure,
+    PtxSqrt "nvvm.sqrt.approx.f" "f:f" Pure,
+    PtxRsqrt "nvvm.rsqrt.approx.f" "f:f" Pure,
 
     AmdWorkitemIdX "amdgcn.workitem.id.x" "w:" Pure,
     AmdWorkitemIdY "amdgcn.workitem.id.y" "w:" Pure,

@@ -74,7 +74,12 @@ pub fn compile_with(
     let monitor = monitor::Monitor::new(options);
     let stages = stages::Stages { options, monitor: &monitor, forbidden: &Default::default() };
     let product = match options.language.or_else(|| Language::of_file(path)) {
-        Some(language @ (Language::C | Language::PreprocessedC | Language::AssemblyWithMacros)) => {
+        Some(
+            language @ (Language::C
+            | Language::OpenCl
+            | Language::PreprocessedC
+            | Language::AssemblyWithMacros),
+        ) => {
             // Only the pages of the new stack that are touched cost anything.
             stacker::grow(wyrm_c::STACK_BYTES, || c::compile(stages, path, input, language, grant))
         }

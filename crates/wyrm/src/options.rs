@@ -15,6 +15,8 @@ pub enum Language {
     C,
     /// C that gets no macros from the compiler or the options.
     PreprocessedC,
+    /// OpenCL C, which is for a GPU.
+    OpenCl,
     /// LLVM text or bitcode.
     Ir,
     /// In the syntax of GNU `as`.
@@ -28,6 +30,7 @@ impl Language {
     pub fn of_file(path: &Path) -> Option<Self> {
         match path.extension()?.to_str()? {
             "c" | "h" => Some(Self::C),
+            "cl" => Some(Self::OpenCl),
             "i" => Some(Self::PreprocessedC),
             "ll" | "bc" => Some(Self::Ir),
             "s" => Some(Self::Assembly),

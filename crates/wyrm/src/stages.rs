@@ -108,6 +108,12 @@ impl Stages<'_> {
         {
             return Err(Unsupported(format!("the ABI `{abi}` for `{}`", target.triple)));
         }
+        if target.arch.is_gpu() {
+            if let Some(change) = features.first() {
+                return Err(Unsupported(format!("the processor feature `{change}`")));
+            }
+            return cpu.iter().try_for_each(|cpu| target.arch.check_gpu(cpu)).map(|()| default);
+        }
         if target.arch == Arch::AArch64 {
             // Every processor runs Armv8.0 code, but a modifier such as `+nofp` may forbid some.
             let is_general = |name: &&String| {

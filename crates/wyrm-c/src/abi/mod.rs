@@ -4,6 +4,7 @@
 //! type into such scalars, and lowering follows the [`Convention`] that results.
 
 pub mod aapcs;
+mod gpu;
 pub mod riscv;
 pub mod sysv;
 
@@ -22,6 +23,9 @@ pub fn convention(
     named: Option<usize>,
 ) -> Convention {
     match types.arch {
+        Arch::Amdgpu | Arch::Nvptx | Arch::Spir | Arch::R600 => {
+            gpu::convention(types, result, arguments)
+        }
         Arch::X86_64 => sysv::convention(types, features, result, arguments, named),
         Arch::RiscV64 => riscv::convention(types, features, result, arguments, named),
         _ => aapcs::convention(types, result, arguments),

@@ -48,6 +48,10 @@ pub enum Builtin {
     Complex,
     /// `(a, b, indices...)`: vectors of one type, and `Int` nodes where -1 is "any value".
     Shuffle,
+    /// Scalars and vectors, whose lanes in turn are those of the result.
+    Vector,
+    /// `(mask, a, b)`: the lanes of `a` where those of the mask are negative, and else those of `b`.
+    Select,
 
     /// `(pointer, order) -> T`
     AtomicLoad,
@@ -69,4 +73,6 @@ pub enum Builtin {
     /// `(order)`
     ThreadFence,
     SignalFence,
+    /// Among the work-items of one group.
+    GroupFence,
 }

@@ -80,6 +80,8 @@ pub enum ExprKind {
     Member(ExprId, FieldId),
     /// A vector and an index.
     Lane(ExprId, ExprId),
+    /// As many lanes of a vector as the type has.
+    Lanes(ExprId, Swizzle),
     /// Of a complex number.
     Real(ExprId),
     Imaginary(ExprId),
@@ -114,6 +116,20 @@ pub enum ExprKind {
     Measure(VlaId, ExprId),
     /// The size of a variable-length array type, whose lengths have been measured.
     SizeOf(Type),
+}
+
+/// Up to sixteen lane numbers, of four bits each.
+#[derive(Clone, Copy, Debug)]
+pub struct Swizzle(u64);
+
+impl Swizzle {
+    pub fn new(lanes: &[u8]) -> Self {
+        Self(lanes.iter().rfold(0, |bits, &lane| bits << 4 | u64::from(lane)))
+    }
+
+    pub fn lane(self, index: u32) -> u8 {
+        (self.0 >> (4 * index)) as u8 & 15
+    }
 }
 
 impl ExprKind {

@@ -9,6 +9,7 @@ mod places;
 mod stmt;
 mod symbol;
 
+use rustc_hash::FxHashMap;
 use wyrm_ir::{IdVec, define_id};
 use wyrm_preprocess::Span;
 
@@ -33,6 +34,7 @@ pub struct Unit {
     pub strings: IdVec<StringId, StringLiteral>,
     /// `asm` outside any function, in order.
     pub file_asm: Vec<(Span, List<u8>)>,
+    pub(crate) kernel_attributes: FxHashMap<SymbolId, KernelAttributes>,
     pub(crate) locals: IdVec<LocalId, Local>,
     pub(crate) labels: IdVec<LabelId, Label>,
     pub(crate) guards: IdVec<GuardId, Guard>,

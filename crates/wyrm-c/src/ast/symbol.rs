@@ -204,6 +204,39 @@ pub struct Attributes {
     pub warning: Option<Name>,
 }
 
+/// An attribute of a kernel, whose arguments are up to three numbers.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum KernelAttribute {
+    RequiredSize,
+    SizeHint,
+    FlatSize,
+    WavesPerUnit,
+    ScalarRegisters,
+    VectorRegisters,
+}
+
+impl KernelAttribute {
+    const ALL: [(Self, &str); 6] = [
+        (Self::RequiredSize, "reqd_work_group_size"),
+        (Self::SizeHint, "work_group_size_hint"),
+        (Self::FlatSize, "amdgpu_flat_work_group_size"),
+        (Self::WavesPerUnit, "amdgpu_waves_per_eu"),
+        (Self::ScalarRegisters, "amdgpu_num_sgpr"),
+        (Self::VectorRegisters, "amdgpu_num_vgpr"),
+    ];
+
+    pub fn named(name: &[u8]) -> Option<Self> {
+        Self::ALL.into_iter().find(|it| it.1.as_bytes() == name).map(|it| it.0)
+    }
+
+    pub fn name(self) -> &'static str {
+        Self::ALL[self as usize].1
+    }
+}
+
+/// The arguments of each [`KernelAttribute`] that a kernel has.
+pub type KernelAttributes = [Option<[u32; 3]>; KernelAttribute::ALL.len()];
+
 /// A function like `printf` or `scanf`.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub struct Format {
@@ -254,5 +287,6 @@ bitflags! {
         const OVERLOADABLE = 1 << 31;
         /// It has hidden parameters, which other attributes do not count when they number them.
         const PASSES_SIZES = 1 << 32;
+        const KERNEL = 1 << 33;
     }
 }

@@ -6,7 +6,9 @@ use wyrm_preprocess::{Name, Warning};
 
 use super::overloads::{Condition, Consequence};
 use super::{Binding, Checker, Identifier, Mark, Namespace};
-use crate::ast::{Attributes, ExprId, Format, Local, LocalFlags, StmtAttributes, SymbolFlags};
+use crate::ast::{
+    Attributes, ExprId, Format, KernelAttribute, Local, LocalFlags, StmtAttributes, SymbolFlags,
+};
 
 #[derive(Clone, Copy, Debug)]
 pub struct Attribute {
@@ -27,6 +29,8 @@ pub enum Effect {
     MayAlias,
     TransparentUnion,
     VectorSize(u64),
+    VectorLength(u8),
+    Kernel(KernelAttribute, [u32; 3]),
     Mode(Name),
     Cleanup(Name),
     Alias(Name),
@@ -141,6 +145,7 @@ impl AttributeRule {
             | "visibility"
             | "warning"
             | "weakref" => Self::Computed,
+            name if KernelAttribute::named(name.as_bytes()).is_some() => Self::Computed,
             "diagnose_if" | "enable_if" => Self::Conditional,
             "cleanup" | "format" | "mode" => Self::Worded,
             "alloc_align"
@@ -173,6 +178,10 @@ impl AttributeRule {
             | "sentinel"
             | "stdcall"
             | "sysv_abi"
+            | "convergent"
+            | "nosvm"
+            | "opencl_unroll_hint"
+            | "vec_type_hint"
             | "unsequenced" => Self::Hint,
             "address_space"
             | "cpu_dispatch"
@@ -219,6 +228,13 @@ impl Checker<'_, '_> {
             (b"aligned", []) => Effect::Aligned(BIGGEST_ALIGNMENT),
             (b"aligned", &[Expr(bytes)]) => Effect::Aligned(self.alignment(bytes, false)?),
             (b"vector_size", &[Expr(bytes)]) => Effect::VectorSize(self.bounded(bytes)?),
+            (b"ext_vector_type", &[Expr(length)]) => Effect::VectorLength(self.bounded(length)?),
+            _ if let Some(kind) = KernelAttribute::named(&name) => {
+                let number =
+                    |&argument| if let Expr(expr) = argument { self.bounded(expr) } else { None };
+                let numbers = arguments.iter().map(number).collect::<Option<Vec<_>>>()?;
+                self.kernel_effect(kind, &numbers, written.span)?
+            }
             (b"mode", &[Word(mode)]) => Effect::Mode(mode),
             (b"cleanup", &[Word(function)]) => Effect::Cleanup(function),
             (b"alias", &[Expr(text)]) => Effect::Alias(self.text(text)?),

@@ -125,6 +125,7 @@ impl Checker<'_, '_> {
         let value = self.value(argument);
         let ty = match self.kind(self.type_of(value)) {
             TypeKind::NullPointer => Type::VOID_POINTER,
+            TypeKind::Float(_) if !self.has_fp64() => Type::FLOAT,
             _ => self.unit.types.promote_argument(self.promoted_type(value)),
         };
         self.convert(value, ty)

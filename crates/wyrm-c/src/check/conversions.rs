@@ -7,7 +7,7 @@ use crate::ast::{
     BinaryOp, CastKind, ExprFlags, ExprId, ExprKind, LocalFlags, Reference, SymbolFlags,
 };
 use crate::eval;
-use crate::types::{BitField, Qualifiers, Rank, Type, TypeKind};
+use crate::types::{BitField, Qualifiers, Rank, Space, Type, TypeKind};
 
 /// Why a value is converted as if by assignment, which only messages care about.
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -122,6 +122,13 @@ impl Checker<'_, '_> {
         let from = self.type_of(value);
         if value == ERROR || self.kind(to) == TypeKind::Error {
             return ERROR;
+        } else if self.options.is_opencl()
+            && self.unit.types.pointee(to).is_some()
+            && self.unit.types.pointee(from).is_some()
+            && self.is_null_constant(value)
+        {
+            // Null has other bits in some address spaces.
+            return self.cast_node(CastKind::Convert, self.without_casts(value), to);
         }
         if let Some(constant) = eval::literal(&self.unit, value)
             && self.unit.types.is_integer(to)
@@ -192,7 +199,10 @@ impl Checker<'_, '_> {
         match self.unit[value].kind {
             ExprKind::Cast(CastKind::Convert, operand) => {
                 let pointee = self.unit.types.pointee(self.type_of(value));
-                pointee.is_some_and(|it| self.unit.types.is_void(it) && it.qualifiers().is_empty())
+                let is_plain = |it: Type| {
+                    it.qualifiers().is_empty() || it.qualifiers() == Space::Generic.qualifier()
+                };
+                pointee.is_some_and(|it| self.unit.types.is_void(it) && is_plain(it))
                     && is_zero(operand)
             }
             _ => is_zero(value) || self.kind(self.type_of(value)) == TypeKind::NullPointer,
@@ -216,6 +226,17 @@ impl Checker<'_, '_> {
         let (types, from) = (&self.unit.types, self.type_of(value));
         let flaw = match (types.kind(to), types.kind(from)) {
             (Error, _) | (_, Error) => return ERROR,
+            (Pointer(_), Pointer(_))
+                if self.options.is_opencl() && self.is_null_constant(value) =>
+            {
+                None
+            }
+            (Pointer(wanted), Pointer(given))
+                if !types.space(wanted).encloses(types.space(given)) =>
+            {
+                let message = self.describe(purpose, from, to, "") + " changes the address space";
+                return self.fail(self.span_of(value), message);
+            }
             (Pointer(to), Pointer(from)) => self.pointer_flaw(to, from),
             _ if types.is_arithmetic(to) && types.is_arithmetic(from) => {
                 self.lint_constant_conversion(value, to);
@@ -229,7 +250,15 @@ impl Checker<'_, '_> {
             (_, Pointer(_)) if types.is_integer(to) => {
                 Some((Warning::IntConversion, "incompatible pointer to integer conversion ", ""))
             }
-            (Vector(..), Vector(..)) if types.size(to) == types.size(from) => {
+            (Vector(..), _)
+                if self.options.is_opencl()
+                    && (types.is_arithmetic(from) || self.are_same_vectors(to, from)) =>
+            {
+                return self.convert_to_vector(value, to);
+            }
+            (Vector(..), Vector(..))
+                if !self.options.is_opencl() && types.size(to) == types.size(from) =>
+            {
                 return self.convert_to_vector(value, to);
             }
             (Record(id), _)
@@ -271,7 +300,8 @@ impl Checker<'_, '_> {
     /// What is wrong with making a pointer to `to` of a pointer to `from`.
     fn pointer_flaw(&self, to: Type, from: Type) -> Option<Flaw> {
         let types = &self.unit.types;
-        let qualifiers = |ty| types.innermost_element(ty).qualifiers() - Qualifiers::ATOMIC;
+        let qualifiers =
+            |ty| types.innermost_element(ty).qualifiers() - Qualifiers::ATOMIC - Qualifiers::SPACE;
         let has_void = types.is_void(to) || types.is_void(from);
         let rank = |ty| {
             types.int(ty).map(|int| {
@@ -329,6 +359,12 @@ impl Checker<'_, '_> {
         if self.kind(from) == TypeKind::Error || self.kind(to) == TypeKind::Error {
             return ERROR;
         }
+        if self.is_opencl_vector(to) {
+            return self.cast_vector(to, value, span);
+        } else if self.options.is_opencl() && !self.may_cast_between_spaces(value, to) {
+            let (from, to) = (self.show(from), self.show(to));
+            return self.fail(span, format!("casting {from} to {to} changes the address space"));
+        }
         let cast = match self.cast_kind(from, to) {
             Ok(Some(CastKind::Convert)) => {
                 self.lint_cast(value, to, span);
@@ -345,7 +381,8 @@ impl Checker<'_, '_> {
         };
         let node = &mut self.unit.exprs[cast];
         (node.span, node.flags) = (span, node.flags | ExprFlags::EXPLICIT);
-        cast
+        // The library spells its constants as doubles, which a device may lack.
+        if self.opencl.is_in_library { self.fold(cast) } else { cast }
     }
 
     fn cast_kind(&self, from: Type, to: Type) -> Result<Option<CastKind>, &'static str> {
@@ -364,7 +401,10 @@ impl Checker<'_, '_> {
                     .ok_or("cast to union type from type {from} not present in union")?
             }
             (Vector(..), _) | (_, Vector(..)) => {
-                let suits = has_bits(to) && has_bits(from) && types.size(to) == types.size(from);
+                let suits = has_bits(to)
+                    && has_bits(from)
+                    && types.size(to) == types.size(from)
+                    && !self.options.is_opencl();
                 suits
                     .then_some(CastKind::Bits)
                     .ok_or("invalid conversion between {from} and vector-sized type {to}")?

@@ -146,7 +146,13 @@ impl Checker<'_, '_> {
                 _ => None,
             },
         );
-        let is_static = matches!(specifiers.storage, Storage::Static | Storage::Extern);
+        let is_static = match specifiers.storage {
+            Storage::Typedef => false,
+            _ if self.options.is_opencl() => {
+                self.place_variable(specifiers, declarator, has_initializer)
+            }
+            storage => matches!(storage, Storage::Static | Storage::Extern),
+        };
         if specifiers.storage == Storage::Typedef {
             self.declare_typedef(declarator);
             Declared::Nothing

@@ -89,6 +89,10 @@ impl Checker<'_, '_> {
                 Effect::VectorSize(bytes) => {
                     ty = self.vector_type(ty, bytes, attribute.written.span)
                 }
+                Effect::VectorLength(length) => {
+                    let bytes = self.unit.types.size(ty) * u64::from(length);
+                    ty = self.vector_type(ty, bytes, attribute.written.span)
+                }
                 Effect::Mode(mode) => ty = self.with_mode(ty, mode, attribute.written.span),
                 _ => {}
             }
@@ -97,7 +101,8 @@ impl Checker<'_, '_> {
         for (index, derivation) in derivations.enumerate().rev() {
             ty = match derivation {
                 Derivation::Pointer(qualifiers) => {
-                    let pointer = self.unit.types.pointer_to(ty);
+                    let pointee = self.as_pointee(ty);
+                    let pointer = self.unit.types.pointer_to(pointee);
                     self.qualified(pointer, qualifiers, span)
                 }
                 Derivation::Array { length, is_unspecified, qualifiers, span } => {
@@ -134,6 +139,9 @@ impl Checker<'_, '_> {
                 ty = Type::ERROR;
             }
         }
+        if self.options.is_opencl() && position == Position::Member {
+            ty = self.without_space(ty, "a member", span);
+        }
         declarator.ty = ty;
     }
 
@@ -158,6 +166,11 @@ impl Checker<'_, '_> {
         {
             self.fail_on(span, "_Atomic cannot be applied to type {}", ty);
             return Type::ERROR;
+        }
+        if qualifiers.intersects(Qualifiers::SPACE) {
+            let own = self.unit.types.innermost_element(ty).qualifiers();
+            let joined = self.join_qualifiers(own, qualifiers, span);
+            return self.unit.types.qualify(ty, joined);
         }
         self.unit.types.qualify(ty, qualifiers)
     }
@@ -379,13 +392,17 @@ impl Checker<'_, '_> {
         self.check_align_as(declarator, Some("a parameter"));
         let ty = match self.kind(declarator.ty) {
             TypeKind::Array(element, _) => {
-                self.unit.types.pointer_to(element).with(declarator.array_qualifiers)
+                let pointee = self.as_pointee(element);
+                self.unit.types.pointer_to(pointee).with(declarator.array_qualifiers)
             }
             TypeKind::Function(_) => self.unit.types.pointer_to(declarator.ty),
             TypeKind::Void => {
                 let message = "'void' must be the first and only parameter, and have no name";
                 self.error(declarator.identifier.span, message);
                 Type::ERROR
+            }
+            _ if self.options.is_opencl() => {
+                self.without_space(declarator.ty, "a parameter", declarator.identifier.span)
             }
             _ => declarator.ty,
         };

@@ -87,6 +87,8 @@ impl Checker<'_, '_> {
         let real_suffix =
             suffix.strip_prefix(['i', 'j']).or_else(|| suffix.strip_suffix(['i', 'j']));
         let (ty, kind) = match real_suffix.unwrap_or(suffix) {
+            "" if self.has_single_constants() => (Type::FLOAT, FloatKind::Single),
+            "h" if self.options.is_opencl() => (Type::FLOAT16, FloatKind::Half),
             "" => (Type::DOUBLE, FloatKind::Double),
             "f" => (Type::FLOAT, FloatKind::Single),
             "l" if self.unit.types.arch == Arch::X86_64 => (Type::LONG_DOUBLE, FloatKind::X87),
@@ -164,7 +166,8 @@ impl Checker<'_, '_> {
         let terminator = std::iter::repeat_n(0, encoding.unit_size());
         let bytes = self.unit.bytes.add(units.iter().copied().chain(terminator));
         let length = Length::Fixed((bytes.len() / encoding.unit_size()) as u64);
-        let ty = self.unit.types.add(TypeKind::Array(self.code_unit(encoding), length));
+        let ty =
+            self.unit.types.add(TypeKind::Array(self.in_string(self.code_unit(encoding)), length));
         let id = self.unit.strings.push(StringLiteral { bytes, ty });
         self.references.push(Reference::String(id));
         self.node(ExprKind::String(id), ty, ExprFlags::LVALUE, span)
@@ -178,7 +181,7 @@ impl Checker<'_, '_> {
                 .unit
                 .bytes
                 .add(self.preprocessor.session.names[name].iter().copied().chain([0]));
-            let element = Type::CHAR.with(Qualifiers::CONST);
+            let element = self.in_string(Type::CHAR.with(Qualifiers::CONST));
             let ty =
                 self.unit.types.add(TypeKind::Array(element, Length::Fixed(bytes.len() as u64)));
             self.unit.strings.push(StringLiteral { bytes, ty })

@@ -14,6 +14,7 @@ mod functions;
 mod initializers;
 mod lints;
 mod literals;
+mod opencl;
 mod operands;
 mod operators;
 mod overloads;
@@ -113,6 +114,7 @@ pub struct Checker<'a, 'p> {
     /// What must be evaluated before the types being read can be used.
     measures: Vec<ExprId>,
     va_list: Type,
+    opencl: opencl::OpenCl,
 }
 
 impl<'a, 'p> Checker<'a, 'p> {
@@ -142,9 +144,13 @@ impl<'a, 'p> Checker<'a, 'p> {
             references: Vec::new(),
             measures: Vec::new(),
             va_list: Type::ERROR,
+            opencl: opencl::OpenCl::default(),
         };
         checker.node(ExprKind::Error, Type::ERROR, ExprFlags::empty(), Span::NONE);
         checker.declare_builtin_types();
+        if options.is_opencl() {
+            checker.declare_opencl_types();
+        }
         checker
     }
 }

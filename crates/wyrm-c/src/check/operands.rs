@@ -69,10 +69,16 @@ impl Checker<'_, '_> {
         if let Some(id) = self.declare_builtin(identifier) {
             return self.symbol(id, span);
         }
+        if self.options.is_opencl()
+            && let Some(id) = self.declare_opencl_function(identifier)
+        {
+            return self.symbol(id, span);
+        }
         if self.spelling(name).starts_with(b"__builtin_") {
             return self.fail(span, format!("use of unknown builtin {}", self.quote(name)));
         }
-        if is_called && !self.is_at_least(2023) && self.function.symbol.is_some() {
+        let has_implicit_functions = !self.is_at_least(2023) && !self.options.is_opencl();
+        if is_called && has_implicit_functions && self.function.symbol.is_some() {
             let id = self.declare_implicitly(identifier);
             return self.symbol(id, span);
         }
@@ -114,7 +120,7 @@ impl Checker<'_, '_> {
         let ty = self.type_of(operand);
         let message = match (self.unit[operand].kind, self.unit[self.whole_object(operand)].kind) {
             _ if !self.is_lvalue(operand) => "cannot take the address of an rvalue of type {}",
-            (ExprKind::Lane(..), _) => "address of vector element requested",
+            (ExprKind::Lane(..) | ExprKind::Lanes(..), _) => "address of vector element requested",
             (_, ExprKind::Local(id)) if self.unit[id].flags.contains(LocalFlags::REGISTER) => {
                 "address of register variable requested"
             }
@@ -126,7 +132,9 @@ impl Checker<'_, '_> {
 
     pub fn subscript(&mut self, base: ExprId, index: ExprId, span: Span) -> ExprId {
         if let TypeKind::Vector(lane, _) = self.kind(self.type_of(base)) {
-            let index = self.value(index);
+            let is_swizzle = matches!(self.unit[base].kind, ExprKind::Lanes(..));
+            let (base, index) =
+                (if is_swizzle { self.value(base) } else { base }, self.value(index));
             let Some(index) = self.subscript_index(index) else { return ERROR };
             return self.part(ExprKind::Lane(base, index), base, lane, self.inherited(index), span);
         }
@@ -163,7 +171,7 @@ impl Checker<'_, '_> {
 
     /// A node for a piece of `whole`, from which it takes its qualifiers and its being an lvalue.
     #[inline]
-    fn part(
+    pub(super) fn part(
         &mut self,
         kind: ExprKind,
         whole: ExprId,
@@ -199,6 +207,9 @@ impl Checker<'_, '_> {
                 "member reference type {} is a pointer; did you mean to use '->'?",
                 ty,
             );
+        }
+        if self.is_opencl_vector(self.type_of(base)) {
+            return self.swizzle(base, member);
         }
         loop {
             let Some(id) = self.field(self.type_of(base), member) else { return ERROR };
@@ -346,7 +357,7 @@ impl Checker<'_, '_> {
         if !self.has_size(ty, "sizeof", span) {
             return ERROR;
         }
-        self.integer(self.unit.types.size(ty) as i64, Type::SIZE, span)
+        self.integer(self.unit.types.size(ty) as i64, self.unit.types.word(false), span)
     }
 
     /// The alignment of a type, or of the variable or member that `operand` names.

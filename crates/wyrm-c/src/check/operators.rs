@@ -12,6 +12,9 @@ impl Checker<'_, '_> {
     /// `-`, `~` and `!`, or `+` if there is no `op`.
     pub fn unary(&mut self, op: Option<UnaryOp>, operand: ExprId, span: Span) -> ExprId {
         let value = self.value(operand);
+        if op == Some(UnaryOp::Not) && self.is_opencl_vector(self.type_of(value)) {
+            return self.against_zero(BinaryOp::Equal, value, span);
+        }
         let (types, ty) = (&self.unit.types, self.type_of(value));
         let is_valid = match op {
             Some(UnaryOp::Not) => types.is_scalar(ty),
@@ -92,7 +95,9 @@ impl Checker<'_, '_> {
     }
 
     fn logical(&mut self, op: BinaryOp, left: ExprId, right: ExprId, span: Span) -> Option<ExprId> {
-        if ![left, right].iter().all(|&it| self.unit.types.is_scalar(self.type_of(it))) {
+        if [left, right].iter().any(|&it| self.is_opencl_vector(self.type_of(it))) {
+            return self.vector_logic(op, [left, right], span);
+        } else if ![left, right].iter().all(|&it| self.unit.types.is_scalar(self.type_of(it))) {
             return None;
         }
         let truth = |expr| self.literal_truth(expr);
@@ -114,6 +119,7 @@ impl Checker<'_, '_> {
         span: Span,
     ) -> Option<ExprId> {
         let common = self.operation_type(op, left, right)?;
+        let right = self.shift_amount(op, right, common, span);
         self.lint_operands(op, left, right, common, span);
         let (left, right) = (self.operand(op, left, common), self.right_operand(op, right, common));
         if self.has_excess_precision(common) && !op.is_comparison() {
@@ -133,6 +139,17 @@ impl Checker<'_, '_> {
             _ => Type::INT,
         };
         Some(self.binary_node(op, left, right, ty, span))
+    }
+
+    /// The right operand of `op`. OpenCL shifts by the amount modulo the width.
+    #[inline]
+    fn shift_amount(&mut self, op: BinaryOp, amount: ExprId, shifted: Type, span: Span) -> ExprId {
+        if !self.options.is_opencl() || !matches!(op, BinaryOp::ShiftLeft | BinaryOp::ShiftRight) {
+            return amount;
+        }
+        let width = 8 * self.unit.types.size(self.unit.types.scalar_of(shifted));
+        let mask = self.integer(width as i64 - 1, Type::INT, span);
+        self.binary(BinaryOp::And, amount, mask, span)
     }
 
     /// As in clang, arithmetic on 16-bit floats is done in `float` and rounded once at its end.
@@ -159,7 +176,12 @@ impl Checker<'_, '_> {
     }
 
     /// The type in which an operator works on numbers or vectors, if it can.
-    fn operation_type(&mut self, op: BinaryOp, left: ExprId, right: ExprId) -> Option<Type> {
+    pub(super) fn operation_type(
+        &mut self,
+        op: BinaryOp,
+        left: ExprId,
+        right: ExprId,
+    ) -> Option<Type> {
         use BinaryOp::*;
         let (a, b) = (self.promoted_type(left), self.promoted_type(right));
         let is_shift = matches!(op, ShiftLeft | ShiftRight);
@@ -169,6 +191,9 @@ impl Checker<'_, '_> {
             }
             (TypeKind::Vector(_, m), TypeKind::Vector(_, n)) if is_shift => {
                 Some(a).filter(|_| m == n)?
+            }
+            (TypeKind::Vector(..), TypeKind::Vector(..)) if self.options.is_opencl() => {
+                Some(a).filter(|_| self.are_same_vectors(a, b))?
             }
             (TypeKind::Vector(..), TypeKind::Vector(..)) => {
                 Some(a).filter(|_| self.unit.types.size(a) == self.unit.types.size(b))?
@@ -195,7 +220,8 @@ impl Checker<'_, '_> {
     /// Whether a scalar can be spread over the lanes of a vector without losing its value.
     fn fits_lane(&self, scalar: ExprId, lane: Type, is_shift_count: bool) -> bool {
         let (types, ty) = (&self.unit.types, self.type_of(scalar));
-        let is_small = is_shift_count || types.size(ty) <= types.size(lane);
+        let ranks_lower = self.options.is_opencl() && types.is_float(lane) && types.is_integer(ty);
+        let is_small = is_shift_count || ranks_lower || types.size(ty) <= types.size(lane);
         (types.is_integer(ty) || types.is_float(ty) && types.is_float(lane))
             && (is_small || eval::constant(&self.unit, scalar).is_some())
     }
@@ -280,6 +306,7 @@ impl Checker<'_, '_> {
                 (BinaryOp::PointerSubtract, left, self.element_count(right)?)
             }
             (BinaryOp::Subtract, Some(a), Some(b)) if self.unit.types.are_alike(a, b) => {
+                let [left, right] = self.in_common_space([left, right])?;
                 (BinaryOp::PointerDifference, left, right)
             }
             _ => return None,
@@ -327,6 +354,8 @@ impl Checker<'_, '_> {
             left = self.convert(left, b);
         } else if self.unit.types.is_integer(b) {
             right = self.convert(right, a);
+        } else if self.options.is_opencl() {
+            [left, right] = self.in_common_space([left, right])?;
         }
         Some(self.binary_node(op, left, right, Type::INT, span))
     }
@@ -339,6 +368,11 @@ impl Checker<'_, '_> {
         otherwise: ExprId,
         span: Span,
     ) -> ExprId {
+        if self.is_opencl_vector(self.type_of(condition))
+            && let Some(then) = then
+        {
+            return self.vector_choice(condition, [then, otherwise], span);
+        }
         let mut condition = self
             .scalar_value(condition, "used type {} where arithmetic or pointer type is required");
         let known = self.literal_truth(condition);
@@ -379,15 +413,26 @@ impl Checker<'_, '_> {
         let (ty, warning, what) = match (self.kind(a), self.kind(b)) {
             (Void, _) | (_, Void) => return Some(Type::VOID),
             (Record(x), Record(y)) => return (x == y).then_some(a),
+            (Vector(..), Vector(..)) if self.options.is_opencl() => {
+                return self.are_same_vectors(a, b).then_some(a);
+            }
+            (Vector(..), _) | (_, Vector(..)) if self.options.is_opencl() => {
+                return self.operation_type(BinaryOp::Add, then, otherwise);
+            }
             (Vector(..), Vector(..)) => {
                 return (self.unit.types.size(a) == self.unit.types.size(b)).then_some(a);
             }
             (Pointer(_), _) if self.is_null_constant(otherwise) => return Some(a),
             (_, Pointer(_) | NullPointer) if self.is_null_constant(then) => return Some(b),
             (NullPointer, _) if self.is_null_constant(otherwise) => return Some(a),
+            (Pointer(_), Pointer(_)) if self.common_space(a, b).is_none() => return None,
             (Pointer(x), Pointer(y)) => match self.common_pointee(x, y) {
-                Some(pointee) => return Some(self.unit.types.pointer_to(pointee)),
-                None => (Type::VOID_POINTER, Warning::PointerTypeMismatch, "pointer type mismatch"),
+                Some(pointee) => return self.pointer_in_common(pointee, a, b),
+                None => (
+                    self.pointer_in_common(Type::VOID, a, b)?,
+                    Warning::PointerTypeMismatch,
+                    "pointer type mismatch",
+                ),
             },
             (Pointer(_), Int(_) | Enum(_)) | (Int(_) | Enum(_), Pointer(_)) => {
                 let pointer = if self.unit.types.is_integer(a) { b } else { a };
@@ -405,8 +450,8 @@ impl Checker<'_, '_> {
 
     fn common_pointee(&mut self, a: Type, b: Type) -> Option<Type> {
         let types = &mut self.unit.types;
-        let qualifiers =
-            types.innermost_element(a).qualifiers() | types.innermost_element(b).qualifiers();
+        let [first, second] = [a, b].map(|it| types.innermost_element(it).qualifiers());
+        let qualifiers = (first | second) - Qualifiers::SPACE;
         if types.is_void(a) || types.is_void(b) {
             return Some(Type::VOID.with(qualifiers - Qualifiers::ATOMIC));
         }
@@ -473,6 +518,7 @@ impl Checker<'_, '_> {
             }
             (_, kind, TypeKind::Vector(..)) if !matches!(kind, TypeKind::Vector(..)) => None,
             _ => self.operation_type(op, target, value).map(|common| {
+                let value = self.shift_amount(op, value, common, span);
                 self.lint_operands(op, target, value, common, span);
                 let value = self.right_operand(op, value, common);
                 if self.has_excess_precision(common) {

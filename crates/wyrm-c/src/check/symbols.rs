@@ -174,6 +174,9 @@ impl Checker<'_, '_> {
         declarator: &Declarator,
         is_definition: bool,
     ) -> SymbolId {
+        if let Some(id) = self.opencl.defined_next.take() {
+            return id;
+        }
         let (is_static, is_extern) =
             (specifiers.storage == Storage::Static, specifiers.storage == Storage::Extern);
         if matches!(specifiers.storage, Storage::Auto | Storage::Register | Storage::Typedef)
@@ -190,6 +193,9 @@ impl Checker<'_, '_> {
         };
         self.apply_attributes(id, declarator);
         self.note_candidate(id, declarator);
+        if self.options.is_opencl() {
+            self.check_kernel(id, declarator, is_static);
+        }
         let attributes = &mut self.unit.symbols[id].attributes;
         self.pragmas.function_attributes.iter().flatten().for_each(|it| attributes.add(it.effect));
         if specifiers.is_inline {
@@ -204,9 +210,10 @@ impl Checker<'_, '_> {
             self.mark_defined(id, declarator.identifier.span);
             self.facts[id].is_defined_extern_inline = specifiers.is_inline && is_extern;
         }
+        let is_kernel = self.unit[id].attributes.flags.contains(SymbolFlags::KERNEL);
         let facts = &mut self.facts[id];
         facts.is_declared_external |=
-            self.scopes.is_file_scope() && (is_extern || !specifiers.is_inline);
+            self.scopes.is_file_scope() && (is_extern || !specifiers.is_inline || is_kernel);
         facts.is_declared_inline_without_extern |= specifiers.is_inline && !is_extern;
         id
     }
@@ -323,6 +330,9 @@ impl Checker<'_, '_> {
 
     /// Settles what only the end of the unit decides.
     pub fn finish(mut self) -> Unit {
+        if self.unit.types.count() > Type::LIMIT {
+            self.error(Span::NONE, format!("the file has over {} types", Type::LIMIT));
+        }
         self.apply_linkage_pragmas();
         self.resolve_aliases();
         for id in self.unit.symbols.ids() {
@@ -333,8 +343,9 @@ impl Checker<'_, '_> {
                 }
                 Definition::None if symbol.linkage == Linkage::Internal => self.leave_undefined(id),
                 Definition::Function(_) if self.is_inline_only(id) => {
-                    // No library defines a function that has hidden parameters.
-                    let is_own = symbol.attributes.flags.contains(SymbolFlags::PASSES_SIZES);
+                    // No library defines a function that has hidden parameters, or is for a GPU.
+                    let is_own = symbol.attributes.flags.contains(SymbolFlags::PASSES_SIZES)
+                        || self.options.is_opencl();
                     self.unit.symbols[id].linkage =
                         if is_own { Linkage::Internal } else { Linkage::InlineOnly }
                 }

@@ -101,6 +101,7 @@ pub fn predefined_macros(language: &Options, code: &CodeOptions) -> Vec<u8> {
     let switches = switches.into_iter().chain(features).map(|(holds, name)| (holds, name, "1"));
 
     let own: &[u8] = match arch {
+        Arch::Amdgpu | Arch::Nvptx | Arch::Spir | Arch::R600 => &super::opencl::macros(language),
         Arch::X86_64 => include_bytes!("x86_64.h"),
         Arch::RiscV64 => concat!(include_str!("binary128.h"), include_str!("riscv64.h")).as_bytes(),
         _ => concat!(include_str!("binary128.h"), include_str!("aarch64.h")).as_bytes(),

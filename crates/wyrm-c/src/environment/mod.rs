@@ -3,6 +3,7 @@
 //! The headers are part of the binary, so an installed wyrm needs no file beside it.
 
 mod macros;
+mod opencl;
 
 use wyrm_ir::target::Arch;
 use wyrm_preprocess::{Environment, Query};

@@ -11,7 +11,7 @@ use crate::types::{Type, TypeKind, Types};
 /// The width of the [`Int`] that holds an integer or a pointer.
 pub(super) fn width(types: &Types, ty: Type) -> Option<u32> {
     match types.kind(ty) {
-        TypeKind::Pointer(_) | TypeKind::NullPointer => Some(64),
+        TypeKind::Pointer(_) | TypeKind::NullPointer => Some(types.value_type(ty).bits()),
         _ => Some(u32::from(types.int(ty)?.bits).min(Int::MAX_WIDTH)),
     }
 }

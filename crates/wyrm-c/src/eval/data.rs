@@ -3,7 +3,9 @@
 use wyrm_ir::Int;
 
 use super::{Constant, Evaluator, arithmetic};
-use crate::ast::{Base, CastKind, Data, Definition, ExprId, ExprKind, Initializer, Relocation};
+use crate::ast::{
+    Base, Builtin, CastKind, Data, Definition, ExprId, ExprKind, Initializer, Relocation,
+};
 use crate::types::{BitField, Type, TypeKind};
 
 const MAX_VECTOR_DEPTH: u32 = 64;
@@ -120,6 +122,9 @@ impl<'a> Evaluator<'a> {
                 data.overwrite(offset, size, 0);
                 data.relocations.push(Relocation { offset, size: size as u8, address });
             }
+            Constant::Int(int) if int.is_zero() && types.pointee(ty).is_some() => {
+                data.write_number(offset, size, types.null(types.value_type(ty)) as u128, false)
+            }
             number => data.write_number(offset, size, number.bits()?, false),
         }
         Some(())
@@ -179,6 +184,13 @@ impl<'a> Evaluator<'a> {
         match unit[vector].kind {
             ExprKind::Cast(CastKind::Splat, scalar) => {
                 Some(vec![self.value(scalar)?; count as usize])
+            }
+            ExprKind::Builtin(Builtin::Vector, parts) => {
+                let lanes_of = |&part: &ExprId| match unit.types.kind(unit[part].ty) {
+                    TypeKind::Vector(..) => self.lanes(part, depth),
+                    _ => Some(vec![self.value(part)?]),
+                };
+                Some(unit[parts].iter().map(lanes_of).collect::<Option<Vec<_>>>()?.concat())
             }
             ExprKind::Unary(op, operand) => {
                 let lanes = self.lanes(operand, depth)?.into_iter();

@@ -268,6 +268,7 @@ impl<'a> Evaluator<'a> {
                 let unknown = if self.is_true(is_minimum)? { 0 } else { u128::MAX };
                 self.is_required.then_some(Constant::Int(Int::new(64, unknown)))
             }
+            (Builtin::Vector | Builtin::Select, _) => None,
             (_, &[first, ..]) if arguments.len() <= 3 => {
                 let mut operands = [0; 3];
                 for (operand, &argument) in operands.iter_mut().zip(arguments) {

@@ -5,7 +5,7 @@ use wyrm_ir::metadata::{MetadataId, MetadataNode};
 use wyrm_ir::target::RelocationModel;
 use wyrm_ir::{
     self as ir, Align, BlockLabel, FnFlags, FunctionDecl, Global, GlobalId, GlobalKind, IdSet,
-    IdVec, Module, Notes, NotesId, RelocationTarget, Retention, Signature, Structor,
+    IdVec, KernelNote, Module, Notes, NotesId, RelocationTarget, Retention, Signature, Structor,
     Type as IrType, UnnamedAddr, ValueType, Variable, Visibility,
 };
 use wyrm_preprocess::Name;
@@ -17,7 +17,7 @@ use crate::ast::{
     StringId, Symbol, SymbolFlags, SymbolId, Unit,
 };
 use crate::eval;
-use crate::types::{Type, Types};
+use crate::types::{Space, Type, Types};
 
 /// A constant initializer with this many parts is copied from an image and not stored one by one.
 const MIN_PARTS_FOR_IMAGE: usize = 9;
@@ -28,8 +28,12 @@ pub struct Globals {
     symbols: IdVec<SymbolId, Option<GlobalId>>,
     strings: IdVec<StringId, Option<GlobalId>>,
     /// Private copies of `always_inline` inline definitions, which direct calls use. The wrappers
-    /// of `_FORTIFY_SOURCE` are such, and call the library function that has their own name.
+    /// of `_FORTIFY_SOURCE` are such, and call the library function that has their own name. A kernel
+    /// that is called has one too, since only a host can start the original.
     inline_copies: FxHashMap<SymbolId, GlobalId>,
+    pub kernel_notes: FxHashMap<GlobalId, Vec<(KernelNote, MetadataId)>>,
+    /// The notes of a `float` division and square root that may err.
+    pub accuracies: Option<[NotesId; 2]>,
     /// The constant contents that locals start with.
     pub images: FxHashMap<LocalId, GlobalId>,
     /// The bodies to lower.
@@ -88,6 +92,7 @@ pub fn declare(source: Source, module: &mut Module) -> Result<Globals, Fault> {
     let (by_name, by_contents) = Default::default();
     let mut declarer = Declarer { source, module, globals, by_name, by_contents };
     let needed = declarer.needed_symbols();
+    declarer.copy_called_kernels(&needed)?;
     // A definition claims its name before any declaration that shares the name.
     for is_defined in [true, false] {
         for &symbol in &needed {
@@ -193,16 +198,48 @@ impl<'a> Declarer<'a> {
             && !Self::has_inline_copy(symbol)
     }
 
+    fn add_inline_copy(&mut self, id: SymbolId) -> Result<(), Fault> {
+        let symbol = &self.source.unit[id];
+        let name = [&self.source.names[symbol.link_name], b".inline"].concat();
+        let copy = self.global(symbol, &name, Linkage::Internal, true)?;
+        let copy = self.module.globals.push(copy);
+        self.globals.inline_copies.insert(id, copy);
+        self.globals.functions.push((id, copy));
+        Ok(())
+    }
+
+    fn copy_called_kernels(&mut self, needed: &[SymbolId]) -> Result<(), Fault> {
+        let unit = self.source.unit;
+        for &caller in needed.iter().filter(|_| self.source.language.is_opencl()) {
+            for id in self.referenced_symbols(&unit[caller]) {
+                let is_kernel = unit[id].attributes.flags.contains(SymbolFlags::KERNEL);
+                if is_kernel
+                    && body_of(&unit[id]).is_some()
+                    && !self.globals.inline_copies.contains_key(&id)
+                {
+                    self.add_inline_copy(id)?;
+                }
+            }
+        }
+        Ok(())
+    }
+
+    /// Makes the function `global` one that a host can start.
+    fn make_kernel(&mut self, id: SymbolId, global: GlobalId) {
+        let Some(mut signature) = self.module.signature_of(global).cloned() else { return };
+        self.source.make_kernel(self.module, id, &mut signature);
+        let signature = self.module.signatures.intern(signature);
+        let kernel = &mut self.module.globals[global];
+        kernel.kind = GlobalKind::Function(FunctionDecl { signature, has_body: true });
+        self.globals.kernel_notes.insert(global, self.source.kernel_notes(self.module, id));
+    }
+
     fn declare_symbol(&mut self, id: SymbolId) -> Result<(), Fault> {
         let Source { unit, names, .. } = self.source;
         let symbol = &unit[id];
         let (name, is_defined) = (&names[symbol.link_name], self.defines_name(id));
         if Self::has_inline_copy(symbol) && body_of(symbol).is_some() {
-            let copy =
-                self.global(symbol, &[name, b".inline"].concat(), Linkage::Internal, true)?;
-            let copy = self.module.globals.push(copy);
-            self.globals.inline_copies.insert(id, copy);
-            self.globals.functions.push((id, copy));
+            self.add_inline_copy(id)?;
         }
         let global = if symbol.linkage == Linkage::None {
             let name = [&names[symbol.name], format!(".{}", self.module.globals.len()).as_bytes()]
@@ -230,6 +267,9 @@ impl<'a> Declarer<'a> {
         self.globals.symbols[id] = Some(global);
         if is_defined && body_of(symbol).is_some() {
             self.globals.functions.push((id, global));
+            if symbol.attributes.flags.contains(SymbolFlags::KERNEL) {
+                self.make_kernel(id, global);
+            }
         }
         Ok(())
     }
@@ -264,7 +304,10 @@ impl<'a> Declarer<'a> {
             variable(self.storage_type(symbol.ty, size), is_constant && linkage != Linkage::Common)
         };
 
-        let mut global = Global { align, ..Global::new(name, kind) };
+        let is_variable = matches!(kind, GlobalKind::Variable(_));
+        let address_space =
+            if is_variable { types.address_type(symbol.ty).address_space() } else { 0 };
+        let mut global = Global { align, address_space, ..Global::new(name, kind) };
         let is_weak = attributes.flags.contains(SymbolFlags::WEAK);
         global.linkage = match linkage {
             _ if !is_defined && is_weak => ir::Linkage::ExternWeak,
@@ -365,6 +408,7 @@ impl<'a> Declarer<'a> {
         let (ty, size) = (unit[local].ty, unit.types.size(unit[local].ty));
         // A sparse array is better cleared first than copied.
         if parts.len() >= MIN_PARTS_FOR_IMAGE
+            && unit.types.nonzero_nulls(ty).is_empty()
             && size / 64 <= parts.len() as u64
             && let Some(data) = eval::data(unit, ty, initializer)
             && data.relocations.iter().all(|it| match it.address.base {
@@ -387,10 +431,13 @@ impl<'a> Declarer<'a> {
 
     fn private_constant(&mut self, prefix: &str, ty: IrType, align: Align) -> GlobalId {
         let name = format!("{prefix}.{}", self.module.globals.len());
+        let types = &self.source.unit.types;
+        let space = if self.source.language.is_opencl() { Space::Constant } else { Space::Private };
         self.module.globals.push(Global {
             linkage: ir::Linkage::Private,
             dso_local: true,
             unnamed_addr: UnnamedAddr::Global,
+            address_space: types.pointer_into(space).address_space(),
             align: Some(align),
             ..Global::new(name.as_bytes(), variable(ty, true))
         })
@@ -450,6 +497,14 @@ impl<'a> Declarer<'a> {
         }
         if let Some(name) = &options.trap_function {
             self.globals.trap_function = Some(self.run_time_function(name));
+        }
+        if language.is_opencl() && !language.opencl.has_exact_division {
+            let notes = |ulps: f32| {
+                self.module
+                    .notes
+                    .intern(Notes { accuracy: Some(ulps.to_bits()), ..Notes::default() })
+            };
+            self.globals.accuracies = Some([2.5, 3.0].map(notes));
         }
         if options.has_exceptions {
             self.globals.personality = Some(self.run_time_function("__gcc_personality_v0"));

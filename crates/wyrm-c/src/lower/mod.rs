@@ -8,6 +8,7 @@ mod aliasing;
 mod body;
 mod debug;
 mod globals;
+mod kernels;
 mod options;
 mod signatures;
 
@@ -81,7 +82,8 @@ pub fn lower(
     let mut program = Program::new(module);
     let mut outlines = Vec::new();
     for body in bodies {
-        let (global, body, outline) = body?;
+        let (global, mut body, outline) = body?;
+        body.kernel_notes = globals.kernel_notes.get(&global).cloned().unwrap_or_default();
         program.bodies[global] = Some(body);
         outlines.extend(debug.map(|_| outline));
     }

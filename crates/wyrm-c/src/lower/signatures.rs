@@ -3,8 +3,8 @@
 use smallvec::SmallVec;
 use wyrm_ir::target::{Arch, Features, riscv};
 use wyrm_ir::{
-    Access, FnAttrs, FnFlags, MemoryEffects, Module, Param, ParamAttrs, ParamFlags, Signature,
-    Type as IrType,
+    Access, CallConv, FnAttrs, FnFlags, MemoryEffects, Module, Param, ParamAttrs, ParamFlags,
+    Signature, Type as IrType,
 };
 
 use super::{Fault, Source};
@@ -56,12 +56,10 @@ impl Source<'_> {
         refine: impl Fn(usize, &mut Param),
     ) -> Signature {
         let flagged = |ty, flags| Param { ty, attrs: ParamAttrs { flags, ..Default::default() } };
+        let pointer = module.target.arch.stack_pointer();
         let in_memory = |flags, size, align| {
             let (pointee, align) = (bytes(module, size), Some(align));
-            Param {
-                ty: IrType::PTR,
-                attrs: ParamAttrs { flags, pointee, align, ..Default::default() },
-            }
+            Param { ty: pointer, attrs: ParamAttrs { flags, pointee, align, ..Default::default() } }
         };
         let mut params = Vec::with_capacity(convention.arguments.len() + 1);
         let result = match &convention.result {
@@ -88,7 +86,7 @@ impl Source<'_> {
                 }
                 Passing::Parts(parts) => params.extend(parts.iter().map(|it| Param::from(it.ty))),
                 Passing::Memory { .. } if convention.passes_addresses => {
-                    params.push(flagged(IrType::PTR, ParamFlags::NOALIAS | ParamFlags::NOUNDEF));
+                    params.push(flagged(pointer, ParamFlags::NOALIAS | ParamFlags::NOUNDEF));
                 }
                 &Passing::Memory { size, align } => {
                     params.push(in_memory(ParamFlags::BYVAL | ParamFlags::NOUNDEF, size, align));
@@ -101,6 +99,9 @@ impl Source<'_> {
         let variadic_after = fixed.map(|_| fixed_params as u32);
         let mut signature = Signature { result, params, variadic_after, ..Signature::default() };
         signature.attrs.flags.set(FnFlags::NOUNWIND, !self.options.has_exceptions);
+        if module.target.arch == Arch::Spir {
+            signature.convention = CallConv::SPIR_FUNC;
+        }
         signature
     }
 
@@ -149,6 +150,8 @@ impl Source<'_> {
                 attrs.flags |= counterpart;
             }
         }
+        // Any function might reach a barrier.
+        attrs.flags.set(FnFlags::CONVERGENT, self.language.is_opencl());
         if function.is_noreturn {
             attrs.flags |= FnFlags::NORETURN;
         }

@@ -68,7 +68,11 @@ impl Parser<'_, '_> {
         } else {
             standard_attribute(self.check.spelling(name.name)).is_some()
         };
-        Ok((name, AttributeRule::of(self.check.spelling(name.name)).filter(|_| is_known)))
+        let rule = match AttributeRule::trim(self.check.spelling(name.name)) {
+            b"ext_vector_type" if self.check.options.is_opencl() => Some(AttributeRule::Computed),
+            spelling => AttributeRule::of(spelling),
+        };
+        Ok((name, rule.filter(|_| is_known)))
     }
 
     /// Reads the arguments, if there are any.

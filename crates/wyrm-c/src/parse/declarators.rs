@@ -93,7 +93,11 @@ impl Parser<'_, '_> {
         loop {
             self.attributes(attributes)?;
             let Some(qualifier) = self.qualifier() else { return Ok(all) };
-            all = Some(all.unwrap_or_default() | qualifier);
+            all = Some(self.check.join_qualifiers(
+                all.unwrap_or_default(),
+                qualifier,
+                self.token.span,
+            ));
             self.advance();
         }
     }

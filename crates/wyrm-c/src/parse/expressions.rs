@@ -167,6 +167,10 @@ impl Parser<'_, '_> {
             self.expect(Kind::RightParen)?;
             let expr = if self.at(Kind::LeftBrace) || is_static {
                 self.compound_literal(ty, is_static, span)?
+            } else if self.check.is_opencl_vector(ty) && self.at_parenthesized_expression() {
+                self.advance();
+                let mut parts = self.arguments()?;
+                self.check.vector_literal(ty, &mut parts, span)
             } else {
                 let operand = self.unary()?;
                 self.check.cast(ty, operand, span)
@@ -221,8 +225,22 @@ impl Parser<'_, '_> {
         })
     }
 
+    fn at_parenthesized_expression(&mut self) -> bool {
+        self.at(Kind::LeftParen) && {
+            let next = self.peek();
+            !self.starts_type_name(next)
+        }
+    }
+
     fn call(&mut self, callee: ExprId) -> Parsed<ExprId> {
-        let mut arguments = SmallVec::<[ExprId; 8]>::new();
+        let mut arguments = self.arguments()?;
+        Ok(self.check.call(callee, &mut arguments))
+    }
+
+    /// A list of expressions, and the parenthesis that closes it.
+    #[inline]
+    fn arguments(&mut self) -> Parsed<SmallVec<[ExprId; 8]>> {
+        let mut arguments = SmallVec::new();
         if !self.at(Kind::RightParen) {
             arguments.push(self.assignment()?);
             while self.eat(Kind::Comma) {
@@ -230,7 +248,7 @@ impl Parser<'_, '_> {
             }
         }
         self.expect(Kind::RightParen)?;
-        Ok(self.check.call(callee, &mut arguments))
+        Ok(arguments)
     }
 
     fn keyword_expression(&mut self) -> Parsed<ExprId> {
@@ -248,6 +266,11 @@ impl Parser<'_, '_> {
                 let (ty, operand) = self.sized_operand(mark, "_Alignof")?;
                 self.check.forget_since(mark);
                 Ok(self.check.align_of(ty, operand, span))
+            }
+            Keyword::VectorStep => {
+                let (ty, _) = self.sized_operand(mark, "vec_step")?;
+                let lanes = self.check.unit.types.value_type(ty).lanes().max(1).next_power_of_two();
+                Ok(self.check.integer(lanes.into(), Type::INT, span))
             }
             Keyword::Real | Keyword::Imaginary => {
                 self.unary().map(|it| self.check.complex_part(it, keyword == Keyword::Real, span))

@@ -12,13 +12,13 @@ pub enum Keyword {
     Void, Bool, Char, Short, Int, Long, Int128, BitInt, Signed, Unsigned,
     Float, Double, Float16, BFloat16, Float128, Complex, AutoType,
     Struct, Union, Enum, Typeof, TypeofUnqualified,
-    Const, Volatile, Restrict, Atomic, Nullability, Attribute, AlignAs,
+    Const, Volatile, Restrict, Atomic, Nullability, Global, Local, Constant, Private, GenericSpace, ImageType, Attribute, AlignAs,
 
     // These too can start a declaration.
-    Typedef, Extern, Static, Auto, Register, ThreadLocal, Constexpr, Inline, Noreturn, StaticAssert,
+    Typedef, Extern, Static, Auto, Register, ThreadLocal, Constexpr, Inline, Kernel, Noreturn, StaticAssert,
 
     If, Else, While, Do, For, Switch, Case, Default, Goto, Break, Continue, Return, Asm, Label,
-    Extension, SizeOf, AlignOf, Generic, Real, Imaginary, True, False, NullPointer, FunctionName,
+    Extension, SizeOf, AlignOf, VectorStep, Generic, Real, Imaginary, True, False, NullPointer, FunctionName,
     VaArg, OffsetOf, TypesCompatible, ConvertVector,
 }
 
@@ -42,6 +42,9 @@ enum In {
     C23OrGnu,
     Gnu,
     Microsoft,
+    C23OrOpenCl,
+    OpenCl,
+    OpenCl2,
 }
 
 macro_rules! spellings {
@@ -77,10 +80,19 @@ spellings! {
     C99 { Restrict "restrict", }
     C99OrGnu { Inline "inline", }
     C23 {
-        Bool "bool", True "true", False "false", NullPointer "nullptr", AlignAs "alignas",
+        NullPointer "nullptr", AlignAs "alignas",
         AlignOf "alignof", Constexpr "constexpr", StaticAssert "static_assert",
         ThreadLocal "thread_local", TypeofUnqualified "typeof_unqual",
     }
+    C23OrOpenCl { Bool "bool", True "true", False "false", }
+    OpenCl {
+        Kernel "kernel" "__kernel", Global "global" "__global", Local "local" "__local",
+        Constant "constant" "__constant", Private "private" "__private", VectorStep "vec_step",
+        ImageType "image1d_t" "image1d_array_t" "image1d_buffer_t" "image2d_t" "image2d_array_t"
+            "image3d_t" "sampler_t" "read_only" "__read_only" "write_only" "__write_only"
+            "__read_write",
+    }
+    OpenCl2 { GenericSpace "generic" "__generic", ImageType "pipe" "queue_t", }
     C23OrGnu { Typeof "typeof", }
     Gnu { Asm "asm", }
     Microsoft { Inline "__forceinline", }
@@ -107,6 +119,9 @@ pub fn table(options: &Options) -> Table {
             In::C23 => year >= 2023,
             In::C23OrGnu => year >= 2023 || is_gnu,
             In::Gnu => is_gnu,
+            In::C23OrOpenCl => year >= 2023 || options.is_opencl(),
+            In::OpenCl => options.is_opencl(),
+            In::OpenCl2 => options.has_generic_pointers(),
             In::Microsoft => options.has_ms_extensions,
         };
         if is_keyword { keyword } else { Keyword::None }

@@ -47,6 +47,10 @@ pub fn parse(preprocessor: &mut Preprocessor, options: &Options) -> Unit {
     };
     parser.advance();
     parser.translation_unit();
+    while parser.check.open_library_function() {
+        parser.advance();
+        parser.translation_unit();
+    }
     parser.check.finish()
 }
 

@@ -5,6 +5,7 @@ use wyrm_preprocess::{Kind, Name, Token, Warning};
 
 use super::{Parsed, Parser};
 use crate::ast::{Contraction, FloatPragmas};
+use crate::options::Options;
 
 /// What `push` has put aside.
 #[derive(Default)]
@@ -49,12 +50,13 @@ impl Parser<'_, '_> {
     fn pragma_line(&mut self) -> Parsed<()> {
         type Reader<'a, 'p> = fn(&mut Parser<'a, 'p>) -> Parsed<()>;
         let _namespace = self.eat_word("GCC") || self.eat_word("clang");
-        let readers: [(&str, Reader); 8] = [
+        let readers: [(&str, Reader); 9] = [
             ("pack", |this| this.parenthesized(Self::pack)),
             ("weak", Self::weak),
             ("redefine_extname", Self::redefine_extname),
             ("float_control", |this| this.parenthesized(Self::float_control)),
             ("STDC", Self::standard_pragma),
+            ("OPENCL", Self::opencl_pragma),
             ("visibility", Self::visibility),
             ("attribute", Self::attribute_pragma),
             ("fp", Self::float_options),
@@ -190,6 +192,24 @@ impl Parser<'_, '_> {
             self.choice(&switch)?;
         } else {
             return Err(self.unsupported_pragma());
+        }
+        Ok(())
+    }
+
+    /// An extension that exists is always on, so enabling it only checks its name.
+    fn opencl_pragma(&mut self) -> Parsed<()> {
+        if !self.eat_word("EXTENSION") {
+            return self.standard_pragma();
+        }
+        let extension = self.identifier()?;
+        self.expect(Kind::Colon)?;
+        let is_enabled = self.choice(&[("enable", true), ("disable", false)])?;
+        let name = str::from_utf8(self.check.spelling(extension.name)).unwrap_or_default();
+        let exists = Options::OPENCL_EXTENSIONS.contains(&name)
+            || name == "cl_khr_fp64" && self.check.has_fp64();
+        if is_enabled && !exists {
+            let message = format!("unsupported OpenCL extension '{name}' ignored");
+            self.check.warn(Warning::IgnoredPragmas, extension.span, message);
         }
         Ok(())
     }

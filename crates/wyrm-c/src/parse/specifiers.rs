@@ -3,9 +3,9 @@
 use wyrm_preprocess::{Kind, Span, Token};
 
 use super::{Keyword, Parsed, Parser};
-use crate::ast::ExprId;
+use crate::ast::{ExprId, SymbolFlags};
 use crate::check::{Attribute, Effect, Identifier, Position, Specifiers, Storage, TagKind};
-use crate::types::{Qualifiers, Type, TypeKind};
+use crate::types::{Qualifiers, Space, Type, TypeKind};
 
 /// The type specifiers so far.
 #[derive(Default)]
@@ -101,6 +101,11 @@ impl Parser<'_, '_> {
             Keyword::Restrict => Qualifiers::RESTRICT,
             Keyword::Atomic => Qualifiers::ATOMIC,
             Keyword::Nullability => Qualifiers::empty(),
+            Keyword::Global => Space::Global.qualifier(),
+            Keyword::Local => Space::Local.qualifier(),
+            Keyword::Constant => Space::Constant.qualifier(),
+            Keyword::Private => Space::SpeltPrivate.qualifier(),
+            Keyword::GenericSpace => Space::Generic.qualifier(),
             _ => return None,
         })
     }
@@ -164,6 +169,9 @@ impl Parser<'_, '_> {
     fn specifier(&mut self, specifiers: &mut Specifiers, words: &mut Words) -> Parsed<bool> {
         use Keyword::*;
         let (keyword, span) = (self.keyword, self.token.span);
+        if keyword == Double && !self.check.has_fp64() {
+            self.check.error(span, "'double' needs the cl_khr_fp64 extension");
+        }
         match keyword {
             None => return self.non_keyword_specifier(specifiers, words),
             Void | Bool | Char | Int | Int128 | Float | Double | Float16 | BFloat16 | Float128
@@ -187,8 +195,25 @@ impl Parser<'_, '_> {
                 words.set_base(self.nested(Self::compound_specifier)?, span);
                 return Ok(true);
             }
-            Const | Volatile | Restrict | Atomic | Nullability => {
-                words.qualifiers.extend(self.qualifier())
+            Const | Volatile | Restrict | Atomic | Nullability | Global | Local | Constant
+            | Private | GenericSpace => {
+                let more = self.qualifier().unwrap_or_default();
+                words.qualifiers = self.check.join_qualifiers(words.qualifiers, more, span);
+            }
+            Kernel => {
+                let written = Identifier { name: self.token.name, span };
+                specifiers.attributes.push(crate::check::Attribute {
+                    effect: Effect::Flag(SymbolFlags::KERNEL),
+                    written,
+                });
+            }
+            ImageType => {
+                let word = self.check.quote(self.token.name);
+                self.check.error(
+                    span,
+                    format!("{word}: images, samplers, pipes and queues are not supported"),
+                );
+                return Err(super::Reported);
             }
             Attribute => return self.attributes(&mut specifiers.attributes).map(|()| true),
             AlignAs => {

@@ -124,5 +124,6 @@ fn integer_name(int: IntType) -> String {
 
 fn qualifier_words(qualifiers: Qualifiers) -> String {
     let words = Qualifiers::all().iter().zip(["const ", "volatile ", "restrict ", "_Atomic "]);
-    words.filter(|&(qualifier, _)| qualifiers.contains(qualifier)).map(|(_, word)| word).collect()
+    let present = words.filter(|&(qualifier, _)| qualifiers.contains(qualifier));
+    present.map(|(_, word)| word).chain([qualifiers.space().keyword()]).collect()
 }

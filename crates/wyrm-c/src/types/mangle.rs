@@ -79,7 +79,11 @@ impl<'a> Mangler<'a> {
             (Qualifiers::ATOMIC, "U7_Atomic"),
         ];
         let present = LETTERS.iter().filter(|it| ty.qualifiers().contains(it.0));
-        present.map(|it| self.word(it.1)).collect::<String>() + &self.add(ty.unqualified())
+        let space = match ty.qualifiers().space().portable_number() {
+            0 => String::new(),
+            number => self.word(&format!("U3AS{number}")),
+        };
+        space + &present.map(|it| self.word(it.1)).collect::<String>() + &self.add(ty.unqualified())
     }
 
     /// A type without a tag goes by the name of its `typedef`.

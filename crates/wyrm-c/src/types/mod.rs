@@ -9,6 +9,7 @@ mod mangle;
 mod record;
 mod relations;
 mod representation;
+mod space;
 
 use bitflags::bitflags;
 use rustc_hash::FxHashMap;
@@ -18,6 +19,7 @@ use wyrm_preprocess::{Name, Span};
 
 pub(crate) use self::mangle::Mangler;
 pub use self::record::{BitField, Field, FieldId, Member, Packing, Record, RecordId};
+pub use self::space::Space;
 use crate::list::{List, Pool, indexed_by};
 
 /// No object is larger, so an offset in bits always fits in 64.
@@ -31,6 +33,8 @@ bitflags! {
         const RESTRICT = 1 << 2;
         /// Alone among the qualifiers, it can raise size and alignment.
         const ATOMIC = 1 << 3;
+        /// Not flags, but the number of a [`Space`].
+        const SPACE = 7 << 4;
     }
 }
 
@@ -39,7 +43,9 @@ bitflags! {
 pub struct Type(u32);
 
 impl Type {
-    const QUALIFIER_BITS: u32 = 4;
+    const QUALIFIER_BITS: u32 = 7;
+    /// How many types a unit can have.
+    pub const LIMIT: usize = 1 << (32 - Self::QUALIFIER_BITS);
 
     const fn at(index: usize) -> Self {
         Self((index as u32) << Self::QUALIFIER_BITS)
@@ -69,6 +75,7 @@ impl Type {
 
     pub const fn is_const(self) -> bool {
         self.qualifiers().contains(Qualifiers::CONST)
+            || matches!(self.qualifiers().space(), Space::Constant)
     }
 
     pub const fn is_volatile(self) -> bool {
@@ -499,7 +506,8 @@ impl Types {
             TypeKind::Enum(id) => self[id].underlying.map_or(0, |it| self.size(it)),
             TypeKind::Float(kind) => (kind.bits() / 8).next_power_of_two().into(),
             TypeKind::Complex(part) => 2 * self.size(part),
-            TypeKind::Pointer(_) | TypeKind::NullPointer => 8,
+            TypeKind::Pointer(pointee) => (self.address_type(pointee).bits() / 8).into(),
+            TypeKind::NullPointer => 8,
             TypeKind::Array(element, Length::Fixed(count)) => {
                 self.size(element).saturating_mul(count)
             }

@@ -10,7 +10,8 @@ impl Types {
     #[inline]
     pub fn value_type(&self, ty: Type) -> IrType {
         match self.kind(ty) {
-            TypeKind::Pointer(_) | TypeKind::NullPointer => IrType::PTR,
+            TypeKind::Pointer(pointee) => self.address_type(pointee),
+            TypeKind::NullPointer => IrType::PTR,
             TypeKind::Float(kind) => IrType::float(kind),
             TypeKind::Vector(lane, lanes) => IrType::vector(self.value_type(lane), lanes),
             _ => self.int(ty).map_or(IrType::VOID, |int| IrType::int(int.bits.into())),

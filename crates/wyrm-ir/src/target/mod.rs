@@ -6,6 +6,7 @@ mod legal;
 pub mod space;
 
 pub use costs::Costs;
+pub use features::gpu::compute_capability;
 pub use features::{Features, riscv};
 pub use legal::{Legality, WideShuffle};
 

@@ -46,6 +46,7 @@ impl Bindings {
             b'S' => ty == Type::vector(Type::F32, 4),
             b'E' => ty == Type::vector(Type::F64, 2),
             b'h' => ty == Type::I16,
+            b'f' => ty == Type::F32,
             b'z' => is_pair(types, ty, Type::I64, Type::I64),
             b'Y' => ty == Type::vector(Type::I8, 32),
             b'H' => ty == Type::vector(Type::I16, 16),

@@ -123,7 +123,13 @@ impl Printer<'_> {
         variable: &Variable,
     ) -> fmt::Result {
         f.write_str(when(variable.externally_initialized, " externally_initialized"))?;
+        let is_local_memory = self.module.target.arch.is_gpu()
+            && global.address_space == wyrm_ir::target::space::LOCAL;
         let (text, keeps_type) = match &variable.initializer {
+            // Nothing initializes a GPU's local memory, and LLVM refuses a claim that something does.
+            Some(data) if is_local_memory && data.is_zero() => {
+                (format!("{} undef", self.ty(variable.ty)), true)
+            }
             Some(data) => self.initializer(variable.ty, data),
             None => (self.ty(variable.ty).to_string(), true),
         };

@@ -112,6 +112,18 @@ impl<'a> Preprocessor<'a> {
         preprocessor
     }
 
+    /// Goes on past the end of the input, with text of the compiler's own. If `starts_afresh`, the
+    /// macros are first put back as they were before the command line.
+    pub fn append(&mut self, name: &[u8], text: Vec<u8>, starts_afresh: bool) {
+        self.open_text(name, Cow::Owned(text));
+        self.mark_as_system_header();
+        if starts_afresh {
+            self.macros = Macros::new(&mut self.session.names);
+            self.open_text(b"<built-in>", Cow::Owned(self.options.predefined.clone()));
+            self.mark_as_system_header();
+        }
+    }
+
     /// The next token, with macros expanded.
     #[inline]
     pub fn next_token(&mut self) -> Token {

@@ -13,6 +13,8 @@ pub struct Dialect {
     pub char_is_signed: bool,
     /// The text is assembly, in which `#` also starts comments.
     pub is_assembly: bool,
+    /// The text is OpenCL C.
+    pub is_opencl: bool,
 }
 
 impl Default for Dialect {
@@ -23,6 +25,7 @@ impl Default for Dialect {
             has_trigraphs: false,
             char_is_signed: true,
             is_assembly: false,
+            is_opencl: false,
         }
     }
 }

@@ -92,6 +92,7 @@ impl Preprocessor<'_> {
                 line.extend(self.expand_operand(operands));
                 is_for_parser = true;
             }
+            (b"OPENCL", _) if self.options.dialect.is_opencl => is_for_parser = true,
             (b"STDC", _)
             | (b"GCC", b"visibility")
             | (b"clang", b"attribute" | b"fp" | b"section") => is_for_parser = true,

@@ -7,7 +7,8 @@ use std::path::{Path, PathBuf};
 
 pub use wyrm_c::ast::Contraction;
 pub use wyrm_c::{
-    AutoInit, CLANG_VERSION, Checks, CodeOptions, FlexibleArrays, Options as LanguageOptions,
+    AutoInit, CLANG_VERSION, Checks, CodeOptions, FlexibleArrays, OpenClOptions,
+    Options as LanguageOptions,
 };
 use wyrm_c::{DebugLevel, DebugSource, Fault, Unit};
 use wyrm_ir::target::RelocationModel;
@@ -32,7 +33,10 @@ pub(crate) fn compile(
     grant: Grant,
 ) -> Result<Product, Error> {
     let (options, c) = (stages.options, &stages.options.c);
-    let (mut dialect, code) = settle(stages)?;
+    let (mut dialect, mut code) = settle(stages)?;
+    if language == Language::OpenCl || dialect.target.arch.is_gpu() {
+        settle_for_gpu(language, &mut dialect, &mut code)?;
+    }
     dialect.dialect.is_assembly = language == Language::AssemblyWithMacros;
     let mut preprocessing = wyrm_preprocess::Options {
         dialect: dialect.dialect,
@@ -125,6 +129,28 @@ fn settle(stages: Stages) -> Result<(LanguageOptions, CodeOptions), Error> {
     let mut language = LanguageOptions { target, ..c.language.clone() };
     language.dialect.char_is_signed &= c.forces_signed_char || language.target.arch == Arch::X86_64;
     Ok((language, code))
+}
+
+/// OpenCL C is C99 without a library or an operating system.
+fn settle_for_gpu(
+    source: Language,
+    language: &mut LanguageOptions,
+    code: &mut CodeOptions,
+) -> Result<(), Error> {
+    if source == Language::AssemblyWithMacros {
+        return Ok(());
+    } else if source != Language::OpenCl {
+        return Err(Error::new("a GPU takes OpenCL C and not C; name the file .cl or give -x cl"));
+    } else if !language.target.arch.is_gpu() {
+        return Err(Error::new(
+            "OpenCL C needs --target=amdgcn-amd-amdhsa or --target=nvptx64-nvidia-cuda",
+        ));
+    }
+    language.dialect = Dialect { year: 1999, is_gnu: false, is_opencl: true, ..Dialect::default() };
+    (language.is_freestanding, language.has_no_math_errno) = (true, true);
+    code.function_flags -= FunctionFlags::UWTABLE | FunctionFlags::UWTABLE_SYNC;
+    code.keeps_frame_pointer = false;
+    Ok(())
 }
 
 /// Lowers a unit and finishes the compilation, on as many threads as its size is worth.

@@ -35,6 +35,8 @@ pub enum Knowledge {
     /// With the type that the rule's signature describes.
     Library(Rule, Type),
     Builtin(Rule, Type),
+    /// It stands for all the forms of one of OpenCL's functions.
+    OpenCl,
 }
 
 /// The answer of `__has_builtin`, for the builtins that are functions.
@@ -196,6 +198,7 @@ impl Checker<'_, '_> {
     }
 
     fn letter_type(&mut self, letter: u8, family: Type) -> Type {
+        let text = self.in_string(Type::CHAR.with(Qualifiers::CONST));
         let types = &mut self.unit.types;
         match letter {
             b'v' => Type::VOID,
@@ -210,7 +213,7 @@ impl Checker<'_, '_> {
             b'p' => Type::VOID_POINTER,
             b'c' => types.pointer_to(Type::VOID.with(Qualifiers::CONST)),
             b't' => types.pointer_to(Type::CHAR),
-            b's' => types.pointer_to(Type::CHAR.with(Qualifiers::CONST)),
+            b's' => types.pointer_to(text),
             b'a' if types.is_array(self.va_list) => {
                 types.pointer_to(types.innermost_element(self.va_list))
             }
@@ -231,6 +234,7 @@ impl Checker<'_, '_> {
         span: Span,
     ) -> Option<ExprId> {
         let (rule, ty) = match self.knowledge_of(id) {
+            Knowledge::OpenCl => return Some(self.call_opencl_function(id, arguments, span)),
             Knowledge::Builtin(rule, ty) => (rule, ty),
             Knowledge::Library(rule, ty) if !self.facts[id].is_defined => (rule, ty),
             _ => return None,
@@ -393,7 +397,9 @@ impl Checker<'_, '_> {
             | Builtin::Compare(_)
             | Builtin::SignBit
             | Builtin::Complex
-            | Builtin::Shuffle => true,
+            | Builtin::Shuffle
+            | Builtin::Vector
+            | Builtin::Select => true,
             _ => false,
         };
         let mut flags = if is_pure { ExprFlags::empty() } else { ExprFlags::HAS_EFFECTS };

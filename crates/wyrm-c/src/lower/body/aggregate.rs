@@ -26,6 +26,10 @@ impl Lowerer<'_> {
                 [self.address(place), self.f.int(IrType::I8, 0), self.size_constant(size)];
             self.fill(place, operands);
         }
+        for (offset, ty) in self.types.nonzero_nulls(place.ty) {
+            let null = self.null(self.types.value_type(ty));
+            self.store_as(Place { path: Path::Any, ..place.inner(offset, ty) }, null);
+        }
     }
 
     fn fill(&mut self, place: Place, operands: [wyrm_ir::Value; 3]) {
@@ -45,7 +49,7 @@ impl Lowerer<'_> {
                 self.fill(place, operands);
             }
             Initializer::Parts(_) if let Some(&image) = self.shared.globals.images.get(&local) => {
-                let address = self.f.global(IrType::PTR, image, 0);
+                let address = self.global_address(image);
                 let align = self.shared.module.globals[image].align.unwrap_or_default();
                 let (target, size) = (self.memory(place), self.types.size(place.ty));
                 self.copy(target, Memory { address, align, is_volatile: false }, size);
@@ -126,17 +130,7 @@ impl Lowerer<'_> {
         for part in parts {
             lanes[(part.offset / self.types.size(lane)) as usize] = self.scalar(part.value);
         }
-        let is_number = |&lane: &_| self.f.as_words(lane).is_some();
-        if lanes.iter().all(is_number) {
-            return Some(self.f.composite(ty, &lanes));
-        } else if lanes.iter().all(|&lane| lane == lanes[0]) {
-            return Some(self.splat(lanes[0], ty));
-        }
-        let empty = self.f.poison(ty);
-        Some((0..).zip(lanes).fold(empty, |vector, (index, lane)| {
-            let index = self.f.int(IrType::I32, index);
-            self.emit(Inst::new(Opcode::InsertElement, ty, &[vector, lane, index]))
-        }))
+        Some(self.vector_of(ty, &lanes))
     }
 
     /// How many bytes the value of an initializer sets.

@@ -4,13 +4,15 @@
 //! An object that the processor cannot access at once goes to libatomic.
 
 use wyrm_ir::target::Features;
-use wyrm_ir::{Align, Flags, Inst, MemoryAccess, Opcode, Ordering, RmwOp, Type as IrType, Value};
+use wyrm_ir::{
+    Align, Flags, Inst, MemoryAccess, Opcode, Ordering, RmwOp, Scope, Type as IrType, Value,
+};
 
 use super::expression::Update;
 use super::place::Place;
 use super::{Lowerer, Operand};
 use crate::ast::{BinaryOp, Builtin, ExprId};
-use crate::types::Type;
+use crate::types::{Space, Type};
 
 /// By the numbers of `__ATOMIC_RELAXED` and the rest. "Consume" is taken for "acquire".
 const ORDERINGS: [Ordering; 6] = {
@@ -91,12 +93,15 @@ impl Lowerer<'_> {
         arguments: &[ExprId],
         ty: Type,
     ) -> Operand {
-        if let Builtin::ThreadFence | Builtin::SignalFence = builtin {
+        if let Builtin::ThreadFence | Builtin::SignalFence | Builtin::GroupFence = builtin {
             let ordering = self.ordering(arguments[0]);
             if ordering != Ordering::Monotonic {
-                let mut fence = Inst::fence(ordering);
-                fence.flags.set(Flags::SINGLE_THREAD, builtin == Builtin::SignalFence);
-                self.emit(fence);
+                let scope = match builtin {
+                    Builtin::SignalFence => Scope::Thread,
+                    Builtin::GroupFence => Scope::Workgroup,
+                    _ => self.widest_scope(),
+                };
+                self.emit(Inst::fence(ordering).with_flags(scope.flag()));
             }
             return Operand::Void;
         }
@@ -148,6 +153,16 @@ impl Lowerer<'_> {
             place.align = place.align.max(self.types.natural_align(ty));
         }
         place
+    }
+
+    /// OpenCL's atomics and fences do not reach the host.
+    fn widest_scope(&self) -> Scope {
+        if self.types.arch.is_gpu() { Scope::Device } else { Scope::System }
+    }
+
+    fn atomic_flags(&self, place: Place) -> Flags {
+        let is_local = self.types.space(place.ty) == Space::Local;
+        place.access_flags() | if is_local { Scope::Workgroup } else { self.widest_scope() }.flag()
     }
 
     /// An order that is not constant is met by the strongest.
@@ -202,7 +217,7 @@ impl Lowerer<'_> {
         }
         let operands = [self.address(place), operand];
         let inst = Inst::atomic_rmw(op, ty, operands, access(place, ordering));
-        let old = self.emit(inst.with_flags(place.access_flags()));
+        let old = self.emit(inst.with_flags(self.atomic_flags(place)));
         let old = Operand::Scalar(self.resize_word(old, self.types.value_type(place.ty), false));
         if yields_old_value { old } else { compute(self, old) }
     }
@@ -350,7 +365,7 @@ impl Lowerer<'_> {
         let (ty, ordering) = (self.image_type(place.ty), for_load(ordering));
         if self.is_lock_free(place) {
             let load = Inst::load(ty, self.address(place), access(place, ordering));
-            return self.emit(load.with_flags(place.access_flags()));
+            return self.emit(load.with_flags(self.atomic_flags(place)));
         }
         let zero = self.f.zero(ty);
         let result = self.image_slot(zero);
@@ -362,7 +377,7 @@ impl Lowerer<'_> {
         let ordering = for_store(ordering);
         if self.is_lock_free(place) {
             let store = Inst::store(self.address(place), image, access(place, ordering));
-            self.emit(store.with_flags(place.access_flags()));
+            self.emit(store.with_flags(self.atomic_flags(place)));
         } else {
             let value = self.image_slot(image);
             self.call_libatomic("__atomic_store", place, &[value], &[ordering]);
@@ -374,7 +389,7 @@ impl Lowerer<'_> {
         if self.is_lock_free(place) {
             let operands = [self.address(place), image];
             let inst = Inst::atomic_rmw(RmwOp::Xchg, ty, operands, access(place, ordering));
-            return self.emit(inst.with_flags(place.access_flags()));
+            return self.emit(inst.with_flags(self.atomic_flags(place)));
         }
         let slots = [image; 2].map(|it| self.image_slot(it));
         self.call_libatomic("__atomic_exchange", place, &slots, &[ordering]);
@@ -393,7 +408,8 @@ impl Lowerer<'_> {
             let pair = self.shared.module.types.tuple(&[ty, IrType::I1]);
             let operands = [self.address(place), images[0], images[1]];
             let access = MemoryAccess { failure, ..access(place, how.success) };
-            let mut inst = Inst::cmpxchg(pair, operands, access).with_flags(place.access_flags());
+            let mut inst =
+                Inst::cmpxchg(pair, operands, access).with_flags(self.atomic_flags(place));
             inst.flags.set(Flags::WEAK, how.is_weak);
             let pair = self.emit(inst);
             return (self.extract(pair, 0, ty), self.extract(pair, 1, IrType::I1));

@@ -93,6 +93,8 @@ impl Lowerer<'_> {
                 return Operand::Complex(self.scalar(real), self.scalar(imaginary));
             }
             (Builtin::Shuffle, &[a, b, ref indices @ ..]) => self.shuffle(a, b, indices, ty),
+            (Builtin::Vector, _) => self.vector_literal(ty, arguments),
+            (Builtin::Select, &[mask, a, b]) => self.choose_lanes([mask, a, b]),
             _ => return self.atomic_builtin(builtin, arguments, call.ty),
         };
         if ty == IrType::VOID { Operand::Void } else { Operand::Scalar(result) }
@@ -133,7 +135,7 @@ impl Lowerer<'_> {
     fn allocate(&mut self, size: ExprId, align: ExprId) -> Value {
         let (size, align) = (self.scalar(size), self.scalar(align));
         let align = Align::at_least(self.f.as_u64(align).unwrap_or(16));
-        let address = self.emit(Inst::alloca(size, align));
+        let address = self.emit(Inst::alloca_as(self.types.arch.stack_pointer(), size, align));
         self.fill_fresh(address, size, align, Type::CHAR);
         address
     }

@@ -83,7 +83,7 @@ impl Lowerer<'_> {
         let callee = match symbol.map(|symbol| self.shared.globals.callee(symbol)) {
             Some(global) => {
                 known = self.shared.module.signature_of(global).map_or(known, |it| it.attrs.flags);
-                self.f.global(IrType::PTR, global, 0)
+                self.global_address(global)
             }
             None => self.scalar(pointer),
         };
@@ -202,6 +202,7 @@ impl Lowerer<'_> {
         let opcode = if pad.is_some() { Opcode::Invoke } else { Opcode::Call };
         let mut inst = self.f.make_call(opcode, ty, signature, call.callee, &operands);
         inst.flags.set(Flags::NOMERGE, call.known.contains(FnFlags::NOMERGE));
+        inst.flags.set(Flags::CONVERGENT, call.known.contains(FnFlags::CONVERGENT));
         inst.set_tail_kind(call.tail);
         let result = match pad {
             None => self.emit(inst),

@@ -33,7 +33,7 @@ impl Lowerer<'_> {
                 signature.attrs.flags = FnFlags::NOUNWIND | FnFlags::COLD;
                 signature.attrs.flags.set(FnFlags::NORETURN, !returns);
                 let signature = self.shared.module.signatures.intern(signature);
-                let callee = self.f.global(IrType::PTR, function, 0);
+                let callee = self.global_address(function);
                 self.f.make_call(Opcode::Call, IrType::VOID, signature, callee, operands)
             }
         };

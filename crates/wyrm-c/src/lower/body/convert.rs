@@ -29,8 +29,15 @@ impl Lowerer<'_> {
                     zero,
                 )
             }
-            _ => self.icmp_int(if wanted { IntPredicate::Ne } else { IntPredicate::Eq }, value, 0),
+            ty => {
+                let predicate = if wanted { IntPredicate::Ne } else { IntPredicate::Eq };
+                self.icmp_int(predicate, value, self.types.null(ty))
+            }
         }
+    }
+
+    pub(super) fn null(&mut self, pointer: IrType) -> Value {
+        self.f.int(pointer, self.types.null(pointer))
     }
 
     pub(super) fn convert(&mut self, value: Operand, from: Type, to: Type) -> Operand {
@@ -73,6 +80,10 @@ impl Lowerer<'_> {
             }
             (false, true) if is_signed => self.cast(Opcode::SiToFp, value, target),
             (false, true) => self.cast(Opcode::UiToFp, value, target),
+            (false, false) if source.is_ptr() && target.is_ptr() => {
+                self.cast(Opcode::AddrSpaceCast, value, target)
+            }
+            (false, false) if target.is_ptr() && self.f.is_zero(value) => self.null(target),
             (false, false) => self.resize_word(value, target, is_signed),
         }
     }

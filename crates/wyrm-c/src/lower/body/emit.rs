@@ -4,7 +4,7 @@
 //! `nomerge` covers builtins and helper calls just as it covers the calls that the source spells.
 
 use wyrm_ir::{
-    Align, Block, Edges, Flags, FloatPredicate, Inst, IntPredicate, Intrinsic, Opcode,
+    Align, Block, Edges, Flags, FloatPredicate, GlobalId, Inst, IntPredicate, Intrinsic, Opcode,
     Type as IrType, Value,
 };
 
@@ -75,6 +75,15 @@ impl Lowerer<'_> {
         }
         if !(self.promises.attributes.is_empty() && self.promises.float_flags.is_empty()) {
             inst.flags |= self.promises_about(&inst);
+        }
+        if let Some([division, root]) = self.shared.globals.accuracies
+            && inst.ty.scalar() == IrType::F32
+        {
+            match (inst.opcode, inst.intrinsic()) {
+                (Opcode::FDiv, _) => inst.notes = division,
+                (_, Some(Intrinsic::Sqrt)) => inst.notes = root,
+                _ => {}
+            }
         }
         if let Some(notes) = &mut self.notes {
             inst.loc = notes.locate(self.span, &mut self.f);
@@ -177,9 +186,15 @@ impl Lowerer<'_> {
     /// A slot in the function's frame.
     pub(super) fn slot(&mut self, size: u64, align: Align) -> Value {
         let size = self.size_constant(size);
-        let slot = self.f.create(Inst::alloca(size, align));
+        let slot = self.f.create(Inst::alloca_as(self.types.arch.stack_pointer(), size, align));
         self.frame.push(slot);
         slot
+    }
+
+    /// The address of a function or a variable.
+    pub(super) fn global_address(&mut self, id: GlobalId) -> Value {
+        let space = self.shared.module.globals[id].address_space;
+        self.f.global(self.types.arch.pointer(space), id, 0)
     }
 
     /// A slot for one value.
@@ -288,14 +303,15 @@ impl Lowerer<'_> {
         scale: u32,
         is_forward: bool,
     ) -> Value {
+        let ty = self.f.ty(base);
         if let Some(index) = self.f.as_i64(index) {
             let distance = index.wrapping_mul(scale.into());
             if distance == 0 {
                 return base;
             } else if let Some((global, start)) = self.f[base].global() {
-                return self.f.global(IrType::PTR, global, start.wrapping_add(distance));
+                return self.f.global(ty, global, start.wrapping_add(distance));
             } else if let Some(start) = self.f.as_i64(base) {
-                return self.f.int(IrType::PTR, start.wrapping_add(distance));
+                return self.f.int(ty, start.wrapping_add(distance));
             }
         }
         // Arithmetic on a null pointer is a common way to make a pointer of a number.
@@ -304,6 +320,6 @@ impl Lowerer<'_> {
             flags = Flags::INBOUNDS | Flags::NSW;
             flags.set(Flags::NUW, is_forward);
         }
-        self.emit(Inst::ptr_add(IrType::PTR, base, index, scale).with_flags(flags))
+        self.emit(Inst::ptr_add(ty, base, index, scale).with_flags(flags))
     }
 }

@@ -86,7 +86,9 @@ impl Lowerer<'_> {
             };
             let is_aligned =
                 place.align >= local.align.unwrap_or_else(|| self.types.align(local.ty));
-            if is_aligned && self.types.record(ty).is_some() && !local.ty.is_atomic() {
+            let is_private = self.f.ty(place.base) == self.types.arch.stack_pointer();
+            if is_aligned && is_private && self.types.record(ty).is_some() && !local.ty.is_atomic()
+            {
                 *self.home(id) = Home::Memory(place.base, place.align);
             } else {
                 let value = self.load(place);

@@ -155,6 +155,10 @@ impl Lowerer<'_> {
                 let (vector, index) = (self.scalar(vector), self.scalar(index));
                 self.lane(vector, index)
             }
+            ExprKind::Lanes(vector, order) => {
+                let vector = self.scalar(vector);
+                self.swizzle(vector, order, ty)
+            }
             ExprKind::Real(number) => self.complex(number).0,
             ExprKind::Imaginary(number) => self.complex(number).1,
             ExprKind::Unary(UnaryOp::Not, operand) => {
@@ -241,6 +245,7 @@ impl Lowerer<'_> {
                 self.clear(place, self.types.size(ty));
                 self.load(place)
             }
+            TypeKind::Pointer(_) => Operand::Scalar(self.null(self.types.value_type(ty))),
             _ => Operand::Scalar(self.f.zero(self.types.value_type(ty))),
         }
     }

@@ -23,6 +23,7 @@ mod place;
 mod scope;
 mod statement;
 mod variadic;
+mod vector;
 
 use std::rc::Rc;
 

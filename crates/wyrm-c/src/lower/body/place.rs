@@ -3,7 +3,9 @@
 use wyrm_ir::{Align, Flags, Inst, Intrinsic, NotesId, Opcode, Type as IrType, Value};
 
 use super::{Home, Lowerer, Memory, Operand};
-use crate::ast::{BinaryOp, CastKind, ExprFlags, ExprId, ExprKind, LocalFlags, LocalId, SymbolId};
+use crate::ast::{
+    BinaryOp, CastKind, ExprFlags, ExprId, ExprKind, LocalFlags, LocalId, Swizzle, SymbolId,
+};
 use crate::lower::aliasing::Path;
 use crate::lower::globals::variable_align;
 use crate::types::{BitField, FieldId, Qualifiers, Type, TypeKind};
@@ -27,6 +29,7 @@ pub enum Piece {
     Whole,
     Bits(BitField),
     Lane { vector: Type, index: Value },
+    Lanes { vector: Type, order: Swizzle },
 }
 
 impl Place {
@@ -73,7 +76,7 @@ impl Lowerer<'_> {
             ExprKind::Index(pointer, index) => self.element(pointer, index, ty, false),
             ExprKind::Symbol(symbol) => self.symbol_place(symbol, ty),
             ExprKind::String(string) => {
-                let address = self.f.global(IrType::PTR, self.shared.globals.string(string), 0);
+                let address = self.global_address(self.shared.globals.string(string));
                 Place::new(address, self.types.align(ty), ty)
             }
             ExprKind::CompoundLiteral(local) => {
@@ -81,8 +84,12 @@ impl Lowerer<'_> {
                 self.local_place(local)
             }
             ExprKind::Lane(vector, index) if is_lvalue => {
+                let (vector, index) = (self.object(vector), self.scalar(index));
+                self.lane_place(vector, index, ty)
+            }
+            ExprKind::Lanes(vector, order) if is_lvalue => {
                 let vector = self.object(vector);
-                let piece = Piece::Lane { vector: vector.ty, index: self.scalar(index) };
+                let piece = Piece::Lanes { vector: vector.ty, order };
                 Place { piece, path: Path::Any, ..vector.inner(0, ty) }
             }
             ExprKind::Real(number) if is_lvalue => self.object(number).inner(0, ty),
@@ -162,7 +169,7 @@ impl Lowerer<'_> {
     fn symbol_place(&mut self, symbol: SymbolId, ty: Type) -> Place {
         let id = self.shared.globals.symbol(symbol);
         let global = &self.shared.module.globals[id];
-        let mut address = self.f.global(IrType::PTR, id, 0);
+        let mut address = self.global_address(id);
         if global.thread_local.is_some() {
             address = self.intrinsic(Intrinsic::ThreadLocalAddress, IrType::PTR, &[address]);
         }
@@ -258,6 +265,10 @@ impl Lowerer<'_> {
                 let whole = self.load_as(place, self.types.value_type(vector));
                 Operand::Scalar(self.lane(whole, index))
             }
+            (Piece::Lanes { vector, order }, _) => {
+                let whole = self.load_as(place, self.types.value_type(vector));
+                Operand::Scalar(self.swizzle(whole, order, place.ty))
+            }
             _ if place.ty.is_atomic() => self.load_atomic_object(place),
             (_, TypeKind::Void | TypeKind::Function(_)) => Operand::Void,
             (_, TypeKind::Record(_) | TypeKind::Array(..)) => {
@@ -291,6 +302,9 @@ impl Lowerer<'_> {
                 let operands = [self.load_as(place, ty), self.widen(value, place.ty), index];
                 let whole = self.emit(Inst::new(Opcode::InsertElement, ty, &operands));
                 self.store_as(place, whole);
+            }
+            (Piece::Lanes { vector, order }, Operand::Scalar(value)) => {
+                self.store_lanes(place, vector, order, value)
             }
             _ if place.ty.is_atomic() => self.store_atomic_object(place, value),
             (_, Operand::Scalar(value)) => {

@@ -45,7 +45,6 @@ pub enum Kind {
 const CXX: Kind = Kind::Foreign(
     "wyrm has no C++ front end; make IR with `clang++ -O2 -Xclang -disable-llvm-passes -emit-llvm -c`",
 );
-const OPENCL: Kind = Kind::Foreign("wyrm cannot compile OpenCL C yet");
 
 /// Inputs and linker flags share a list because their order matters to the linker.
 pub enum Input {
@@ -84,7 +83,6 @@ impl Cc {
         let path = Path::new(path);
         let by_extension = match path.extension().and_then(OsStr::to_str) {
             Some("h") => Some(Kind::Header),
-            Some("cl") => Some(OPENCL),
             Some("cc" | "cpp" | "cxx" | "c++" | "C" | "ii" | "hh" | "hpp" | "hxx") => Some(CXX),
             Some("m" | "mm") => Some(Kind::Foreign("wyrm has no Objective-C front end")),
             _ if path == crate::files::STANDARD_STREAM => Some(Kind::Compiled(Language::C)),
@@ -102,7 +100,6 @@ impl Cc {
     fn choose_kind(&mut self, name: &OsStr) -> Result<()> {
         self.kind = match name.as_bytes() {
             [b'c', b'+', b'+', ..] => Some(CXX),
-            b"cl" => Some(OPENCL),
             _ => choose(name, KINDS)?,
         };
         Ok(())
@@ -170,6 +167,7 @@ fn level(value: &OsStr) -> Result<OptLevel> {
 
 const KINDS: &[(&str, Option<Kind>)] = &[
     ("c", Some(Kind::Compiled(Language::C))),
+    ("cl", Some(Kind::Compiled(Language::OpenCl))),
     ("cpp-output", Some(Kind::Compiled(Language::PreprocessedC))),
     ("c-header", Some(Kind::Header)),
     ("ir", Some(Kind::Compiled(Language::Ir))),
@@ -187,6 +185,7 @@ pub const TABLES: &[(&str, &[Row])] = &[
     ("Preprocessor", source_flags::PREPROCESSOR),
     ("Dependencies for make", source_flags::DEPENDENCIES),
     ("Language", source_flags::LANGUAGE),
+    ("OpenCL", super::opencl_flags::OPENCL),
     ("Diagnostics", source_flags::DIAGNOSTICS),
     ("Code for C", source_flags::TRANSLATION),
     ("Floating point", source_flags::FLOATS),
@@ -248,7 +247,7 @@ const QUESTIONS: &[Row] = &[
 
 #[rustfmt::skip]
 const CODE: &[Row] = &[
-    Row::new("-O", Joined, |c, v| set(&mut c.common.options.level, level(v)?))
+    Row::new("-O", Joined, |c, v| c.optimize(level(v)?))
         .help("0|1|2|3|s|z", "Optimize for speed, or with s and z for size; the default is 0"),
     Row::new("--target=", Joined, |c, v| set(&mut c.common.options.triple, Some(text(v)?.into())))
         .help("TRIPLE", "Replace the input's target"),
@@ -284,6 +283,8 @@ const CODE: &[Row] = &[
         -fslp-vectorize -fno-slp-vectorize -ftree-vectorize -fno-tree-vectorize -faddrsig -fno-addrsig
         -fno-fat-lto-objects -ftree-slp-vectorize -fno-tree-slp-vectorize -fno-align-functions -fverbose-asm
         -fno-verbose-asm -fuse-init-array", Switch),
+    Row::new("-mcpu=", Joined, |c, v| set(&mut c.common.options.cpu, Some(text(v)?.into()))),
+    Row::accept("-nogpulib -nogpuinc", Switch),
     Row::accept("-mtune=", Joined).help("CPU", "Has no effect"),
     Row::accept("-flto", Optional).help("", "Has no effect: objects always hold machine code"),
     Row::accept("-falign-loops -frandom-seed", Optional),

@@ -3,7 +3,7 @@
 use std::path::{Path, PathBuf};
 
 use anyhow::Result;
-use wyrm::{Emit, Language};
+use wyrm::{Emit, Language, OptLevel};
 
 use super::flags::{Cc, Kind, Stage, Temporaries};
 use super::precompiled;
@@ -58,12 +58,16 @@ impl Job {
         }
         let input = files::read(&self.source)?;
         cc.common.options.language = Some(self.language);
+        if !cc.source.has_level {
+            cc.common.options.level =
+                if self.language == Language::OpenCl { OptLevel::O2 } else { OptLevel::O0 };
+        }
         if let Some(place) = cc.temporaries {
             self.save_steps(cc, place, &input)?;
         }
         cc.common.options.emit = self.emit;
         let product = compile(&self.source, input, &cc.common.options, is_last)?;
-        if matches!(self.language, Language::C | Language::AssemblyWithMacros) {
+        if matches!(self.language, Language::C | Language::OpenCl | Language::AssemblyWithMacros) {
             let target = cc.common.output.as_deref().filter(|_| cc.stage != Stage::Preprocess);
             let dependencies = &cc.source.dependencies;
             if let Some(rule) = dependencies.report(&self.source, target, &product.dependencies)? {
@@ -77,7 +81,9 @@ impl Job {
     fn save_steps(&self, cc: &mut Cc, place: Temporaries, input: &[u8]) -> Result<()> {
         let steps: &[Emit] = match self.language {
             _ if matches!(self.emit, Emit::Preprocessed | Emit::Nothing) => &[],
-            Language::C => &[Emit::Preprocessed, Emit::Ir, Emit::Assembly, Emit::Object],
+            Language::C | Language::OpenCl => {
+                &[Emit::Preprocessed, Emit::Ir, Emit::Assembly, Emit::Object]
+            }
             Language::PreprocessedC => &[Emit::Ir, Emit::Assembly, Emit::Object],
             Language::Ir => &[Emit::Assembly, Emit::Object],
             Language::AssemblyWithMacros => &[Emit::Preprocessed, Emit::Object],

@@ -5,6 +5,7 @@ mod debug_flags;
 mod dependencies;
 mod flags;
 mod job;
+mod opencl_flags;
 mod precompiled;
 mod questions;
 mod source_flags;

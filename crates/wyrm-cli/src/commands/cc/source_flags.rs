@@ -32,6 +32,8 @@ pub struct SourceFlags {
     pub dependencies: Dependencies,
     /// Whether any protection was asked for.
     pub hardens: bool,
+    /// Whether any flag has chosen a level of optimization.
+    pub has_level: bool,
     /// These are read in this order, after all of `-D` and `-U`.
     macro_files: Vec<PathBuf>,
     precompiled: Option<PathBuf>,
@@ -189,7 +191,15 @@ impl Cc {
         Ok(())
     }
 
+    pub(super) fn optimize(&mut self, level: OptLevel) -> Result<()> {
+        self.source.has_level = true;
+        set(&mut self.common.options.level, level)
+    }
+
     fn standard(&mut self, name: &str) -> Result<()> {
+        if name.to_ascii_lowercase().starts_with("cl") {
+            return self.opencl_standard(name);
+        }
         let (is_gnu, year) = match name.strip_prefix("gnu") {
             Some(year) => (true, year),
             None => (false, name.strip_prefix('c').or(name.strip_prefix("iso9899:")).unwrap_or("")),
@@ -249,12 +259,12 @@ impl Cc {
         set(&mut self.code().pointers_wrap, wraps)
     }
 
-    fn relax(&mut self, flags: FloatFlags, is_on: bool) -> Result<()> {
+    pub(super) fn relax(&mut self, flags: FloatFlags, is_on: bool) -> Result<()> {
         self.code().fast_math.set(flags, is_on);
         Ok(())
     }
 
-    fn fast_math(&mut self, is_on: bool) -> Result<()> {
+    pub(super) fn fast_math(&mut self, is_on: bool) -> Result<()> {
         self.language().has_no_math_errno = is_on;
         self.code().contraction = if is_on { Contraction::Fast } else { Contraction::On };
         self.source.has_rounding_modes &= !is_on;
@@ -262,7 +272,7 @@ impl Cc {
         self.relax(FINITE, is_on).and(self.unsafe_math(is_on))
     }
 
-    fn unsafe_math(&mut self, is_on: bool) -> Result<()> {
+    pub(super) fn unsafe_math(&mut self, is_on: bool) -> Result<()> {
         self.source.has_unsafe_math = is_on;
         self.relax(UNSAFE, is_on)
     }
@@ -549,7 +559,7 @@ pub const FLOATS: &[Row] = &[
     Row::new("-ffast-math", Switch, |c, _| c.fast_math(true))
         .help("", "Treat floats as real numbers, and in a program subnormal ones as zero"),
     Row::new("-fno-fast-math", Switch, |c, _| c.fast_math(false)),
-    Row::new("-Ofast", Switch, |c, _| set(&mut c.common.options.level, OptLevel::O3).and(c.fast_math(true))),
+    Row::new("-Ofast", Switch, |c, _| c.optimize(OptLevel::O3).and(c.fast_math(true))),
     Row::new("-ffp-model=", Joined, Cc::float_model),
     Row::new("-ffp-contract=", Joined, |c, v| set(&mut c.code().contraction, choose(v, CONTRACTIONS)?))
         .help("off|on|fast", "Fuse a multiplication and an addition: never, in one expression, or anywhere"),

@@ -4,6 +4,7 @@
 //! intrinsic that needs it is refused by name.
 
 pub(super) mod aarch64;
+pub(super) mod gpu;
 pub mod riscv;
 mod x86;
 
