@@ -28,8 +28,14 @@ pub const CROSS: &[Machine] = &[Machine {
     name: "aarch64",
     features: "",
     lowerings: &[("-O0", ""), ("-O2", "")],
-    builds: &["-O0 -g", "-O2 -fstack-protector-all", "-O2 -fno-pic -static", "-Os -fPIC"],
-    encodings: (String::new, "+all"),
+    builds: &[
+        "-O0 -g",
+        "-O2 -fstack-protector-all",
+        "-O2 -fno-pic -static",
+        "-Os -fPIC",
+        "-O2 -march=armv8.1-a -mbranch-protection=standard -fstack-clash-protection",
+    ],
+    encodings: (wyrm_aarch64::encoding_examples, "+all"),
 }];
 
 impl Machine {

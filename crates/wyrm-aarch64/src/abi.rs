@@ -4,17 +4,20 @@ use wyrm_codegen::Error;
 use wyrm_codegen::calls::{Arguments, Passing};
 use wyrm_codegen::registers::{Class, Reg, RegSet, RegisterFile};
 use wyrm_codegen::select::class_of;
-use wyrm_ir::{Align, CallConv, ParamFlags, Signature, Type};
+use wyrm_ir::{Align, CallConv, ParamFlags, Signature, Type, Types};
 
 // General registers have their hardware numbers, and the vector registers follow.
 pub const X0: Reg = Reg(0);
 pub const X1: Reg = Reg(1);
 const RESULT_ADDRESS: Reg = Reg(8);
 /// Holds the target of a tail call, since no epilogue touches it.
-pub const TAIL_TARGET: Reg = Reg(15);
+pub const TAIL_TARGET: Reg = Reg(14);
+const STATIC_CHAIN: Reg = Reg(15);
 /// These two are never allocated, so that emission can use them for large offsets and in loops.
 pub const SCRATCH: Reg = Reg(16);
 pub const SECOND_SCRATCH: Reg = Reg(17);
+/// Some systems keep it for themselves.
+pub const PLATFORM: Reg = Reg(18);
 pub const FP: Reg = Reg(29);
 pub const LR: Reg = Reg(30);
 pub const SP: Reg = Reg(31);
@@ -31,6 +34,7 @@ pub const CALLER_SAVED: RegSet = RegSet((GENERAL.0 | VECTOR.0) & !CALLEE_SAVED.0
 
 /// Of each class.
 pub const ARGUMENT_REGISTERS: u8 = 8;
+const MAX_ARGUMENT_BYTES: u64 = 1 << 30;
 pub const STACK_ALIGN: Align = Align::from_log2(4);
 
 pub fn register(class: Class, number: u8) -> Reg {
@@ -46,13 +50,18 @@ pub fn number(reg: Reg) -> i32 {
     (reg.0 % FIRST_VECTOR).into()
 }
 
-/// A function with values of 128 bits does without the registers that keep only half of one.
-pub fn register_file(has_full_vectors: bool) -> RegisterFile {
-    let reserved = if has_full_vectors { SAVED_VECTORS } else { RegSet::EMPTY };
+/// A function that has values of 128 bits and makes calls does without the registers that keep only
+/// half of one.
+pub fn register_file(
+    has_full_vectors_at_calls: bool,
+    slot_size: u8,
+    reserved: RegSet,
+) -> RegisterFile {
+    let halved = if has_full_vectors_at_calls { SAVED_VECTORS } else { RegSet::EMPTY };
     RegisterFile {
-        allocatable: [GENERAL, VECTOR - reserved, RegSet::EMPTY],
-        callee_saved: CALLEE_SAVED - reserved,
-        slot_size: [8, 16, 0],
+        allocatable: [GENERAL - reserved, VECTOR - halved, RegSet::EMPTY],
+        callee_saved: CALLEE_SAVED,
+        slot_size: [8, 1 << slot_size, 0],
     }
 }
 
@@ -61,7 +70,7 @@ pub fn dwarf_number(reg: Reg) -> u16 {
 }
 
 /// The places of a signature's parameters.
-pub fn arguments(signature: &Signature) -> Result<Arguments, Error> {
+pub fn arguments(types: &Types, signature: &Signature) -> Result<Arguments, Error> {
     match signature.convention {
         CallConv::C | CallConv::FAST | CallConv::COLD => {}
         CallConv(number) => {
@@ -73,8 +82,17 @@ pub fn arguments(signature: &Signature) -> Result<Arguments, Error> {
     for group in signature.params.split_inclusive(|it| !it.attrs.flags.contains(ParamFlags::SPLIT))
     {
         let (ty, attrs) = (group[0].ty, &group[0].attrs);
-        if attrs.flags.intersects(ParamFlags::BYVAL | ParamFlags::NEST) {
-            return Err(Error::unsupported("a `byval` or `nest` parameter on AArch64"));
+        if attrs.flags.contains(ParamFlags::NEST) {
+            all.places.push(Passing::Reg(STATIC_CHAIN));
+        } else if attrs.flags.contains(ParamFlags::BYVAL) {
+            let align = attrs.align.unwrap_or(types.align(attrs.pointee)).min(STACK_ALIGN);
+            let start = align.round_up(all.stack_size as u64);
+            let end = start.saturating_add(types.alloc_size(attrs.pointee)).min(MAX_ARGUMENT_BYTES);
+            if end == MAX_ARGUMENT_BYTES {
+                return Err(Error::unsupported("passing 1 GiB or more by value"));
+            }
+            all.places.push(Passing::Copy(start as i32));
+            all.stack_size = end.max(start + 1).next_multiple_of(8) as i32;
         } else if group
             .iter()
             .any(|it| class_of(it.ty) != class_of(ty) || it.ty.bits() != ty.bits())

@@ -1,4 +1,4 @@
-//! The AArch64 back end, for Armv8.0 and the AAPCS64.
+//! The AArch64 back end, for the AAPCS64.
 //!
 //! `select` turns IR into the operations of `op`, and `emit` turns those, once they have
 //! registers, into the instructions of `encoding`.
@@ -11,15 +11,21 @@ mod op;
 mod select;
 
 use wyrm_assembler::Machine;
-use wyrm_codegen::emit::Emission;
+use wyrm_codegen::emit::{Emission, quote_module_assembly};
 use wyrm_codegen::mir::OpId;
 use wyrm_codegen::registers::Reg;
 use wyrm_codegen::select::Selected;
-use wyrm_codegen::{Context, Error, Target};
-use wyrm_ir::InlineAsm;
-use wyrm_object::Architecture;
+use wyrm_codegen::{Context, Error, Options, Target};
+use wyrm_ir::Module;
+use wyrm_ir::target::Features;
+use wyrm_object::{Architecture, TextStyle};
 
 pub struct AArch64;
+
+/// Assembly text that has every row of the encoding table at every size.
+pub fn encoding_examples() -> String {
+    encoding::examples().into_iter().map(|(line, _)| line + "\n").collect()
+}
 
 impl Target for AArch64 {
     const ARCHITECTURE: Architecture = Architecture::AArch64;
@@ -47,12 +53,16 @@ impl Target for AArch64 {
         emit::run(emission, operations)
     }
 
-    fn assembler(_: wyrm_ir::target::Features) -> impl Machine {
+    fn assembler(_: Features) -> impl Machine {
         assembler::Parser
     }
 
-    /// Selection takes only statements without instructions.
-    fn is_self_contained(_: &InlineAsm) -> bool {
-        true
+    fn text_style<'a>(module: &'a Module, _: &Options) -> TextStyle<'a> {
+        // Other assemblers must be told that every extension is allowed.
+        let mut preamble = b"\t.arch armv8.5-a+crypto+sha3+fp16\n".to_vec();
+        if !module.assembly.is_empty() {
+            preamble.extend(quote_module_assembly(&module.assembly));
+        }
+        TextStyle { preamble: preamble.into(), is_reserved_word: Some(assembler::is_reserved_word) }
     }
 }

@@ -128,6 +128,7 @@ impl<'a> Assembler<'a> {
         }
         self.read_file(name, text)?;
         self.check_frame_is_closed()?;
+        self.write_last_pools()?;
         self.describe_source(name);
         self.note_stack();
         self.define_section_names();
@@ -207,7 +208,7 @@ impl<'a> Assembler<'a> {
             let operands = *scanner;
             if !name.is_empty() && scanner.eat(b':') {
                 self.label(&name, first == b'"').inspect_err(|_| *scanner = start)?;
-            } else if !name.is_empty() && scanner.eat(b'=') {
+            } else if !name.is_empty() && (scanner.eat(b'=') || starts_alias(scanner)) {
                 scanner.eat(b'=');
                 self.assign_to(&name, scanner)?;
                 scanner.expect_end()?;
@@ -281,4 +282,10 @@ impl<'a> Assembler<'a> {
         let (file, line, column) = self.sources.describe(self.location);
         Diagnostic { file: String::from_utf8_lossy(file).into_owned(), line, column, message }
     }
+}
+
+/// Takes the `.req` of `name .req register`.
+#[inline]
+fn starts_alias(scanner: &mut Scanner<'_>) -> bool {
+    scanner.rest().starts_with(b".r") && scanner.eat_keyword(b".req")
 }

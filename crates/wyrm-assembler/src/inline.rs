@@ -43,7 +43,7 @@ impl Labels {
         let mut items = scanner.rest().split(|&byte| byte == b',').map(<[u8]>::trim_ascii);
         let is_plain = |item: &[u8]| item.is_empty() || number(item).is_some();
         match &*name {
-            b".byte" | b".short" | b".word" | b".long" | b".quad" => items.all(is_plain),
+            b".inst" | b".byte" | b".short" | b".word" | b".long" | b".quad" => items.all(is_plain),
             b".align" | b".balign" | b".p2align" => {
                 items.clone().all(is_plain) && items.nth(1).is_none_or(<[u8]>::is_empty)
             }

@@ -21,6 +21,7 @@ mod scanner;
 mod sections;
 mod source;
 mod symbols;
+mod words;
 
 use std::path::PathBuf;
 

@@ -104,7 +104,11 @@ impl Assembler<'_> {
             kind.store(value, field).map(|()| None).map_err(|it| it.to_string())
         };
         let plus = match (plus, minus.map(distance_to)) {
-            (None, None) if is_absolute => return store(fixup.kind, number),
+            (None, None)
+                if is_absolute || matches!(fixup.kind, FixupKind::A64(it) if it.takes_number()) =>
+            {
+                return store(fixup.kind, number);
+            }
             (None, _) => return Err("expected an address".into()),
             (Some(plus), None) => plus,
             (Some(plus), Some(_)) if is_absolute && self.conventions.architecture.relaxes() => {
@@ -182,6 +186,10 @@ impl<'a> Writer<'a> {
         for id in symbols.ids().filter(|&id| !symbols[id].is_temporary || symbols[id].binds_late())
         {
             self.list(id).map_err(unblamed)?;
+        }
+        for (name, section, offset) in self.assembler.mapping_symbols() {
+            let mark = self.object.declare(Symbol::new(name, Binding::Local, SymbolKind::Unknown));
+            self.object.define_alias(mark, self.section_symbols[section], offset as i64, 0);
         }
         if let Some(files) = self.assembler.lines.table_files() {
             self.object.set_line_files(files);

@@ -5,6 +5,7 @@ use rustc_hash::FxHashMap;
 use wyrm_object::{Label, Position, SectionAttributes, Shrinks, Stream};
 
 use crate::source::Location;
+use crate::words::Words;
 
 /// A position in the subsection with this index.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
@@ -58,6 +59,7 @@ pub(crate) struct Subsection {
     pub size: u64,
     /// The statements that may have left fixups, for errors that are found late.
     pub statements: Vec<(Position, Location)>,
+    pub words: Words,
 }
 
 #[derive(Default)]
@@ -105,6 +107,7 @@ impl Sections {
                 start: 0,
                 size: 0,
                 statements,
+                words: Words::default(),
             });
             rank
         });

@@ -7,9 +7,14 @@
 #ifdef __x86_64__
 #define FLT_ROUNDS (__extension__({ \
   unsigned __csr; __builtin_ia32_stmxcsr(&__csr); (int)(0x2D >> (__csr >> 12 & 6) & 3); }))
+#elif defined __aarch64__
+#define FLT_ROUNDS (__extension__({ \
+  unsigned long __fpcr; __asm__ __volatile__("mrs %0, fpcr" : "=r"(__fpcr)); (int)((__fpcr >> 22) + 1 & 3); }))
+#elif defined __riscv_flen
+#define FLT_ROUNDS (__extension__({ \
+  int __mode; __asm__ __volatile__("frrm %0" : "=r"(__mode)); __mode ^ (__mode < 4); }))
 #else
-int __wyrm_rounding_mode(void) __asm__("fegetround");
-#define FLT_ROUNDS (((__wyrm_rounding_mode() >> 22) + 1) & 3)
+#define FLT_ROUNDS 1
 #endif
 #define FLT_MANT_DIG __FLT_MANT_DIG__
 #define FLT_DIG __FLT_DIG__

@@ -132,6 +132,7 @@ impl LinkOptions {
         command
             .args(self.sysroot.iter().map(|root| joined("--sysroot=", root)))
             .args(["-m", self.platform().emulation])
+            .args((self.arch() == Arch::AArch64).then_some("--fix-cortex-a53-843419"))
             .args(self.mode())
             .arg("-o")
             .arg(as_operand(output.into()));

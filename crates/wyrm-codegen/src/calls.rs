@@ -21,6 +21,8 @@ pub enum Passing {
     Reg(Reg),
     /// At this offset in the argument area.
     Stack(i32),
+    /// What a `byval` pointer points to is at this offset. The target makes the copy before the call.
+    Copy(i32),
 }
 
 /// The places of a signature's parameters.
@@ -101,7 +103,9 @@ pub trait Convention<'a>: Rules<'a> {
     fn ret(&mut self, ret: Value) -> Result<(), Error> {
         // A required tail call has our own prototype, so its arguments fit where ours were.
         let fits = |callee: &Signature, is_required| {
-            is_required || self.arguments(callee).is_ok_and(|it| it.stack_size == 0)
+            let is_copy = |place: &Passing| matches!(place, Passing::Copy(_));
+            self.arguments(callee)
+                .is_ok_and(|it| it.stack_size == 0 || is_required && !it.places.iter().any(is_copy))
         };
         let (linkage, operands) = if let Some(position) = self.tail_call_before(ret, fits) {
             let call = self.f.insts(self.block)[position];
@@ -141,12 +145,13 @@ pub trait Convention<'a>: Rules<'a> {
             let arrival = match place {
                 Passing::Reg(reg) => Arrival::Register(reg),
                 Passing::Stack(offset) => Arrival::Stack(offset.into()),
+                Passing::Copy(offset) => Arrival::Copy(offset.into()),
             };
             self.note_arrival(value, arrival);
             match place {
                 _ if !self.is_wanted(value) => {}
                 Passing::Reg(reg) => received.push(Operand::write(self.vreg(value)).fixed(reg)),
-                Passing::Stack(offset) => on_stack.push((value, offset)),
+                Passing::Stack(offset) | Passing::Copy(offset) => on_stack.push((value, offset)),
             }
         }
         received.extend_from_slice(unnamed);
@@ -216,6 +221,7 @@ fn prepare_call<'a, C: Convention<'a> + ?Sized>(
                 operands.push(Operand::read(rules.in_register(vreg, f.ty(value), reg)).fixed(reg))
             }
             Passing::Stack(offset) => rules.store_argument(area, offset, f.ty(value), vreg),
+            Passing::Copy(_) => {}
         }
     }
     if area == Anchor::Outgoing {

@@ -2,8 +2,9 @@
 
 use std::ops::DerefMut;
 
+use wyrm_ir::target::Arch;
 use wyrm_ir::{Block, BlockLabel, FlowProtection, FnFlags, IdSet, IdVec, Origin};
-use wyrm_object::{Architecture, Chunk, FinishedChunk, Label, Part};
+use wyrm_object::{Architecture, Chunk, FinishedChunk, FixupKind, Label, Part};
 
 use crate::code::{Code, FrameState, Step};
 use crate::context::{Context, Error};
@@ -231,10 +232,12 @@ impl<'a> Emission<'a> {
 
     /// Whether indirect branches must arrive at landing pads.
     pub fn tracks_branches(&self) -> bool {
+        let attribute = || self.context.signature.attrs.string("branch-target-enforcement");
         self.context.module.flow_protection.contains(FlowProtection::BRANCH)
+            || attribute().is_some_and(|it| it != "false")
     }
 
-    /// The blocks that need a landing pad. Jump tables are read-only, and so exempt.
+    /// The blocks that need a landing pad. On x86-64 a jump through a table is exempt.
     fn indirect_targets(&self) -> IdSet<Block> {
         let (code, mut targets) = (&self.function.code, IdSet::default());
         if self.tracks_branches() {
@@ -242,7 +245,15 @@ impl<'a> Emission<'a> {
             let labelled = code.labels.iter().map(|&(_, block)| block);
             let invokes = code.blocks.as_slice().iter().filter(|it| it.exit == Exit::Invoke);
             let handlers = invokes.filter_map(|it| Some(it.successors.get(1)?.block));
-            labelled.chain(handlers).chain(entry).for_each(|block| _ = targets.insert(block));
+            let is_checked = self.context.module.target.arch != Arch::X86_64;
+            let tables =
+                code.blocks.ids().filter(|&it| is_checked && code.blocks[it].exit == Exit::Table);
+            let cases = tables.flat_map(|it| code.successors(it));
+            labelled
+                .chain(handlers)
+                .chain(cases)
+                .chain(entry)
+                .for_each(|block| _ = targets.insert(block));
         }
         targets
     }
@@ -261,7 +272,12 @@ impl<'a> Emission<'a> {
         let [start, end, data] = self.bounds;
         if !exceptions.is_empty() {
             self.chunk.bind(end);
-            exceptions.write(&mut self.chunk, data, [start, end], &self.call_sites);
+            // Only the linkers for x86-64 let data refer to the global offset table.
+            let refer = |global| match self.context.module.target.arch {
+                Arch::X86_64 => (FixupKind::GotRelative32, Symbols::global(global)),
+                _ => (FixupKind::Relative32, self.symbols.pointer_to(global)),
+            };
+            exceptions.write(&mut self.chunk, data, [start, end], &self.call_sites, refer);
         }
         for block in mir.blocks.ids().filter(|&block| mir.blocks[block].exit == Exit::Table) {
             let table = self.table(block);

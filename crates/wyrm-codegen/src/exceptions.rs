@@ -6,10 +6,9 @@
 
 use rustc_hash::FxHashMap;
 use wyrm_ir::{Block, Flags, Function, GlobalId, Intrinsic, Module, Opcode, Type, Value};
-use wyrm_object::{Chunk, FixupKind, Label, Part, write_sleb128, write_uleb128};
+use wyrm_object::{Chunk, FixupKind, Label, Part, SymbolId, write_sleb128, write_uleb128};
 
 use crate::context::Error;
-use crate::symbols::Symbols;
 
 const OMITTED: u8 = 0xff;
 const UNSIGNED_WORD: u8 = 0x03;
@@ -113,8 +112,16 @@ impl Exceptions {
         Ok(first)
     }
 
-    /// Writes the data at `label`, for the function that lies between the labels `code`.
-    pub fn write(&self, chunk: &mut Chunk, label: Label, code: [Label; 2], sites: &[CallSite]) {
+    /// Writes the data at `label`, for the function that lies between the labels `code`. `refer` gives
+    /// the field that leads to a word with the address of a type.
+    pub fn write(
+        &self,
+        chunk: &mut Chunk,
+        label: Label,
+        code: [Label; 2],
+        sites: &[CallSite],
+        mut refer: impl FnMut(GlobalId) -> (FixupKind, SymbolId),
+    ) {
         // An exception from an address that no entry covers ends the program, so the stretches
         // between call sites get entries too.
         let mut entries = Vec::with_capacity(2 * sites.len() + 1);
@@ -150,7 +157,10 @@ impl Exceptions {
         chunk.bytes(&self.actions);
         for ty in self.types.iter().rev() {
             match *ty {
-                Some(global) => chunk.address(FixupKind::GotRelative32, Symbols::global(global), 0),
+                Some(global) => {
+                    let (kind, symbol) = refer(global);
+                    chunk.address(kind, symbol, 0)
+                }
                 None => chunk.integer(0, 4),
             }
         }

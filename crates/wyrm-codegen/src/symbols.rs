@@ -15,6 +15,8 @@ pub enum Extra {
     Named(Box<[u8]>),
     /// Read-only data of 4, 8 or 16 bytes, aligned to its size.
     Constant { bits: u128, size: u8 },
+    /// A word that holds the address of this global.
+    Pointer(GlobalId),
 }
 
 #[derive(Debug)]
@@ -40,6 +42,10 @@ impl Symbols {
 
     pub fn constant(&mut self, bits: u128, size: u8) -> SymbolId {
         self.extra(Extra::Constant { bits, size })
+    }
+
+    pub(crate) fn pointer_to(&mut self, global: GlobalId) -> SymbolId {
+        self.extra(Extra::Pointer(global))
     }
 
     fn extra(&mut self, extra: Extra) -> SymbolId {

@@ -209,6 +209,9 @@ intrinsics! {
     // Extends as many of the first lanes as the result has.
     LanesSExt "wyrm.lanes.sext" "J:I" Pure,
     LanesZExt "wyrm.lanes.zext" "J:I" Pure,
+    // Only the sum of their lanes is defined: that of the signed products, and of the distances.
+    LanesDotProduct "wyrm.lanes.dot" "D:WW" Pure,
+    LanesDistance "wyrm.lanes.distance" "L:BB" Pure,
     // Bit `n` is the sign of lane `n`.
     SignMask "wyrm.sign.mask" "w:I" Pure,
     // These work on 128-bit numbers, each given as its low and high half.

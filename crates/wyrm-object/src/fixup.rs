@@ -125,7 +125,7 @@ impl FixupKind {
     pub const fn is_distance(self) -> bool {
         use FixupKind::*;
         matches!(self, Relative8 | Relative16 | Relative32 | Relative64 | Plt32)
-            || matches!(self, A64(field) if field.distance_bits().is_some())
+            || matches!(self, A64(field) if field.is_distance())
             || matches!(self, RiscV(field) if field.distance_bits().is_some())
     }
 
@@ -184,7 +184,7 @@ impl FixupKind {
     /// Whether the field can store this value.
     pub fn holds(self, value: i64) -> bool {
         match self {
-            Self::A64(field) => return field.holds(value),
+            Self::A64(field) => return field.bits(value).is_some(),
             Self::RiscV(field) | Self::Relaxable(field) => return field.holds(value),
             _ => {}
         }

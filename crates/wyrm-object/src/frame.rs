@@ -38,6 +38,8 @@ pub enum Cfi {
     },
     /// The register holds the caller's value again.
     Restore(u16),
+    /// On AArch64: the return address has been signed, or is signed no longer.
+    ToggleSigning,
     RememberState,
     RestoreState,
 }
@@ -69,6 +71,7 @@ impl Cfi {
             },
             Self::Restore(register @ ..64) => put(0xc0 | register as u8, &[]),
             Self::Restore(register) => put(0x06, &[register.into()]),
+            Self::ToggleSigning => put(0x2d, &[]),
             Self::RememberState => put(0x0a, &[]),
             Self::RestoreState => put(0x0b, &[]),
         }
@@ -83,6 +86,7 @@ impl fmt::Display for Cfi {
             Self::DefCfaOffset(offset) => write!(f, ".cfi_def_cfa_offset {offset}"),
             Self::Offset { register, offset } => write!(f, ".cfi_offset {register}, {offset}"),
             Self::Restore(register) => write!(f, ".cfi_restore {register}"),
+            Self::ToggleSigning => f.write_str(".cfi_negate_ra_state"),
             Self::RememberState => f.write_str(".cfi_remember_state"),
             Self::RestoreState => f.write_str(".cfi_restore_state"),
         }

@@ -40,7 +40,7 @@ mod stream;
 mod symbol;
 mod unwind;
 
-pub use crate::aarch64::A64Field;
+pub use crate::aarch64::{A64Field, A64Slot};
 pub use crate::architecture::{Architecture, Identity};
 pub use crate::assembly::TextStyle;
 pub use crate::chunk::Chunk;

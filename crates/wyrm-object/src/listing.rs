@@ -31,8 +31,8 @@ impl Listing {
 
     pub fn reference(&mut self, kind: FixupKind, target: Target, addend: i64) {
         let operator = match kind {
-            FixupKind::A64(field) => {
-                self.text.extend_from_slice(field.prefix().as_bytes());
+            FixupKind::A64(field) if !field.operator().is_empty() => {
+                self.print(format_args!(":{}:", field.operator()));
                 None
             }
             FixupKind::RiscV(field) | FixupKind::Relaxable(field) => field.operator(),

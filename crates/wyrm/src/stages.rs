@@ -115,17 +115,8 @@ impl Stages<'_> {
             return cpu.iter().try_for_each(|cpu| target.arch.check_gpu(cpu)).map(|()| default);
         }
         if target.arch == Arch::AArch64 {
-            // Every processor runs Armv8.0 code, but a modifier such as `+nofp` may forbid some.
-            let is_general = |name: &&String| {
-                !name.contains("+no")
-                    && ["generic", "armv8", "armv9", "cortex-a", "neoverse-"]
-                        .iter()
-                        .any(|it| name.starts_with(it))
-            };
-            return match cpu.iter().filter(|it| !is_general(it)).chain(features).next() {
-                Some(name) => Err(Unsupported(format!("`{name}` for AArch64"))),
-                None => Ok(default),
-            };
+            let base = cpu.as_deref().map_or(Ok(default), Features::of_aarch64)?;
+            return base.with_aarch64_changes(&features.join(","));
         }
         let is_known =
             |change: &str| change.strip_prefix(['+', '-']).and_then(Features::named).is_some();

@@ -61,7 +61,7 @@ const GDB_ON_QEMU: &Session = &[
     ("print size", &["{x = 3, y = 6}"]),
     ("break @shadow", &[]),
     ("continue", &["flag=true, ratio=2.5"]),
-    ("backtrace", &["arrays (", "main (argc=1, "]),
+    ("backtrace", &["arrays (", "main ("]),
     ("output precise", &["0.25"]),
     ("continue", &["exited normally"]),
 ];

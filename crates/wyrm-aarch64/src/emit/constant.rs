@@ -6,6 +6,7 @@ use wyrm_object::{A64Field, FixupKind, SymbolId, Target};
 
 use super::Writer;
 use crate::abi::{SCRATCH, SECOND_SCRATCH, X1, ZR, number};
+use crate::encoding::names::THREAD_POINTER;
 use crate::encoding::{Extend, Form, Inst, bitmask};
 use crate::op::Constant;
 
@@ -26,24 +27,22 @@ impl Writer<'_, '_> {
                 self.through_page(Form::LdrLow, [GotPage, GotLow], to, symbol.into(), 0);
                 self.add_offset(to, to, offset.into());
             }
-            Constant::VectorZero => self.put(Form::ZeroV, 0, [number(to)]),
-            Constant::ShortFloat(size, bits) => {
-                self.put(Form::FmovImm, size, [number(to), bits.into()])
-            }
+            Constant::Page(symbol, offset) => self.put_reference(
+                Inst::new(Form::Adrp, 3, &[number(to)]),
+                Page,
+                symbol.into(),
+                offset,
+            ),
+            Constant::Immediate(form, size, arg) => self.put(form, size, [number(to), arg]),
             Constant::Pooled(symbol, size) => {
-                let load = Inst::new(Form::LdrLowV, size, &[to, SCRATCH].map(number));
+                let load = Inst::new(Form::LdrVLow, size, &[to, SCRATCH].map(number));
                 self.put_reference(
                     Inst::new(Form::Adrp, 3, &[number(SCRATCH)]),
                     Page,
                     symbol.into(),
                     0,
                 );
-                self.put_reference(
-                    load,
-                    [Low4, Low8, Low16][usize::from(size) - 2],
-                    symbol.into(),
-                    0,
-                );
+                self.put_reference(load, A64Field::low(size), symbol.into(), 0);
             }
         }
     }
@@ -112,8 +111,8 @@ impl Writer<'_, '_> {
         let add = |form| Inst::new(form, 3, &[result; 2]);
         match model {
             TlsModel::LocalExec => {
-                self.put(Form::ThreadPointer, 3, [result]);
-                self.put_reference(add(Form::AddHigh), TlsLocalExecHigh, target, 0);
+                self.put(Form::Mrs, 3, [result, THREAD_POINTER.into()]);
+                self.put_reference(add(Form::AddLow), TlsLocalExecHigh, target, 0);
                 return self.put_reference(add(Form::AddLow), TlsLocalExecLow, target, 0);
             }
             TlsModel::InitialExec => self.through_page(
@@ -148,7 +147,7 @@ impl Writer<'_, '_> {
                 self.put(Form::Blr, 3, [number(X1)]);
             }
         }
-        self.put(Form::ThreadPointer, 3, [number(SCRATCH)]);
+        self.put(Form::Mrs, 3, [number(SCRATCH), THREAD_POINTER.into()]);
         self.put(Form::Add, 3, [result, result, number(SCRATCH)]);
     }
 }

@@ -9,9 +9,14 @@ use wyrm_object::Cfi;
 
 use super::Writer;
 use super::memory::Access;
-use crate::abi::{FP, LR, SCRATCH, SP, STACK_ALIGN, dwarf_number, is_vector, number};
-use crate::encoding::{Form, bitmask};
-use crate::op::{Anchor, Operations, Transfer};
+use crate::abi::{FP, LR, SCRATCH, SP, STACK_ALIGN, ZR, dwarf_number, is_vector, number};
+use crate::encoding::names::hint;
+use crate::encoding::{Condition, Extend, Form, bitmask};
+use crate::op::{Anchor, Operations, Signing, Test, Transfer};
+
+/// The smallest guard below a stack, and how much of it a function may leave untouched for its callees.
+const PAGE: i64 = 4096;
+const UNPROBED: i64 = 1024;
 
 /// The shape of one function's frame.
 pub struct Geometry {
@@ -21,12 +26,16 @@ pub struct Geometry {
     saves: u32,
     contents: u32,
     is_dynamic: bool,
+    is_signed: bool,
 }
 
 impl Geometry {
     pub fn new(emission: &Emission<'_>, operations: &Operations) -> Self {
         let (frame, has_record) = (&emission.function.frame, operations.has_frame_pointer);
-        let record = [has_record.then_some(FP), (has_record || frame.has_calls).then_some(LR)];
+        let record = [
+            (has_record || operations.saves_frame_pointer).then_some(FP),
+            (has_record || frame.has_calls).then_some(LR),
+        ];
         let saved: SmallVec<[Reg; 20]> = record
             .into_iter()
             .flatten()
@@ -34,7 +43,9 @@ impl Geometry {
             .collect();
         let [saves, contents] =
             [8 * saved.len() as u64, frame.size.into()].map(|it| STACK_ALIGN.round_up(it) as u32);
-        Self { saved, saves, contents, is_dynamic: frame.is_dynamic }
+        let is_signed = operations.signing == Signing::Always
+            || operations.signing == Signing::WhenSaved && saved.contains(&LR);
+        Self { saved, saves, contents, is_dynamic: frame.is_dynamic, is_signed }
     }
 
     /// The base and offset of a place in the frame's contents.
@@ -76,6 +87,10 @@ impl Writer<'_, '_> {
     pub(super) fn write_prologue(&mut self) {
         let (Geometry { saves, contents, .. }, leading) = (&self.geometry, self.geometry.leading());
         let (saves, contents) = (*saves, i64::from(*contents));
+        if self.geometry.is_signed {
+            self.put(Form::Hint, 0, [hint::SIGN]);
+            self.chunk.cfi(Cfi::ToggleSigning);
+        }
         match leading[..] {
             [first, second] => {
                 self.put(Form::StpBefore, 3, [first, second, number(SP), -(saves as i32)])
@@ -92,17 +107,49 @@ impl Writer<'_, '_> {
             self.add_offset(FP, SP, 0);
             self.chunk.cfi(Cfi::DefCfaRegister(dwarf_number(FP)));
         }
-        if let Some(mask) = self.operations.realignment.and_then(|it| bitmask(it.wrapping_neg(), 3))
-        {
-            self.add_offset(SCRATCH, SP, -contents);
-            self.put(Form::AndImm, 3, [number(SP), number(SCRATCH), mask]);
-        } else if contents > 0 {
-            self.add_offset(SP, SP, -contents);
-            if !self.operations.has_frame_pointer {
-                self.chunk.cfi(Cfi::DefCfaOffset(saves + contents as u32));
+        self.allocate_contents(contents);
+        self.is_frame_described = true;
+    }
+
+    fn allocate_contents(&mut self, size: i64) {
+        let Operations { realignment, has_frame_pointer, probes_stack, .. } = *self.operations;
+        let mask = realignment.and_then(|it| bitmask(it.wrapping_neg(), 3));
+        let probes = probes_stack && size + realignment.unwrap_or(0) as i64 > UNPROBED;
+        let bottom = if probes { SCRATCH } else { SP };
+        match mask {
+            Some(mask) => {
+                self.add_offset(SCRATCH, SP, -size);
+                self.put(Form::AndImm, 3, [number(bottom), number(SCRATCH), mask]);
+            }
+            None if size == 0 => return,
+            None => self.add_offset(bottom, SP, -size),
+        }
+        if !has_frame_pointer {
+            self.emission
+                .chunk
+                .cfi(Cfi::DefCfa { register: dwarf_number(bottom), offset: self.geometry.depth() });
+        }
+        if probes {
+            self.probe_down_to(SCRATCH);
+            if !has_frame_pointer {
+                self.chunk.cfi(Cfi::DefCfaRegister(dwarf_number(SP)));
             }
         }
-        self.is_frame_described = true;
+    }
+
+    /// Lowers the stack pointer to `bottom`, touching each page. It reads, since the distance may be zero.
+    pub(super) fn probe_down_to(&mut self, bottom: Reg) {
+        let (again, done) = (self.chunk.new_label(), self.chunk.new_label());
+        let touch = Access { kind: Transfer::Load, size: 3, data: ZR, base: SP, offset: 0 };
+        self.chunk.bind(again);
+        self.add_offset(SP, SP, -PAGE);
+        self.put(Form::CmpExt, 3, [number(SP), number(bottom) + Extend::NONE.by(0)]);
+        self.branch_nearby(Test::Flags(Condition::Ls), ZR, done);
+        self.access(touch);
+        self.branch_nearby(Test::Flags(Condition::Hi), ZR, again);
+        self.chunk.bind(done);
+        self.add_offset(SP, bottom, 0);
+        self.access(touch);
     }
 
     pub(super) fn write_epilogue(&mut self) {
@@ -123,6 +170,9 @@ impl Writer<'_, '_> {
             [only] => self.put(Form::LdrAfter, 3, [only, number(SP), saves as i32]),
             _ => self.add_offset(SP, SP, saves.into()),
         }
+        if self.geometry.is_signed {
+            self.put(Form::Hint, 0, [hint::AUTHENTICATE]);
+        }
         self.restate_frame(false);
     }
 
@@ -138,9 +188,12 @@ impl Writer<'_, '_> {
     }
 
     pub(super) fn restate_frame(&mut self, is_present: bool) {
-        if std::mem::replace(&mut self.is_frame_described, is_present) == is_present
-            || self.geometry.depth() == 0
-        {
+        if std::mem::replace(&mut self.is_frame_described, is_present) == is_present {
+            return;
+        } else if self.geometry.is_signed {
+            self.chunk.cfi(Cfi::ToggleSigning);
+        }
+        if self.geometry.depth() == 0 {
             return;
         }
         let (base, offset) = if is_present { self.locate(Anchor::Incoming) } else { (SP, 0) };

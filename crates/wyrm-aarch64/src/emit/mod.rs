@@ -1,5 +1,7 @@
 //! Turns allocated operations into instructions, as bytes or as text.
 
+mod assembly;
+mod atomic;
 mod branch;
 mod constant;
 mod frame;
@@ -11,13 +13,15 @@ use wyrm_codegen::code::Step;
 use wyrm_codegen::emit::{self, Emission, Encoder};
 use wyrm_codegen::mir::InstId;
 use wyrm_codegen::registers::Reg;
-use wyrm_object::{A64Field, FixupKind, Label, Target};
+use wyrm_ir::Block;
+use wyrm_object::{A64Field, FixupKind, Label, SymbolId, Target};
 
 use self::frame::Geometry;
 use self::memory::Access;
-use crate::abi::{SCRATCH, ZR, is_vector, number};
+use crate::abi::{LR, SCRATCH, ZR, is_vector, number};
+use crate::encoding::names::hint;
 use crate::encoding::{Extend, Form, Inst, indexing};
-use crate::op::{Op, Operations, Transfer};
+use crate::op::{Mode, Op, Operations, Transfer};
 
 pub fn run<'a>(emission: &mut Emission<'a>, operations: &'a Operations) -> Result<(), Error> {
     emission.chunk.align_code(4, u32::MAX);
@@ -27,7 +31,7 @@ pub fn run<'a>(emission: &mut Emission<'a>, operations: &'a Operations) -> Resul
         operations,
         geometry,
         is_frame_described: false,
-        is_ahead: false,
+        done_ahead: 0,
     })
 }
 
@@ -37,8 +41,8 @@ struct Writer<'a, 'e> {
     geometry: Geometry,
     /// Whether the unwinding rules at this position say that there is a frame.
     is_frame_described: bool,
-    /// The next step has been written already, as the second half of a pair.
-    is_ahead: bool,
+    /// A bit for each of the next steps that has been written already, as part of an earlier one.
+    done_ahead: u32,
 }
 
 wyrm_codegen::extends!(Writer<'a, '_>, emission: Emission);
@@ -63,34 +67,11 @@ impl<'a> Encoder<'a> for Writer<'a, '_> {
     }
 
     fn steps(&mut self, steps: &[Step], rest: &[Step]) -> Result<(), Error> {
-        let function = self.function;
         for (index, &step) in steps.iter().enumerate() {
-            if std::mem::take(&mut self.is_ahead) {
-                continue;
-            } else if let Some((access, may_pair)) = self.access_of(step) {
-                let next = steps.get(index + 1).or(rest.first()).and_then(|&it| self.access_of(it));
-                self.is_ahead =
-                    may_pair && matches!(next, Some((next, true)) if self.try_pair(access, next));
-                if !self.is_ahead {
-                    self.access(access);
-                }
-                continue;
-            }
-            match step {
-                Step::Inst(inst) => self.operation(inst),
-                Step::Move { from, to } if is_vector(to) => {
-                    self.put(Form::OrrV, 0, [to, from, from].map(number))
-                }
-                Step::Move { from, to } => self.put(Form::Mov, 3, [to, from].map(number)),
-                Step::Spill { .. } | Step::Reload { .. } => {}
-                Step::Make { constant, to } => {
-                    match function.mir.vregs[constant].recipe.map(|it| self.operations.ops[it.op]) {
-                        Some(Op::Constant(constant)) => self.make(constant, to),
-                        other => {
-                            return Err(Error::Internal(format!("{other:?} is not a constant")));
-                        }
-                    }
-                }
+            let is_done = self.done_ahead & 1 != 0;
+            self.done_ahead >>= 1;
+            if !is_done {
+                self.step(step, steps[index + 1..].iter().chain(rest).copied())?;
             }
         }
         Ok(())
@@ -111,7 +92,12 @@ impl<'a> Encoder<'a> for Writer<'a, '_> {
     }
 
     fn landing_pad(&mut self) -> Result<(), Error> {
-        Err(Error::unsupported("branch protection on AArch64"))
+        self.put(
+            Form::Hint,
+            0,
+            [if self.block == Block::ENTRY { hint::CALL_TARGET } else { hint::JUMP_TARGET }],
+        );
+        Ok(())
     }
 
     fn trap(&mut self) -> Result<(), Error> {
@@ -131,7 +117,39 @@ impl<'a> Writer<'a, '_> {
         move |index| register(index).unwrap_or(ZR)
     }
 
-    fn operation(&mut self, inst: InstId) {
+    fn step(
+        &mut self,
+        step: Step,
+        mut ahead: impl Iterator<Item = Step> + Clone,
+    ) -> Result<(), Error> {
+        match step {
+            _ if let Some((access, is_simple)) = self.access_of(step) => {
+                if is_simple {
+                    self.access_with(access, ahead)
+                } else {
+                    self.access(access)
+                }
+            }
+            _ if let Some((base, distance)) = self.advance_of(step)
+                && self.try_advance_before(base, distance, ahead.next()) => {}
+            Step::Inst(inst) => return self.operation(inst),
+            Step::Move { from, to } if is_vector(to) => {
+                self.put(Form::MovV, 0, [to, from].map(number))
+            }
+            Step::Move { from, to } => self.put(Form::Mov, 3, [to, from].map(number)),
+            Step::Spill { .. } | Step::Reload { .. } => {}
+            Step::Make { constant, to } => {
+                match self.function.mir.vregs[constant].recipe.map(|it| self.operations.ops[it.op])
+                {
+                    Some(Op::Constant(constant)) => self.make(constant, to),
+                    other => return Err(Error::Internal(format!("{other:?} is not a constant"))),
+                }
+            }
+        }
+        Ok(())
+    }
+
+    fn operation(&mut self, inst: InstId) -> Result<(), Error> {
         let reg = self.registers(inst);
         match self.op(inst) {
             Op::Plain { form, size, mut args, operands } => {
@@ -140,11 +158,21 @@ impl<'a> Writer<'a, '_> {
                 }
                 self.write(Inst { form, size, args });
             }
-            Op::Access { kind, size, index, .. } => {
+            Op::Access { kind, size, mode, offset, .. } => {
                 let (data, base) = self.data_and_base(inst, kind);
-                let offset = reg(1 + usize::from(kind != Transfer::StoreZero));
-                let index = number(offset) + i32::from(index.expect("`steps` writes the others"));
-                self.access_indexed(Access { kind, size, data, base, offset: 0 }, index);
+                let forms = Access { kind, size, data, base, offset: 0 }.forms();
+                let [data, base, index] =
+                    [data, base, reg(1 + usize::from(kind != Transfer::StoreZero))].map(number);
+                match mode {
+                    Mode::Indexed(how) => {
+                        self.put(forms.indexed, size, [data, base, index + i32::from(how)])
+                    }
+                    Mode::InPage(symbol) => {
+                        let inst = Inst::new(forms.low, size, &[data, base]);
+                        self.put_reference(inst, A64Field::low(size), symbol.into(), offset)
+                    }
+                    Mode::Based | Mode::InFrame(_) => unreachable!("`step` writes these"),
+                }
             }
             Op::Constant(constant) => self.make(constant, reg(0)),
             Op::JumpThroughTable => {
@@ -157,14 +185,7 @@ impl<'a> Writer<'a, '_> {
                 self.put(Form::Add, 3, [target, table, target]);
                 self.put(Form::Br, 3, [target]);
             }
-            Op::Linkage(Linkage::Call { symbol: Some(symbol), is_tail }) => {
-                let (form, field) =
-                    if is_tail { (Form::B, A64Field::Jump) } else { (Form::Bl, A64Field::Call) };
-                self.put_reference(Inst::new(form, 0, &[]), field, symbol.into(), 0);
-            }
-            Op::Linkage(Linkage::Call { symbol: None, is_tail }) => {
-                self.put(if is_tail { Form::Br } else { Form::Blr }, 3, [number(reg(0))])
-            }
+            Op::Linkage(Linkage::Call { symbol, is_tail }) => self.call(symbol, reg(0), is_tail),
             Op::Linkage(Linkage::Return) => self.put(Form::Ret, 0, []),
             Op::Linkage(Linkage::Silent) | Op::Branch(_) => {}
             Op::Update { form, exclusive } => self.update(form, exclusive, [0, 1, 2].map(reg)),
@@ -172,6 +193,39 @@ impl<'a> Writer<'a, '_> {
                 self.compare_and_swap(exclusive, [0, 1, 2, 3].map(reg))
             }
             Op::ThreadLocal(symbol, model) => self.thread_local(symbol, model, reg(0)),
+            Op::CompareAndSwapPair => self.compare_and_swap_pair(std::array::from_fn(reg)),
+            Op::ProbeStack => self.probe_down_to(reg(0)),
+            Op::StripSignature => {
+                self.put(Form::Mov, 3, [LR, reg(1)].map(number));
+                self.put(Form::Hint, 0, [hint::STRIP]);
+                self.put(Form::Mov, 3, [reg(0), LR].map(number));
+            }
+            Op::Assembly(index) => {
+                return self.assembly(&self.operations.assemblies[index as usize], reg);
+            }
+        }
+        Ok(())
+    }
+
+    /// Without a symbol, the callee is in `target`.
+    fn call(&mut self, symbol: Option<SymbolId>, target: Reg, is_tail: bool) {
+        match (symbol, is_tail) {
+            (Some(symbol), true) => {
+                self.put_reference(Inst::new(Form::B, 0, &[]), A64Field::Jump, symbol.into(), 0)
+            }
+            (Some(symbol), false) => {
+                self.put_reference(Inst::new(Form::Bl, 0, &[]), A64Field::Call, symbol.into(), 0)
+            }
+            // The landing pad of a function accepts a jump only through a scratch register.
+            (None, true) if self.tracks_branches() => {
+                self.put(Form::Mov, 3, [SCRATCH, target].map(number));
+                self.put(Form::Br, 3, [number(SCRATCH)]);
+            }
+            (None, _) => self.put(if is_tail { Form::Br } else { Form::Blr }, 3, [number(target)]),
+        }
+        // `longjmp` comes back by an indirect jump.
+        if self.context.returns_twice && !is_tail && self.tracks_branches() {
+            self.put(Form::Hint, 0, [hint::JUMP_TARGET]);
         }
     }
 
@@ -181,7 +235,7 @@ impl<'a> Writer<'a, '_> {
 
     fn write(&mut self, inst: Inst) {
         if self.chunk.is_text() {
-            writeln!(self.chunk, "\t{inst}");
+            writeln!(self.chunk, "\t{}", inst.text());
         } else {
             self.chunk.bytes(&inst.encode().to_le_bytes());
         }
@@ -191,14 +245,14 @@ impl<'a> Writer<'a, '_> {
     fn put_reference(&mut self, inst: Inst, field: A64Field, target: Target, addend: i32) {
         let kind = FixupKind::A64(field);
         if self.chunk.is_text() {
-            let text = inst.to_string();
+            let text = inst.text().to_string();
             let (before, after) = text.split_once('@').expect("the form has a reference");
             write!(self.chunk, "\t{before}");
             self.chunk.write_reference(kind, target, addend.into());
             writeln!(self.chunk, "{after}");
         } else {
             self.chunk.stream().fixup_ahead(0, kind, target, addend.into());
-            self.write(inst);
+            self.chunk.bytes(&(inst.encode() | field.implied_bits()).to_le_bytes());
         }
     }
 }

@@ -44,6 +44,17 @@ pub fn expand_short_float(short: u8) -> f64 {
     f64::from_bits((u64::from(short & 0x80) << 8 | exponent | u64::from(short & 0x3f)) << 48)
 }
 
+/// A bit for each byte of a number, if each is all zeros or all ones.
+pub fn byte_mask(number: u64) -> Option<u8> {
+    let mask = number.to_be_bytes().iter().fold(0, |mask, byte| mask << 1 | byte & 1);
+    (expand_byte_mask(mask) == number).then_some(mask)
+}
+
+/// The inverse of [`byte_mask`].
+pub fn expand_byte_mask(mask: u8) -> u64 {
+    u64::from_le_bytes(std::array::from_fn(|byte| (mask >> byte & 1) * 0xff))
+}
+
 #[cfg(test)]
 mod tests {
     use super::*;

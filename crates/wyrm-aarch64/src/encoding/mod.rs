@@ -2,16 +2,23 @@
 //!
 //! A size is the logarithm of a number of bytes: that of the registers, the access or each lane.
 
+mod examples;
 mod field;
 mod immediate;
+pub mod names;
+mod print;
+mod register;
 mod table;
 
-use std::fmt;
+pub use self::examples::examples;
+pub use self::field::{Extend, Field, Shift, bit_range, indexing, lane_of, ordering, vector_bytes};
+pub use self::immediate::{bitmask, byte_mask, is_arithmetic, short_float};
+pub use self::print::suffix;
+pub use self::register::{Register, View};
+pub use self::table::{Form, ROWS};
 
-use self::field::Field;
-pub use self::field::{Extend, Shift, bit_range, indexing};
-pub use self::immediate::{bitmask, is_arithmetic, short_float};
-pub use self::table::Form;
+/// Added to the size of a lane, it means a vector of 64 bits.
+pub const HALF: u8 = 8;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 #[rustfmt::skip]
@@ -26,32 +33,55 @@ impl Condition {
     pub fn negated(self) -> Self {
         Self::ALL[self as usize ^ 1]
     }
+
+    pub fn named(name: &str) -> Option<Self> {
+        Self::ALL.get(names::find(names::CONDITIONS, name.as_bytes())? as usize).copied()
+    }
+
+    /// Flags, as `ccmp` takes them, under which the condition holds.
+    pub fn satisfying_flags(self) -> i32 {
+        use Condition::*;
+        match self {
+            Eq | Le => 0b0100,
+            Hs | Hi => 0b0010,
+            Mi | Lt => 0b1000,
+            Vs => 0b0001,
+            Ne | Lo | Pl | Vc | Ls | Ge | Gt => 0,
+        }
+    }
 }
 
-/// Where an instruction keeps its size.
-#[derive(Clone, Copy, PartialEq, Eq)]
-enum Sizing {
-    /// Nowhere, or within a field.
-    Fixed,
-    /// Bit 31 for 64 bits.
-    Word,
-    /// Bits 31 and 22.
-    BitField,
-    Access,
-    VectorAccess,
-    VectorPair,
-    Float,
-    Lanes,
-    FloatLanes,
-}
-
-struct Row {
-    /// `%` is the next field, `@` a symbol or label, `$` the letter of a lane, and `~` or `^` the
-    /// suffix of a plain or sign-extending access.
-    text: &'static str,
+pub struct Row {
+    /// `%` is the next field, `~` or `^` the suffix of a plain or sign-extending access, and `&` the
+    /// `2` of an instruction on upper halves.
+    pub name: &'static str,
     bits: u32,
-    sizing: Sizing,
-    fields: &'static [Field],
+    pub shape: &'static Shape,
+}
+
+pub struct Shape {
+    /// A bit for each size.
+    sizes: u16,
+    /// The bits that each size flips.
+    sizing: [u32; 5],
+    /// `%` is the next field, and `?` an offset that can only be zero.
+    pub operands: &'static str,
+    pub fields: &'static [Field],
+}
+
+impl Row {
+    pub fn sizes(&self) -> impl Iterator<Item = u8> {
+        (0..16).filter(|size| self.shape.sizes >> size & 1 != 0)
+    }
+
+    /// The field for a symbol or label is left zero.
+    #[inline]
+    pub fn encode(&self, size: u8, args: [i32; 4]) -> u32 {
+        let lane = size & !HALF;
+        let bits = self.bits ^ self.shape.sizing[usize::from(lane)] ^ u32::from(size & HALF) << 27;
+        let fields = self.shape.fields.iter().zip(args);
+        fields.fold(bits, |bits, (field, arg)| bits | field.encode(arg as u32, lane.into()))
+    }
 }
 
 /// An instruction with an argument for each of its form's fields.
@@ -63,45 +93,27 @@ pub struct Inst {
 }
 
 impl Inst {
+    /// The arguments that are not given are zero.
+    #[inline]
     pub fn new(form: Form, size: u8, given: &[i32]) -> Self {
-        debug_assert_eq!(given.len(), form.row().fields.len(), "{form:?}");
-        Self {
-            form,
-            size,
-            args: std::array::from_fn(|index| given.get(index).copied().unwrap_or(0)),
-        }
+        let args = std::array::from_fn(|index| given.get(index).copied().unwrap_or(0));
+        Self { form, size, args }
     }
 
-    /// The field for a symbol or label is left zero.
+    #[inline]
     pub fn encode(self) -> u32 {
-        let (row, size) = (self.form.row(), u32::from(self.size));
-        let sized = match row.sizing {
-            Sizing::Fixed => 0,
-            Sizing::Word => u32::from(size == 3) << 31,
-            Sizing::BitField => u32::from(size == 3) * 0x8040_0000,
-            Sizing::Access => size << 30,
-            Sizing::VectorAccess => size << 30 | size >> 2 << 23,
-            Sizing::VectorPair => (size - 2) << 30,
-            Sizing::Float => ((size + 2) & 3) << 22,
-            Sizing::Lanes => size << 22,
-            Sizing::FloatLanes => (size - 2) << 22,
-        };
-        let fields = row.fields.iter().zip(self.args);
-        fields.fold(row.bits | sized, |bits, (field, arg)| bits | field.encode(arg as u32, size))
+        table::FORMS[self.form as usize].encode(self.size, self.args)
+    }
+
+    /// It has an `@` where a symbol or label belongs.
+    pub fn text(self) -> impl std::fmt::Display {
+        table::FORMS[self.form as usize].text(self.size, self.args)
     }
 }
 
-/// The text has an `@` where a symbol or label belongs.
-impl fmt::Display for Inst {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        let (row, size) = (self.form.row(), usize::from(self.size));
-        let mut fields = row.fields.iter().zip(self.args);
-        row.text.chars().try_for_each(|it| match it {
-            '%' => fields.next().map_or(Ok(()), |(field, arg)| field.print(f, arg, size)),
-            '$' => f.write_str(field::LETTERS[size]),
-            '~' => f.write_str(["b", "h", "", ""][size]),
-            '^' => f.write_str(["b", "h", "w"][size]),
-            _ => write!(f, "{it}"),
-        })
+impl Form {
+    /// Whether it only computes registers from registers, so that an access may move past it.
+    pub fn is_arithmetic(self) -> bool {
+        !(Self::Str as u16..=Self::Mrs as u16).contains(&(self as u16))
     }
 }

@@ -1,10 +1,11 @@
 //! Logic, shifts, bit fields, and counting and reordering bits.
 
-use wyrm_ir::{Intrinsic, Opcode, Value};
+use wyrm_codegen::mir::VReg;
+use wyrm_ir::{Intrinsic, Opcode, Type, Value};
 
 use super::build::{Arg, args};
 use super::{Selector, wide_size};
-use crate::encoding::{Form, Shift, bit_range, bitmask};
+use crate::encoding::{Form, HALF, Shift, bit_range, bitmask};
 
 impl Selector<'_> {
     /// If `value` is the complement of a word and has one user, that word.
@@ -16,6 +17,49 @@ impl Selector<'_> {
         .then(|| inst.arg(0))
     }
 
+    /// If `value` is a rotation of a word by a constant and has one user, that word and the amount
+    /// to the right.
+    fn as_rotation(&self, value: Value) -> Option<(Value, u32)> {
+        let (inst, bits) = (&self.f[value], self.f.ty(value).bits());
+        let intrinsic =
+            inst.intrinsic().filter(|it| matches!(it, Intrinsic::Fshl | Intrinsic::Fshr))?;
+        let ([word, other, amount], is_left) = (inst.args(), intrinsic == Intrinsic::Fshl);
+        let amount = self.f.as_u64(amount)? as u32;
+        (word == other && bits >= 32 && self.can_fold(value, inst.opcode))
+            .then_some((word, if is_left { amount.wrapping_neg() } else { amount } % bits))
+    }
+
+    /// If `value` is a word with some bits masked off and has one user, that word and the mask.
+    fn as_masked(&self, value: Value) -> Option<(Value, u64)> {
+        let [word, mask] = self.can_fold(value, Opcode::And).then(|| self.f[value].args())?;
+        Some((word, self.f.as_u64(mask)?))
+    }
+
+    /// If `value` replaces a run of one word's bits with some of another's: the two, and how.
+    fn as_insertion(&self, value: Value) -> Option<(Value, Value, Form, i32)> {
+        let (inst, bits) = (&self.f[value], self.f.ty(value).bits());
+        let [a, b] = (inst.opcode == Opcode::Or).then(|| inst.args())?;
+        [[a, b], [b, a]].into_iter().find_map(|[kept, new]| {
+            let ((whole, kept), (new, mask @ 1..)) = (self.as_masked(kept)?, self.as_masked(new)?)
+            else {
+                return None;
+            };
+            let (lowest, width) = (mask.trailing_zeros(), mask.count_ones());
+            (kept ^ mask == u64::MAX >> (64 - bits) && (mask >> lowest).trailing_ones() == width)
+                .then_some(())?;
+            match (lowest, self.as_shift(new)) {
+                (0, Some((field, Shift::Lsr, from))) if from + width <= bits => {
+                    Some((whole, field, Form::Bfxil, bit_range(from, width)))
+                }
+                (0, _) => Some((whole, new, Form::Bfxil, bit_range(0, width))),
+                (_, Some((field, Shift::Lsl, by))) if by == lowest => {
+                    Some((whole, field, Form::Bfi, bit_range(lowest, width)))
+                }
+                _ => None,
+            }
+        })
+    }
+
     pub(super) fn logic(&mut self, value: Value) {
         let (inst, size) = (&self.f[value], wide_size(self.f.ty(value)));
         let [plain, inverting, immediate] = match inst.opcode {
@@ -24,7 +68,10 @@ impl Selector<'_> {
             _ => [Form::Eor, Form::Eon, Form::EorImm],
         };
         let [mut a, mut b] = inst.args();
-        if self.as_complement(a).is_some() || self.as_shift(a).is_some() && !self.f.is_constant(b) {
+        let is_shifted = self.as_shift(a).is_some() || self.as_rotation(a).is_some();
+        if self.as_complement(a).is_some()
+            || is_shifted && !self.f.is_constant(b) && self.as_complement(b).is_none()
+        {
             (a, b) = (b, a);
         }
         let [source, constant] = inst.args();
@@ -36,6 +83,15 @@ impl Selector<'_> {
             let range = bit_range(lowest, mask.count_ones().min((8 << size) - lowest));
             let whole = self.reg(whole);
             self.define(value, Form::Ubfx, size, args![whole, range]);
+        } else if let (Opcode::And, Some(mask @ 1..), Some((whole, Shift::Lsl, lowest))) =
+            (inst.opcode, number, self.as_shift(source))
+            && (mask >> lowest).checked_add(1).is_some_and(|it| it > 1 && it.is_power_of_two())
+        {
+            let args = args![self.reg(whole), bit_range(lowest, (mask >> lowest).count_ones())];
+            self.define(value, Form::Ubfiz, size, args);
+        } else if let Some((whole, field, form, range)) = self.as_insertion(value) {
+            let (registers, field) = ([self.vreg(value), self.reg(whole)], self.reg(field));
+            self.modify(registers, form, size, args![field, range]);
         } else if let Some(mask) = number.and_then(|it| bitmask(it, size)) {
             let source = self.reg(source);
             self.define(value, immediate, size, args![source, mask]);
@@ -44,7 +100,11 @@ impl Selector<'_> {
             self.define(value, Form::Mvn, size, [source]);
         } else {
             let (form, b) = self.as_complement(b).map_or((plain, b), |it| (inverting, it));
-            let args = args![self.reg(a), self.shifted(b)];
+            let b = match self.as_rotation(b) {
+                Some((word, amount)) => Arg::Read(self.reg(word), Shift::Ror.by(amount)),
+                None => self.shifted(b),
+            };
+            let args = args![self.reg(a), b];
             self.define(value, form, size, args);
         }
     }
@@ -59,7 +119,7 @@ impl Selector<'_> {
                 Opcode::LShr => (Form::Lsr, self.widened(x, false)),
                 _ => (Form::Asr, self.widened(x, true)),
             };
-            let amount = self.reg(amount);
+            let amount = self.shift_amount(amount, bits);
             return self.define(value, form, size, args![x, amount]);
         };
         let extract = if inst.opcode == Opcode::LShr { Form::Ubfx } else { Form::Sbfx };
@@ -67,6 +127,12 @@ impl Selector<'_> {
             (Opcode::Shl, _) if let Some((narrow, extend)) = self.as_extension(x) => {
                 let range = bit_range(amount, (8 << extend.size).min(bits - amount));
                 (if extend.is_signed { Form::Sbfiz } else { Form::Ubfiz }, narrow, range)
+            }
+            (Opcode::Shl, _)
+                if let Some((whole, mask @ 1..)) = self.as_masked(x)
+                    && mask.wrapping_add(1).is_power_of_two() =>
+            {
+                (Form::Ubfiz, whole, bit_range(amount, mask.count_ones().min(bits - amount)))
             }
             (Opcode::Shl, _) => (Form::LslImm, x, amount as i32),
             (_, Some((whole, Shift::Lsl, up))) if up <= amount => {
@@ -78,6 +144,35 @@ impl Selector<'_> {
         };
         let x = self.reg(x);
         self.define(value, form, size, args![x, field]);
+    }
+
+    /// A register with the bits of `amount` that a shift of a word of this width looks at.
+    fn shift_amount(&mut self, mut amount: Value, bits: u32) -> VReg {
+        let needed = u64::from(bits.max(32) - 1);
+        loop {
+            let inst = &self.f[amount];
+            amount = match inst.opcode {
+                Opcode::ZExt | Opcode::SExt
+                    if self.f.ty(inst.arg(0)) != Type::I1 && self.uses[amount] == 1 =>
+                {
+                    inst.arg(0)
+                }
+                Opcode::And
+                    if let Some((whole, mask)) = self.as_masked(amount)
+                        && mask & needed == needed =>
+                {
+                    whole
+                }
+                Opcode::Sub
+                    if self.can_fold(amount, Opcode::Sub)
+                        && self.f.as_u64(inst.arg(0)).is_some_and(|it| it & needed == 0) =>
+                {
+                    let subtrahend = self.reg(inst.arg(1));
+                    return self.int(Form::Neg, 2, args![subtrahend]);
+                }
+                _ => return self.reg(amount),
+            };
+        }
     }
 
     /// One of fewer than 32 bits is a rotation.
@@ -131,8 +226,8 @@ impl Selector<'_> {
                     size,
                     args![x],
                 );
-                let counts = self.simd(Form::CntV, 0, args![bytes]);
-                let total = self.simd(Form::AddBytesV, 0, args![counts]);
+                let counts = self.simd(Form::CntV, HALF, args![bytes]);
+                let total = self.simd(Form::Addv, HALF, args![counts]);
                 return self.define(value, Form::FmovToW, 2, args![total]);
             }
         };

@@ -120,7 +120,7 @@ impl Selector<'_> {
     pub(super) fn copy_register(&mut self, to: VReg, from: VReg) {
         match self.class(to) {
             Class::Int => self.emit_to(to, Form::Mov, 3, args![from]),
-            _ => self.emit_to(to, Form::OrrV, 0, args![from, from]),
+            _ => self.emit_to(to, Form::MovV, 0, args![from]),
         }
     }
 

@@ -1,22 +1,23 @@
 //! The target's part in calls and returns.
 
 use wyrm_codegen::Error;
-use wyrm_codegen::calls::{Arguments, Convention, Linkage};
-use wyrm_codegen::mir::{OpId, Operand, VReg};
+use wyrm_codegen::calls::{Arguments, Convention, Linkage, Passing};
+use wyrm_codegen::inline_asm;
+use wyrm_codegen::mir::{InstFlags, OpId, Operand, VReg};
 use wyrm_codegen::queries::EXTENSIONS;
 use wyrm_codegen::registers::{Class, Reg, RegSet};
-use wyrm_ir::{InlineAsm, Opcode, Param, ParamFlags, Signature, Type, Value};
+use wyrm_ir::{Param, ParamFlags, Signature, Type, Value};
 
 use super::memory::Address;
 use super::{Selector, size_of_type};
 use crate::abi;
-use crate::op::{Anchor, Op};
+use crate::op::{Anchor, Constant, Op};
 
 impl<'a> Convention<'a> for Selector<'a> {
     const TAIL_TARGET: Reg = abi::TAIL_TARGET;
 
     fn arguments(&self, signature: &Signature) -> Result<Arguments, Error> {
-        abi::arguments(signature)
+        abi::arguments(&self.context.module.types, signature)
     }
 
     fn argument_register(&self, class: Class, number: u8) -> Reg {
@@ -47,49 +48,35 @@ impl<'a> Convention<'a> for Selector<'a> {
 
     fn load_parameter(&mut self, param: Value, offset: i32) {
         let (result, size) = (self.vreg(param), size_of_type(self.f.ty(param)));
+        let index = self.f.params().iter().position(|&it| it == param);
+        if index.is_some_and(|it| self.parameters.places[it] == Passing::Copy(offset)) {
+            let copy = Op::Constant(Constant::InFrame(Anchor::Incoming, offset));
+            return self.add(copy, &[Operand::write(result)], InstFlags::USES_FRAME);
+        }
         self.load_bytes(result, size, Address::InFrame(Anchor::Incoming, offset));
     }
 }
 
 impl Selector<'_> {
     pub(super) fn call(&mut self, call: Value) -> Result<(), Error> {
-        match self.f.as_inline_asm(self.f.callee(call)) {
-            Some(asm) => self.barrier(call, asm).map_err(|error| error.at(&asm.origin)),
-            None => self.ordinary_call(call),
+        if let Some(asm) = self.f.as_inline_asm(self.f.callee(call)) {
+            return inline_asm::select(self, call, asm);
         }
-    }
-
-    /// Inline assembly without instructions, whose only work is to hide values from the optimizer.
-    /// Each output is the input that is tied to it, or else undefined.
-    fn barrier(&mut self, call: Value, asm: &InlineAsm) -> Result<(), Error> {
-        if !asm.template.trim_ascii().is_empty()
-            || self.f.opcode(call) != Opcode::Call
-            || asm.constraints.split(',').any(|it| !it.starts_with('~') && it.contains('{'))
-        {
-            return Err(Error::unsupported(
-                "AArch64 inline assembly that has instructions, labels or named registers",
-            ));
-        }
-        let constraints =
-            asm.constraints.split(',').filter(|it| !it.is_empty() && !it.starts_with('~'));
-        let is_result = |it: &&str| it.starts_with('=') && !it.contains('*');
-        let inputs = constraints.clone().filter(|it| !is_result(it)).zip(self.f.arguments(call));
-        let outputs = constraints.clone().enumerate().filter(|(_, it)| is_result(it));
-        for ((position, _), index) in outputs.zip(0..) {
-            let result = self.result(call, index);
-            let is_tied = |(it, _): &(&str, _)| it.split('|').any(|it| it.parse() == Ok(position));
-            match inputs.clone().find(is_tied).map(|(_, &input)| self.reg(input)) {
-                Some(input) if self.class(input) == self.class(result) => {
-                    self.copy_register(result, input)
+        let signature = self.signature_at(call);
+        if signature.params.iter().any(|it| it.attrs.flags.contains(ParamFlags::BYVAL)) {
+            let places = self.arguments(signature)?.places;
+            for ((param, &pointer), place) in
+                signature.params.iter().zip(self.f.arguments(call)).zip(places)
+            {
+                if let Passing::Copy(offset) = place {
+                    let (from, size) = (
+                        self.plain_address(pointer),
+                        self.context.module.types.alloc_size(param.attrs.pointee),
+                    );
+                    self.copy_bytes(Address::InFrame(Anchor::Outgoing, offset), from, size);
                 }
-                Some(_) => {
-                    return Err(Error::unsupported(
-                        "tying an integer to a float in AArch64 inline assembly",
-                    ));
-                }
-                None => self.announce(&[Operand::write(result)]),
             }
         }
-        Ok(())
+        self.ordinary_call(call)
     }
 }

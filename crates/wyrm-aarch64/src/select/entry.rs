@@ -58,6 +58,7 @@ impl Selector<'_> {
     }
 
     pub(super) fn va_copy(&mut self, [destination, source]: [Value; 2]) {
-        self.copy(destination, source, &[(0, 16), (16, 16)]);
+        let (to, from) = (self.plain_address(destination), self.plain_address(source));
+        self.copy_bytes(to, from, 32);
     }
 }

@@ -53,6 +53,13 @@ impl Selector<'_> {
     pub(super) fn convert(&mut self, value: Value) {
         use Form::*;
         let (to, from) = (self.f.ty(value), self.f.ty(self.f[value].arg(0)));
+        if self.f.opcode(value) == Opcode::BitCast
+            && let Some((vector, lane)) = self.as_lane(self.f[value].arg(0))
+            && to.is_float()
+        {
+            let vector = self.reg(vector);
+            return self.define(value, Form::DupScalar, size_of_type(to), args![vector, lane]);
+        }
         let (float, other) = if from.is_float() { (from, to) } else { (to, from) };
         let forms = match self.f.opcode(value) {
             Opcode::SiToFp => [ScvtfW, ScvtfX],
@@ -83,7 +90,7 @@ impl Selector<'_> {
     pub(super) fn copy_sign(&mut self, value: Value) {
         let [magnitude, sign]: [VReg; 2] = self.f[value].args().map(|it| self.reg(it));
         let size = size_of_type(self.f.ty(value));
-        let zero = self.simd(Form::ZeroV, 0, []);
+        let zero = self.vector_constant(0);
         let (mask, result) = (self.simd(Form::Fneg, size, args![zero]), self.vreg(value));
         self.modify([result, mask], Form::BslV, 0, args![sign, magnitude]);
     }

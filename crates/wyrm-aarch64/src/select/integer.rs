@@ -1,7 +1,7 @@
 //! Sums, products and quotients, with the shifts and extensions that their operands can do.
 
 use wyrm_codegen::mir::VReg;
-use wyrm_ir::{Intrinsic, Opcode, Type, Value};
+use wyrm_ir::{Block, Intrinsic, Opcode, Type, Value};
 
 use super::build::{Arg, ZERO, args};
 use super::{Selector, size_of_type, wide_size};
@@ -29,11 +29,13 @@ impl Selector<'_> {
         ))
     }
 
-    /// If `value` is an extension that its only user can do, what is extended and how.
+    /// If `value` is an extension that its users can do, what is extended and how.
     pub(super) fn as_extension(&self, value: Value) -> Option<(Value, Extend)> {
-        let is_signed = self.can_fold(value, Opcode::SExt);
-        let is_extension =
-            is_signed || self.can_fold(value, Opcode::ZExt) && self.alias(value).is_none();
+        let opcode = self.f.opcode(value);
+        let is_signed = opcode == Opcode::SExt;
+        let is_extension = (is_signed || opcode == Opcode::ZExt)
+            && self.f.block_of(value) == self.block
+            && self.alias(value).is_none();
         let source =
             is_extension.then(|| self.f[value].arg(0)).filter(|&it| self.f.ty(it) != Type::I1)?;
         Some((source, Extend { size: size_of_type(self.f.ty(source)), is_signed }))
@@ -56,12 +58,15 @@ impl Selector<'_> {
         if is_sum && (self.f.is_constant(a) || folds(a) && !folds(b) && !self.f.is_constant(b)) {
             (a, b) = (b, a);
         }
+        if is_sum && (self.try_increment(value, a, b) || self.try_increment(value, b, a)) {
+            return;
+        }
         if let Some(number) = self.f.as_i64(b) {
             self.add_number(value, a, if is_sum { number } else { number.wrapping_neg() });
         } else if self.is_product(b) {
-            let [x, y] = self.f[b].args();
-            let args = args![self.reg(x), self.reg(y), self.reg_or_zero(a)];
-            self.define(value, if is_sum { Form::Madd } else { Form::Msub }, size, args);
+            let ([x, y], [_, sum, difference]) = self.factors(self.f[b].args());
+            let args = args![x, y, self.reg_or_zero(a)];
+            self.define(value, if is_sum { sum } else { difference }, size, args);
         } else if !is_sum && self.f.as_u64(a) == Some(0) {
             let operand = self.shifted(b);
             self.define(value, Form::Neg, size, [operand]);
@@ -74,12 +79,39 @@ impl Selector<'_> {
         self.can_fold(value, Opcode::Mul)
     }
 
+    /// If a factor of 64 bits is a word that is extended in this way, that word.
+    fn as_word(&self, factor: Value, is_signed: bool) -> Option<Value> {
+        let limit = if is_signed { i32::MAX as u64 } else { u32::MAX.into() };
+        match self.as_extension(factor) {
+            Some((word, extend)) => (extend == Extend { size: 2, is_signed }).then_some(word),
+            None if let Some(number) = self.f.as_u64(factor) => (number <= limit).then_some(factor),
+            None => self.is_extended_word(factor, is_signed).then_some(factor),
+        }
+    }
+
+    /// The registers to multiply, and the forms that give, add and subtract their product.
+    fn factors(&mut self, [a, b]: [Value; 2]) -> ([VReg; 2], [Form; 3]) {
+        let is_long = self.f.ty(a) == Type::I64;
+        let words = |is_signed| {
+            Some([self.as_word(a, is_signed)?, self.as_word(b, is_signed)?]).filter(|_| is_long)
+        };
+        let (factors, forms) = match [true, false].map(words) {
+            [Some(words), _] => (words, [Form::Smull, Form::Smaddl, Form::Smsubl]),
+            [_, Some(words)] => (words, [Form::Umull, Form::Umaddl, Form::Umsubl]),
+            _ => ([a, b], [Form::Mul, Form::Madd, Form::Msub]),
+        };
+        (factors.map(|it| self.reg(it)), forms)
+    }
+
     fn add_number(&mut self, value: Value, base: Value, number: i64) {
         let (size, base, distance) =
             (wide_size(self.f.ty(value)), self.reg(base), number.unsigned_abs());
+        let form = if number < 0 { Form::SubImm } else { Form::AddImm };
         if is_arithmetic(distance) {
-            let form = if number < 0 { Form::SubImm } else { Form::AddImm };
             self.define(value, form, size, args![base, distance as i32]);
+        } else if (1 << 16..1 << 24).contains(&distance) && self.hoisting_point() == Block::NONE {
+            let high = self.int(form, size, args![base, distance as i32 & !0xfff]);
+            self.define(value, form, size, args![high, distance as i32 & 0xfff]);
         } else {
             let number =
                 self.number(if size == 3 { number as u64 } else { (number as u32).into() });
@@ -115,8 +147,15 @@ impl Selector<'_> {
         } else if scale.is_power_of_two() {
             self.combine(value, ADD, base, index, scale.ilog2());
         } else {
+            let (form, index) =
+                match self.as_extension(index).filter(|it| it.1.size == 2 && scale < 1 << 31) {
+                    Some((word, extend)) => {
+                        (if extend.is_signed { Form::Smaddl } else { Form::Umaddl }, word)
+                    }
+                    None => (Form::Madd, index),
+                };
             let args = args![self.reg(index), self.number(scale.into()), self.reg(base)];
-            self.define(value, Form::Madd, 3, args);
+            self.define(value, form, 3, args);
         }
     }
 
@@ -124,22 +163,24 @@ impl Selector<'_> {
     /// it and multiplying would.
     pub(super) fn multiply(&mut self, value: Value) {
         let ([a, b], size) = (self.f[value].args(), wide_size(self.f.ty(value)));
-        let (x, factor) = (self.reg(a), self.f.as_u64(b).unwrap_or(0));
+        let factor = self.f.as_u64(b).unwrap_or(0);
         let (low, shifted) =
-            (factor.trailing_zeros(), |amount| Arg::Read(x, Shift::Lsl.by(amount)));
+            (factor.trailing_zeros(), |x, amount| Arg::Read(x, Shift::Lsl.by(amount)));
         let above = factor.wrapping_add(factor & factor.wrapping_neg());
         let rest = self.f.as_i64(b).map_or(0, |it| it & it.wrapping_sub(1));
         if rest.unsigned_abs().is_power_of_two() {
+            let x = self.reg(a);
             let lower =
                 if low == 0 { x } else { self.int(Form::LslImm, size, args![x, low as i32]) };
             let form = if rest < 0 { Form::Sub } else { Form::Add };
-            self.define(value, form, size, args![lower, shifted(rest.trailing_zeros())]);
+            self.define(value, form, size, args![lower, shifted(x, rest.trailing_zeros())]);
         } else if above.is_power_of_two() && above.ilog2() < 8 << size {
+            let x = self.reg(a);
             let upper = self.int(Form::LslImm, size, args![x, above.ilog2() as i32]);
-            self.define(value, Form::Sub, size, args![upper, shifted(low)]);
+            self.define(value, Form::Sub, size, args![upper, shifted(x, low)]);
         } else {
-            let y = self.reg(b);
-            self.define(value, Form::Mul, size, args![x, y]);
+            let ([x, y], [form, ..]) = self.factors([a, b]);
+            self.define(value, form, size, args![x, y]);
         }
     }
 
@@ -168,7 +209,14 @@ impl Selector<'_> {
             Opcode::UMin => (false, Condition::Lo),
             _ => (false, Condition::Hi),
         };
-        let [a, b] = inst.args().map(|it| self.widened(it, is_signed));
+        let ([a, b], small) = (inst.args(), self.f.as_u64(inst.arg(1)).filter(|&it| it < 128));
+        let a = self.widened(a, is_signed);
+        if let Some(number @ (0 | 1)) = small {
+            self.emit(Form::CmpImm, size, args![a, number as i32]);
+            let form = if number == 0 { Form::Csel } else { Form::Csinc };
+            return self.define(value, form, size, args![a, ZERO, condition]);
+        }
+        let b = self.widened(b, is_signed);
         self.emit(Form::Cmp, size, args![a, b]);
         self.define(value, Form::Csel, size, args![a, b, condition]);
     }
@@ -179,48 +227,50 @@ impl Selector<'_> {
         self.define(value, Form::Csneg, size, args![x, x, Condition::Pl]);
     }
 
+    /// If `value` is an operation that tells of overflow, the condition under which its rule leaves
+    /// the flags saying so.
+    pub(super) fn overflow_condition(&self, value: Value) -> Option<Condition> {
+        use Intrinsic::*;
+        let condition = match self.f[value].intrinsic()? {
+            SAddOverflow | SSubOverflow => Condition::Vs,
+            UAddOverflow => Condition::Hs,
+            USubOverflow => Condition::Lo,
+            SMulOverflow | UMulOverflow => Condition::Ne,
+            _ => return None,
+        };
+        Some(if self.f.ty(self.f[value].arg(0)).bits() < 32 { Condition::Ne } else { condition })
+    }
+
     pub(super) fn with_overflow(&mut self, value: Value, intrinsic: Intrinsic) {
         use Intrinsic::*;
         let is_signed = matches!(intrinsic, SAddOverflow | SSubOverflow | SMulOverflow);
-        let [result, flag] = [0, 1].map(|index| self.member(value, index));
-        let size = size_of_type(self.f.ty(self.f[value].arg(0)));
-        let [a, b] = self.f[value].args().map(|it| self.widened(it, is_signed));
-        let (form, unsigned) = match intrinsic {
-            SAddOverflow | UAddOverflow => (Form::Adds, Condition::Hs),
-            SSubOverflow | USubOverflow => (Form::Subs, Condition::Lo),
-            SMulOverflow if size == 2 => (Form::Smull, Condition::Ne),
-            UMulOverflow if size == 2 => (Form::Umull, Condition::Ne),
-            _ => (Form::Mul, Condition::Ne),
+        let ([x, y], result) = (self.f[value].args(), self.member(value, 0));
+        let (size, a) = (size_of_type(self.f.ty(x)), self.widened(x, is_signed));
+        let small = self.f.as_u64(y).filter(|&it| size >= 2 && is_arithmetic(it));
+        let form = match (intrinsic, small) {
+            (SAddOverflow | UAddOverflow, Some(_)) => Form::AddsImm,
+            (SSubOverflow | USubOverflow, Some(_)) => Form::SubsImm,
+            (SAddOverflow | UAddOverflow, _) => Form::Adds,
+            (SSubOverflow | USubOverflow, _) => Form::Subs,
+            (SMulOverflow, _) if size == 2 => Form::Smull,
+            (UMulOverflow, _) if size == 2 => Form::Umull,
+            _ => Form::Mul,
+        };
+        let b = match small.filter(|_| matches!(form, Form::AddsImm | Form::SubsImm)) {
+            Some(number) => Arg::Number(number as i32),
+            None => self.widened(y, is_signed).into(),
         };
         self.emit_to(result, form, size.max(2), args![a, b]);
-        let condition = match form {
-            Form::Adds | Form::Subs if size >= 2 => {
-                if is_signed {
-                    Condition::Vs
-                } else {
-                    unsigned
-                }
-            }
-            _ if size == 3 => self.compare_high_half([a, b, result], is_signed),
+        if (form, size) == (Form::Mul, 3) {
+            let high = self.int(if is_signed { Form::Smulh } else { Form::Umulh }, 3, args![a, b]);
+            let expected = if is_signed { Arg::Read(result, Shift::Asr.by(63)) } else { ZERO };
+            self.emit(Form::Cmp, 3, args![high, expected]);
+        } else if size < 2 || matches!(form, Form::Smull | Form::Umull) {
             // The result is exact in a wider register.
-            _ => {
-                let narrowed = Arg::Read(result, Extend { size, is_signed }.by(0));
-                self.emit(Form::CmpExt, size.max(1) + 1, args![result, narrowed]);
-                Condition::Ne
-            }
-        };
-        self.emit_to(flag, Form::Cset, 2, args![condition]);
-    }
-
-    /// The condition that the product of two words does not fit in its `low` half.
-    fn compare_high_half(&mut self, [a, b, low]: [VReg; 3], is_signed: bool) -> Condition {
-        let high = self.int(if is_signed { Form::Smulh } else { Form::Umulh }, 3, args![a, b]);
-        self.emit(
-            Form::Cmp,
-            3,
-            args![high, if is_signed { Arg::Read(low, Shift::Asr.by(63)) } else { ZERO }],
-        );
-        Condition::Ne
+            let narrowed = Arg::Read(result, Extend { size, is_signed }.by(0));
+            self.emit(Form::CmpExt, size.max(1) + 1, args![result, narrowed]);
+        }
+        self.keep_flag(value);
     }
 
     /// An operation on 128-bit integers, which legalization has left as pairs of words.

@@ -11,6 +11,7 @@ use super::float::direct_forms;
 use super::memory::Address;
 use super::{Selector, size_of_type};
 use crate::abi::{self, FP, SP, number};
+use crate::encoding::names::{THREAD_POINTER, VIRTUAL_COUNTER};
 use crate::encoding::{Extend, Form, bitmask};
 use crate::op::{Anchor, Constant, Op};
 
@@ -36,6 +37,7 @@ impl Selector<'_> {
             _ if let Some([form, _]) = direct_forms(intrinsic) => {
                 self.apply(value, form, size_of_type(inst.ty))
             }
+            WideCmpXchg => self.compare_exchange_pair(value),
             CopySign => self.copy_sign(value),
             Fma | FMulAdd => self.fused_multiply_add(value),
             VaStart => self.va_start(inst.arg(0)),
@@ -50,8 +52,8 @@ impl Selector<'_> {
             }
             FrameAddress | ReturnAddress => self.walk_frames(value, intrinsic == ReturnAddress)?,
             ThreadLocalAddress => self.thread_local_address(value),
-            ThreadPointer => self.define(value, Form::ThreadPointer, 3, []),
-            ReadCycleCounter => self.define(value, Form::Counter, 3, []),
+            ThreadPointer => self.define(value, Form::Mrs, 3, args![i32::from(THREAD_POINTER)]),
+            ReadCycleCounter => self.define(value, Form::Mrs, 3, args![i32::from(VIRTUAL_COUNTER)]),
             Prefetch => self.prefetch(value),
             Trap => self.emit(Form::Brk, 0, args![1]),
             DebugTrap => self.emit(Form::Brk, 0, args![BREAKPOINT]),
@@ -78,11 +80,13 @@ impl Selector<'_> {
         let terms = args![self.reg(inst.arg(0)), self.number(align - 1)];
         let padded = self.int(Form::Add, 3, terms);
         let size = round_down(self, padded, stack_align);
-        self.emit(
-            Form::SubExt,
-            3,
-            args![number(SP), number(SP), Arg::Read(size, Extend::NONE.by(0))],
-        );
+        let size = Arg::Read(size, Extend::NONE.by(0));
+        if self.operations.probes_stack {
+            let bottom = self.int(Form::SubExt, 3, args![number(SP), size]);
+            self.add(Op::ProbeStack, &[Operand::read(bottom)], InstFlags::USES_FRAME);
+        } else {
+            self.emit(Form::SubExt, 3, args![number(SP), number(SP), size]);
+        }
         let (start, slack) = (self.temporary(Class::Int), (align - stack_align) as i32);
         self.add(
             Op::Constant(Constant::InFrame(Anchor::AboveOutgoing, slack)),
@@ -105,7 +109,12 @@ impl Selector<'_> {
             current = self.temporary(Class::Int);
             self.load_bytes(current, 3, address);
         }
-        self.finish_as(value, current);
+        if wants_return_address {
+            let operands = [Operand::write(self.vreg(value)), Operand::read(current)];
+            self.add(Op::StripSignature, &operands, InstFlags::USES_FRAME);
+        } else {
+            self.finish_as(value, current);
+        }
         Ok(())
     }
 

@@ -1,16 +1,22 @@
-//! Addressing modes, loads, stores, atomics, and copies and fills of memory.
+//! Addressing modes, loads, stores, and copies and fills of memory.
 
 use smallvec::SmallVec;
 use wyrm_codegen::Error;
 use wyrm_codegen::calls::Convention;
 use wyrm_codegen::mir::{InstFlags, Operand, VReg};
 use wyrm_codegen::registers::Class;
-use wyrm_ir::{Flags, FnFlags, Opcode, Ordering, RmwOp, Value};
+use wyrm_codegen::symbols::Symbols;
+use wyrm_ir::{Block, Flags, FnFlags, GlobalId, Opcode, Value};
+use wyrm_object::SymbolId;
 
+use super::atomic::{acquires, releases};
 use super::build::{Operands, args};
 use super::{Selector, size_of_type};
-use crate::encoding::{Condition, Extend, Form, bit_range, indexing};
-use crate::op::{Anchor, Exclusive, Op, Transfer};
+use crate::encoding::{Extend, Form, Shift, bit_range, indexing};
+use crate::op::{Anchor, Constant, Mode, Op, Transfer};
+
+/// The longest copy or fill that is written out when it must not be a call.
+const MAX_INLINE_BYTES: u64 = 1 << 20;
 
 #[derive(Clone, Copy)]
 pub enum Address {
@@ -18,25 +24,19 @@ pub enum Address {
     Based(VReg, i32),
     /// The last is an [`indexing`].
     Indexed(VReg, VReg, u16),
+    /// The page of a symbol plus an offset, and those two.
+    InPage(VReg, SymbolId, i32),
 }
 
 impl Address {
-    /// Only for an address without an index.
+    /// Only for a [plain](Selector::plain_address) address.
     pub fn plus(self, distance: i32) -> Self {
         match self {
             Self::InFrame(anchor, offset) => Self::InFrame(anchor, offset + distance),
             Self::Based(base, offset) => Self::Based(base, offset + distance),
-            Self::Indexed(..) => unreachable!("an index leaves no room for an offset"),
+            Self::Indexed(..) | Self::InPage(..) => unreachable!("it has no room for an offset"),
         }
     }
-}
-
-fn acquires(ordering: Ordering) -> bool {
-    matches!(ordering, Ordering::Acquire | Ordering::AcqRel | Ordering::SeqCst)
-}
-
-fn releases(ordering: Ordering) -> bool {
-    matches!(ordering, Ordering::Release | Ordering::AcqRel | Ordering::SeqCst)
 }
 
 impl Selector<'_> {
@@ -51,6 +51,13 @@ impl Selector<'_> {
 
     fn address(&mut self, pointer: Value, size: u8) -> Address {
         let inst = &self.f[pointer];
+        if let Some((global, offset)) = inst.global()
+            && self.is_in_page(global, offset, size)
+        {
+            let (symbol, offset) = (Symbols::global(global), offset as i32);
+            let page = self.recipe(Class::Int, Constant::Page(symbol, offset), Block::NONE);
+            return Address::InPage(page, symbol, offset);
+        }
         let has_index = inst.opcode == Opcode::PtrAdd
             && !self.f.is_constant(inst.arg(1))
             && (inst.scale() == 1 || inst.scale() == 1 << size)
@@ -58,9 +65,24 @@ impl Selector<'_> {
         if !has_index {
             return self.plain_address(pointer);
         }
-        let extension = self.as_extension(inst.arg(1)).filter(|it| it.1.size == 2);
-        let (index, extend) = extension.unwrap_or((inst.arg(1), Extend::NONE));
-        Address::Indexed(self.reg(inst.arg(0)), self.reg(index), indexing(extend, inst.scale() > 1))
+        let (index, is_scaled) = match self.as_shift(inst.arg(1)) {
+            Some((index, Shift::Lsl, amount)) if inst.scale() == 1 && amount == size.into() => {
+                (index, true)
+            }
+            _ => (inst.arg(1), inst.scale() > 1),
+        };
+        let (index, extend) =
+            self.as_extension(index).filter(|it| it.1.size == 2).unwrap_or((index, Extend::NONE));
+        Address::Indexed(self.reg(inst.arg(0)), self.reg(index), indexing(extend, is_scaled))
+    }
+
+    /// Whether an access should add the low bits of a variable's address itself. In a loop the whole
+    /// address is kept in a register instead.
+    fn is_in_page(&self, global: GlobalId, offset: i64, size: u8) -> bool {
+        let align = self.context.module.globals[global].align.map_or(1, |it| it.bytes());
+        self.is_near(global)
+            && (align as i64 | offset).trailing_zeros() >= size.into()
+            && (!self.context.optimize || self.hoisting_point() == Block::NONE)
     }
 
     /// Without `data`, it stores zero.
@@ -70,18 +92,24 @@ impl Selector<'_> {
         size: u8,
         data: Option<VReg>,
         address: Address,
-        may_pair: bool,
+        is_simple: bool,
     ) {
         let role = if kind == Transfer::Store { Operand::read } else { Operand::write };
         let mut operands: Operands = data.map(role).into_iter().collect();
-        let (anchor, offset, index, registers) = match address {
-            Address::InFrame(anchor, offset) => (Some(anchor), offset, None, [None; 2]),
-            Address::Based(base, offset) => (None, offset, None, [Some(base), None]),
-            Address::Indexed(base, index, how) => (None, 0, Some(how), [Some(base), Some(index)]),
+        let (mode, offset, registers) = match address {
+            Address::InFrame(anchor, offset) => (Mode::InFrame(anchor), offset, [None; 2]),
+            Address::Based(base, offset) => (Mode::Based, offset, [Some(base), None]),
+            Address::Indexed(base, index, how) => {
+                (Mode::Indexed(how), 0, [Some(base), Some(index)])
+            }
+            Address::InPage(page, symbol, offset) => {
+                (Mode::InPage(symbol), offset, [Some(page), None])
+            }
         };
         operands.extend(registers.into_iter().flatten().map(Operand::read));
-        let flags = if anchor.is_some() { InstFlags::USES_FRAME } else { InstFlags::empty() };
-        self.add(Op::Access { kind, size, anchor, offset, index, may_pair }, &operands, flags);
+        let flags =
+            if let Mode::InFrame(_) = mode { InstFlags::USES_FRAME } else { InstFlags::empty() };
+        self.add(Op::Access { kind, size, mode, offset, is_simple }, &operands, flags);
     }
 
     pub(super) fn load_bytes(&mut self, result: VReg, size: u8, address: Address) {
@@ -99,15 +127,18 @@ impl Selector<'_> {
             let pointer = self.reg(inst.arg(0));
             return self.emit_to(result, Form::Ldar, size, args![pointer]);
         }
-        let address = self.address(inst.arg(0), size);
-        self.access(Transfer::Load, size, Some(result), address, inst.is_simple_access());
+        self.load_into(result, value);
     }
 
-    /// Computes `value`, which extends the sign of `load`.
-    pub(super) fn load_signed(&mut self, value: Value, load: Value) {
-        let (size, result) = (size_of_type(self.f.ty(load)), self.vreg(value));
-        let address = self.address(self.f[load].arg(0), size);
-        self.access(Transfer::LoadSigned, size, Some(result), address, false);
+    /// Does a load into a register of either class.
+    pub(super) fn load_into(&mut self, result: VReg, load: Value) {
+        let (inst, size) = (&self.f[load], size_of_type(self.f.ty(load)));
+        let is_signed = self.signed_loads.contains(load) && self.class(result) == Class::Int;
+        let (kind, address) = (
+            if is_signed { Transfer::LoadSigned } else { Transfer::Load },
+            self.address(inst.arg(0), size),
+        );
+        self.access(kind, size, Some(result), address, inst.is_simple_access());
     }
 
     pub(super) fn store(&mut self, value: Value) {
@@ -118,74 +149,41 @@ impl Selector<'_> {
             return self.emit(Form::Stlr, size, args);
         }
         let address = self.address(pointer, size);
-        let data = (size == 4 || self.f.as_bits(data) != Some(0)).then(|| self.reg(data));
+        // The first lane is stored straight from its vector.
+        let data = self.as_lane(data).filter(|it| it.1 == 0).map_or(data, |it| it.0);
+        let data = (self.f.ty(data).bits() == 128 || self.f.as_bits(data) != Some(0))
+            .then(|| self.reg(data));
         let kind = if data.is_some() { Transfer::Store } else { Transfer::StoreZero };
         self.access(kind, size, data, address, inst.is_simple_access());
-    }
-
-    fn exclusive(&self, value: Value) -> Exclusive {
-        let (inst, access) = (&self.f[value], self.f[value].access());
-        Exclusive {
-            size: size_of_type(self.f.ty(inst.arg(1))),
-            load: if acquires(access.ordering) || acquires(access.failure) {
-                Form::Ldaxr
-            } else {
-                Form::Ldxr
-            },
-            store: if releases(access.ordering) { Form::Stlxr } else { Form::Stxr },
-        }
-    }
-
-    /// An atomic loop, which reads its operands again after it has written `old`.
-    fn repeat(&mut self, op: Op, old: VReg, value: Value) {
-        let inputs = self.f.operands(value).iter().map(|&it| Operand::read(self.reg(it)));
-        let operands: Operands = [Operand::write_early(old)].into_iter().chain(inputs).collect();
-        self.add(op, &operands, InstFlags::empty());
-    }
-
-    pub(super) fn atomic_rmw(&mut self, value: Value) -> Result<(), Error> {
-        let form = match self.f[value].rmw_op() {
-            RmwOp::Xchg => None,
-            RmwOp::Add => Some(Form::Add),
-            RmwOp::Sub => Some(Form::Sub),
-            RmwOp::And => Some(Form::And),
-            RmwOp::Or => Some(Form::Orr),
-            RmwOp::Xor => Some(Form::Eor),
-            _ => return Err(self.cannot_select(value)),
-        };
-        let old = self.vreg(value);
-        self.repeat(Op::Update { form, exclusive: self.exclusive(value) }, old, value);
-        Ok(())
-    }
-
-    pub(super) fn compare_exchange(&mut self, value: Value) {
-        let [old, has_swapped] = [0, 1].map(|index| self.member(value, index));
-        self.repeat(Op::CompareAndSwap(self.exclusive(value)), old, value);
-        self.emit_to(has_swapped, Form::Cset, 2, args![Condition::Eq]);
-    }
-
-    pub(super) fn fence(&mut self, value: Value) {
-        let inst = &self.f[value];
-        if !inst.flags.contains(Flags::SINGLE_THREAD) {
-            self.emit(
-                if releases(inst.access().ordering) { Form::Dmb } else { Form::DmbLoads },
-                0,
-                [],
-            );
-        }
     }
 
     /// A `MemCopy`, `MemMove` or `MemSet`.
     pub(super) fn bulk_memory(&mut self, value: Value) -> Result<(), Error> {
         let (inst, [destination, source, size]) = (&self.f[value], self.f[value].args());
-        let is_fill = inst.opcode == Opcode::MemSet;
-        let widest = if self.context.has(FnFlags::NOIMPLICITFLOAT) { 8 } else { 16 };
-        let pieces = self.f.as_u64(size).and_then(|size| self.pieces_of(size, widest));
-        match (pieces, self.f.as_u64(source)) {
-            (Some(pieces), Some(byte)) if is_fill => self.fill(destination, byte as u8, &pieces),
-            (Some(pieces), _) if !is_fill => self.copy(destination, source, &pieces),
-            _ if inst.flags.contains(Flags::INLINE) => {
-                return Err(Error::unsupported("a long inline copy or fill on AArch64"));
+        let (is_fill, is_inline) =
+            (inst.opcode == Opcode::MemSet, inst.flags.contains(Flags::INLINE));
+        let pieces = self.f.as_u64(size).and_then(|size| self.pieces_of(size, self.widest_piece()));
+        match (pieces, self.f.as_u64(size)) {
+            (Some(pieces), _) if is_fill => self.fill(destination, source, &pieces),
+            (Some(pieces), _) => {
+                let (to, from) = (self.plain_address(destination), self.plain_address(source));
+                self.copy(to, from, &pieces)
+            }
+            (_, Some(size @ ..=MAX_INLINE_BYTES))
+                if is_inline && inst.opcode != Opcode::MemMove =>
+            {
+                for piece in long_pieces(size, self.widest_piece()) {
+                    if is_fill {
+                        self.fill(destination, source, &[piece]);
+                    } else {
+                        let (to, from) =
+                            (self.plain_address(destination), self.plain_address(source));
+                        self.copy(to, from, &[piece]);
+                    }
+                }
+            }
+            _ if is_inline => {
+                return Err(Error::unsupported("an inline copy or fill of over 1 MiB"));
             }
             _ => {
                 let size = match self.f.ty(size).bits() {
@@ -202,11 +200,34 @@ impl Selector<'_> {
         Ok(())
     }
 
+    fn widest_piece(&self) -> u64 {
+        if self.context.has(FnFlags::NOIMPLICITFLOAT) { 8 } else { 16 }
+    }
+
+    /// Copies between two plain addresses, whose areas do not overlap.
+    pub(super) fn copy_bytes(&mut self, to: Address, from: Address, size: u64) {
+        if let Some(pieces) = self.pieces_of(size, self.widest_piece()) {
+            return self.copy(to, from, &pieces);
+        }
+        let [to, from] = [to, from].map(|address| match address {
+            Address::InFrame(anchor, offset) => {
+                self.recipe(Class::Int, Constant::InFrame(anchor, offset), Block::NONE)
+            }
+            Address::Based(base, offset) => {
+                let offset = self.number(i64::from(offset) as u64);
+                self.int(Form::Add, 3, args![base, offset])
+            }
+            Address::Indexed(..) | Address::InPage(..) => unreachable!("the address is plain"),
+        });
+        let size = self.number(size);
+        self.call_library("memcpy", &[to, from, size]);
+    }
+
     /// Everything is loaded before anything is stored, so the two areas may overlap.
-    pub(super) fn copy(&mut self, to: Value, from: Value, pieces: &[(i32, u8)]) {
-        let (to, from, mut loaded) =
-            (self.plain_address(to), self.plain_address(from), SmallVec::<[_; 8]>::new());
+    fn copy(&mut self, to: Address, from: Address, pieces: &[(i32, u8)]) {
+        let mut loaded = SmallVec::<[_; 8]>::new();
         for &(offset, bytes) in pieces {
+            self.operations.has_full_copies |= bytes == 16;
             let vreg = self.temporary(if bytes == 16 { Class::Vector } else { Class::Int });
             self.load_bytes(vreg, bytes.ilog2() as u8, from.plus(offset));
             loaded.push(vreg);
@@ -216,17 +237,40 @@ impl Selector<'_> {
         }
     }
 
-    /// Sixteen bytes take a pair of words.
-    fn fill(&mut self, to: Value, byte: u8, pieces: &[(i32, u8)]) {
-        let (to, word) = (
-            self.plain_address(to),
-            (byte != 0).then(|| self.number(u64::from_le_bytes([byte; 8]))),
-        );
+    fn fill(&mut self, to: Value, byte: Value, pieces: &[(i32, u8)]) {
+        let (to, number) = (self.plain_address(to), self.f.as_u64(byte));
+        let word = match number {
+            Some(0) => None,
+            Some(byte) => Some(self.number(u64::from_le_bytes([byte as u8; 8]))),
+            None => {
+                let factors =
+                    args![self.widened(byte, false), self.number(u64::from_le_bytes([1; 8]))];
+                let byte = self.int(Form::Mov, 2, [factors[0]]);
+                Some(self.int(Form::Mul, 3, args![byte, factors[1]]))
+            }
+        };
         let kind = if word.is_some() { Transfer::Store } else { Transfer::StoreZero };
+        let vector =
+            number.filter(|_| pieces.iter().filter(|it| it.1 == 16).count() > 2).map(|byte| {
+                self.operations.has_full_copies = true;
+                self.simd(Form::Movi, 0, args![byte as i32])
+            });
         for &(start, bytes) in pieces {
+            if let (16, Some(vector)) = (bytes, vector) {
+                self.store_bytes(to.plus(start), 4, vector);
+                continue;
+            }
+            // Otherwise sixteen bytes take a pair of words.
             for offset in (start..start + i32::from(bytes)).step_by(8) {
                 self.access(kind, bytes.min(8).ilog2() as u8, word, to.plus(offset), true);
             }
         }
     }
+}
+
+/// The offsets and sizes of accesses that cover at least `widest` bytes. The last may overlap.
+fn long_pieces(size: u64, widest: u64) -> impl Iterator<Item = (i32, u8)> {
+    (0..size)
+        .step_by(widest as usize)
+        .map(move |start| (start.min(size - widest) as i32, widest as u8))
 }

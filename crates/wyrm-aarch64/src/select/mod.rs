@@ -3,6 +3,8 @@
 //! An integer narrower than its register has garbage above it, even an `i1`. So truncation is free,
 //! and narrow arithmetic is done at 32 bits. Sizes are the logarithm of a number of bytes.
 
+mod assembly;
+mod atomic;
 mod bits;
 mod build;
 mod call;
@@ -12,6 +14,7 @@ mod float;
 mod integer;
 mod intrinsic;
 mod memory;
+mod shuffle;
 mod value;
 mod vector;
 
@@ -20,65 +23,72 @@ use wyrm_codegen::frame::ObjectId;
 use wyrm_codegen::mir::VReg;
 use wyrm_codegen::select::{self, Rules, Selected, Selection};
 use wyrm_codegen::{Context, Error};
-use wyrm_ir::{FnFlags, Opcode, Type, Value};
+use wyrm_ir::target::Features;
+use wyrm_ir::{FlowProtection, FnFlags, IdSet, Opcode, Type, Value};
 
 use crate::abi;
-use crate::op::Operations;
+use crate::op::{Operations, Signing};
 
 /// Keeps the padding of a dynamic `alloca` within an offset.
 const MAX_DYNAMIC_ALIGN: u64 = 1 << 30;
 
 /// The attributes that ask for code which this back end cannot make.
-const REFUSED_ATTRIBUTES: [&str; 6] = [
-    "probe-stack",
-    "sign-return-address",
-    "branch-target-enforcement",
-    "guarded-control-stack",
-    "ptrauth-returns",
-    "ptrauth-calls",
-];
+const REFUSED_ATTRIBUTES: [&str; 3] =
+    ["ptrauth-returns", "ptrauth-calls", "branch-protection-pauth-lr"];
 
 pub fn run<'a>(context: &'a Context<'a>) -> Result<(Selected, Operations), Error> {
-    check_function(context)?;
     let mut selector = Selector {
         selection: Selection::new(context, abi::STACK_ALIGN),
-        operations: Operations::default(),
-        parameters: abi::arguments(context.signature)?,
+        operations: protections(context)?,
+        parameters: abi::arguments(&context.module.types, context.signature)?,
         register_save_area: None,
+        signed_loads: IdSet::default(),
+        wants_flag: IdSet::default(),
     };
-    let f = context.function;
-    selector.operations.ops.reserve(f.value_count());
+    selector.operations.ops.reserve(context.function.value_count());
+    selector.survey()?;
     select::run(&mut selector)?;
     let Selector { mut selection, mut operations, .. } = selector;
     operations.realignment = selection.realignment(abi::STACK_ALIGN)?;
     operations.has_frame_pointer |=
         operations.realignment.is_some() || selection.wants_frame_pointer();
-    selection.stack.is_eager |= selection.stack.is_dynamic;
-    let is_full = |ty: Type| ty.is_vector() || ty == Type::F128;
-    let has_full_vectors = f.values().any(|value| {
-        is_full(f.ty(value))
-            || f.opcode(value).is_call()
-                && selection.result_types(f.ty(value)).into_iter().any(is_full)
-    }) || f.params().iter().any(|&param| is_full(f.ty(param)));
-    Ok((
-        selection.finish(abi::register_file(has_full_vectors || operations.has_full_constants)),
-        operations,
-    ))
+    selection.stack.is_eager |= selection.stack.is_dynamic || operations.signing == Signing::Always;
+    if context.has(FnFlags::NAKED) {
+        (operations.has_frame_pointer, selection.stack.has_calls) = (false, false);
+        operations.signing = Signing::Never;
+    }
+    let reserved = context.features.contains(Features::RESERVED_X18).then_some(abi::PLATFORM);
+    let registers = abi::register_file(
+        operations.has_full_vectors && selection.stack.has_calls,
+        operations.slot_size(),
+        reserved.into(),
+    );
+    Ok((selection.finish(registers), operations))
 }
 
-fn check_function(context: &Context<'_>) -> Result<(), Error> {
-    let is_set = |name: &&&str| {
-        context.signature.attrs.string(name).is_some_and(|it| it != "none" && it != "false")
+/// No operations yet, with the protections that the function asks for.
+fn protections(context: &Context<'_>) -> Result<Operations, Error> {
+    let attribute = |name| context.signature.attrs.string(name).filter(|&it| it != "false");
+    if let Some(name) = REFUSED_ATTRIBUTES.into_iter().find(|name| attribute(name).is_some()) {
+        return Err(Error::unsupported(format!("the attribute `{name}`")));
+    }
+    let signing = match attribute("sign-return-address") {
+        Some(_) if attribute("sign-return-address-key") == Some("b_key") => {
+            return Err(Error::unsupported("signing return addresses with the B key"));
+        }
+        Some("all") => Signing::Always,
+        Some("non-leaf") => Signing::WhenSaved,
+        None if context.module.flow_protection.contains(FlowProtection::RETURN) => {
+            Signing::WhenSaved
+        }
+        _ => Signing::Never,
     };
-    let f = context.function;
-    let what = match REFUSED_ATTRIBUTES.iter().find(is_set) {
-        Some(name) => format!("the attribute `{name}`"),
-        None if context.has(FnFlags::NAKED) => "a `naked` function".into(),
-        None if !context.module.flow_protection.is_empty() => "-fcf-protection".into(),
-        None if f.values().any(|value| f.ty(value) == Type::F80) => "`x86_fp80`".into(),
-        None => return Ok(()),
+    let probes_stack = match attribute("probe-stack") {
+        None => false,
+        Some("inline-asm") => true,
+        Some(name) => return Err(Error::unsupported(format!("the stack probe function `{name}`"))),
     };
-    Err(Error::unsupported(what + " on AArch64"))
+    Ok(Operations { signing, probes_stack, ..Operations::default() })
 }
 
 struct Selector<'a> {
@@ -86,6 +96,40 @@ struct Selector<'a> {
     operations: Operations,
     parameters: Arguments,
     register_save_area: Option<ObjectId>,
+    /// The loads that extend the sign, because some user wants that.
+    signed_loads: IdSet<Value>,
+    /// The overflow checks and `cmpxchg`s whose flag is needed in a register.
+    wants_flag: IdSet<Value>,
+}
+
+impl Selector<'_> {
+    /// Finds out what the rules must know of the whole function.
+    fn survey(&mut self) -> Result<(), Error> {
+        let (f, is_full) = (self.f, |ty: Type| ty.is_vector() || ty == Type::F128);
+        for value in f.values() {
+            let inst = &f[value];
+            let is_signed = match inst.opcode {
+                _ if inst.ty == Type::F80 => {
+                    return Err(Error::unsupported("`x86_fp80` on AArch64"));
+                }
+                Opcode::SExt => true,
+                Opcode::ICmp => inst.int_predicate().is_signed() && f.ty(inst.arg(0)).bits() < 32,
+                _ => false,
+            };
+            if is_signed
+                && f.opcode(inst.arg(0)) == Opcode::Load
+                && f[inst.arg(0)].is_simple_access()
+            {
+                self.signed_loads.insert(inst.arg(0));
+            }
+            self.operations.has_full_vectors |= is_full(inst.ty)
+                || inst.ty.is_aggregate()
+                    && inst.opcode.is_call()
+                    && self.result_types(inst.ty).into_iter().any(is_full);
+        }
+        self.operations.has_full_vectors |= f.params().iter().any(|&param| is_full(f.ty(param)));
+        Ok(())
+    }
 }
 
 wyrm_codegen::extends!(Selector<'a>, selection: Selection);
@@ -111,6 +155,7 @@ impl<'a> Rules<'a> for Selector<'a> {
             Store => self.store(value),
             // It only renames a register.
             ExtractValue => {}
+            Select if self.is_chain(value) => self.materialize_condition(value),
             Select => self.select(value),
             _ if inst.ty.is_vector() || first_type.is_vector() => return self.vector(value),
 
@@ -119,6 +164,7 @@ impl<'a> Rules<'a> for Selector<'a> {
             Mul => self.multiply(value),
             UDiv | SDiv | URem | SRem => self.divide(value),
             MulHighU | MulHighS => self.multiply_high(value),
+            And | Or if self.is_chain(value) => self.materialize_condition(value),
             And | Or | Xor => self.logic(value),
             Shl | LShr | AShr => self.shift(value),
             SMin | SMax | UMin | UMax => self.extremum(value),

@@ -4,11 +4,11 @@ use wyrm_codegen::mir::{Recipe, VReg};
 use wyrm_codegen::queries::Symbolic;
 use wyrm_codegen::registers::Class;
 use wyrm_codegen::select::class_of;
-use wyrm_ir::{Block, Inst, Opcode, ParamFlags, Type, Value};
+use wyrm_ir::{Block, Inst, Intrinsic as Builtin, Opcode, ParamFlags, Type, Value};
 
 use super::build::{Arg, ZERO, args};
 use super::{Selector, wide_size};
-use crate::encoding::{Form, bit_range, short_float};
+use crate::encoding::{Form, bit_range, byte_mask, short_float};
 use crate::op::{Anchor, Constant, Op};
 
 /// How many instructions deep to look for a reason why a register's upper bits are clear.
@@ -38,7 +38,12 @@ impl Selector<'_> {
         }
         let inst = &self.f[value];
         if inst.opcode == Opcode::ExtractValue {
-            return self.member(inst.arg(0), inst.index());
+            {
+                if inst.ty == Type::I1 {
+                    self.wants_flag.insert(inst.arg(0));
+                }
+                return self.member(inst.arg(0), inst.index());
+            };
         }
         let in_frame = self.place_in_frame(value);
         if in_frame.is_none() && !inst.opcode.is_constant() {
@@ -72,6 +77,13 @@ impl Selector<'_> {
             | Opcode::Trunc => true,
             Opcode::BitCast => class_of(self.f.ty(inst.arg(0))) == class_of(inst.ty),
             Opcode::ZExt | Opcode::SExt if self.is_extended_by_callee(inst) => true,
+            Opcode::SExt => self.signed_loads.contains(inst.arg(0)),
+            Opcode::ExtractElement => inst.ty.is_float() && self.f.is_zero(inst.arg(1)),
+            Opcode::InsertElement => {
+                return self
+                    .as_first_lane(value)
+                    .filter(|&it| class_of(self.f.ty(it)) != Class::Int);
+            }
             Opcode::ZExt => self.is_zero_extended(inst.arg(0)),
             _ => false,
         };
@@ -91,6 +103,14 @@ impl Selector<'_> {
         self.used_bits(value, SEARCH_DEPTH) <= self.f.ty(value).bits()
     }
 
+    /// Whether a value of 64 bits is sure to be its low word, extended in this way.
+    pub(super) fn is_extended_word(&self, value: Value, is_signed: bool) -> bool {
+        self.used_bits(value, SEARCH_DEPTH) + u32::from(is_signed) <= 32
+            || is_signed
+                && self.f.opcode(value) == Opcode::SExt
+                && self.f.ty(self.f[value].arg(0)).bits() <= 32
+    }
+
     /// The register of `value` is zero above this many bits. It goes by what the rules emit, never
     /// by flags such as `nuw`, so it holds for poison too.
     fn used_bits(&self, value: Value, depth: u32) -> u32 {
@@ -101,6 +121,13 @@ impl Selector<'_> {
         let (own, register) = (inst.ty.bits(), inst.ty.bits().max(32));
         match inst.opcode {
             Int => self.f.as_u64(value).map_or(64, |it| 64 - it.leading_zeros()),
+            Load if self.signed_loads.contains(value) => 64,
+            Intrinsic if let Some(intrinsic) = inst.intrinsic() => match intrinsic {
+                Builtin::Ctlz | Builtin::Cttz | Builtin::Ctpop => 7,
+                Builtin::Fshl | Builtin::Fshr | Builtin::ByteSwap | Builtin::Abs => register,
+                _ => 64,
+            },
+            SExt if self.alias(value).is_none() => register,
             Load | ICmp | FCmp | ExtractElement | LShr | UDiv | UMin | UMax => own,
             ZExt if !self.is_extended_by_callee(inst) => self.f.ty(operands[0]).bits(),
             Trunc | Freeze => inner(&operands[0]),
@@ -120,6 +147,8 @@ impl Selector<'_> {
         let bits = self.f.ty(value).bits();
         match self.f.as_i64(value) {
             _ if bits >= 32 || !is_signed && self.is_zero_extended(value) => self.reg(value),
+            _ if is_signed && self.signed_loads.contains(value) => self.reg(value),
+            Some(number) if !is_signed => self.number(number as u64 & ((1 << bits) - 1)),
             Some(number) => self.number(u64::from(number as u32)),
             None => {
                 let (form, source) =
@@ -132,8 +161,11 @@ impl Selector<'_> {
     pub(super) fn extension(&mut self, value: Value) {
         let (inst, source) = (&self.f[value], self.f[value].arg(0));
         let range = bit_range(0, self.f.ty(source).bits());
-        if inst.opcode == Opcode::SExt && self.can_fold_load(source) {
-            return self.load_signed(value, source);
+        if inst.opcode == Opcode::SExt
+            && self.f.ty(source) == Type::I1
+            && self.can_fold(source, Opcode::ICmp)
+        {
+            return self.mask_of(value, source);
         }
         let source = self.reg(source);
         match inst.opcode {
@@ -188,15 +220,35 @@ impl Selector<'_> {
             Type::F64 => short_float(f64::from_bits(bits as u64)),
             _ => None,
         };
-        short.map_or_else(|| self.describe_bits(bits, size), |it| Constant::ShortFloat(size, it))
+        match short {
+            Some(short) => Constant::Immediate(Form::FmovImm, size, short.into()),
+            None => self.describe_bits(bits, size),
+        }
     }
 
     fn describe_bits(&mut self, bits: u128, size: u8) -> Constant {
-        self.operations.has_full_constants |= size == 4;
-        if bits == 0 {
-            Constant::VectorZero
-        } else {
-            Constant::Pooled(self.symbols.constant(bits, 1 << size), size)
-        }
+        self.operations.has_full_vectors |= size == 4;
+        // What is above a scalar does not matter, so it may be copies.
+        let word = if size == 2 { bits as u64 * 0x1_0000_0001 } else { bits as u64 };
+        let immediate = repeated_immediate(word).filter(|_| size < 4 || bits >> 64 == word.into());
+        immediate.unwrap_or_else(|| Constant::Pooled(self.symbols.constant(bits, 1 << size), size))
     }
+}
+
+/// The one instruction, if there is one, that fills a vector with copies of a word.
+fn repeated_immediate(word: u64) -> Option<Constant> {
+    let repeats = |size: u8| word.rotate_left(8 << size) == word;
+    let shifted_byte = |form, size: u8, word: u64| {
+        let lane = word & ((1 << (8 << size)) - 1);
+        let shift = lane.trailing_zeros() % 64 / 8 * 8;
+        let arg = (lane >> shift) as i32 | (shift as i32) << 8;
+        (repeats(size) && lane >> shift < 256).then_some(Constant::Immediate(form, size, arg))
+    };
+    let float =
+        |size, number| Some(Constant::Immediate(Form::FmovImmV, size, short_float(number)?.into()));
+    (byte_mask(word).map(|mask| Constant::Immediate(Form::MoviMask, 3, mask.into())))
+        .or_else(|| (0..3).find_map(|size| shifted_byte(Form::Movi, size, word)))
+        .or_else(|| (1..3).find_map(|size| shifted_byte(Form::Mvni, size, !word)))
+        .or_else(|| float(2, f32::from_bits(word as u32).into()).filter(|_| repeats(2)))
+        .or_else(|| float(3, f64::from_bits(word)))
 }

@@ -24,7 +24,7 @@ impl Assembler<'_> {
     }
 
     #[inline]
-    fn datum(&mut self, value: Expr, size: usize) -> Result<(), Fault> {
+    pub(crate) fn datum(&mut self, value: Expr, size: usize) -> Result<(), Fault> {
         let Some(symbol) = value.symbol else {
             // The range is one bit wider downward than a field's, so that `~0x80` is a byte.
             if !matches!(value.number.unbounded_shr(8 * size as u32), 0 | -1) {

@@ -120,8 +120,18 @@ impl Assembler<'_> {
         self.assignment(id, scanner)
     }
 
+    /// Undoes `name .req register`.
+    pub(super) fn forget_register(&mut self, scanner: &mut Scanner<'_>) -> Result<(), Fault> {
+        let id = self.symbols.named(&scanner.name()?);
+        if let Value::Register(_) = self.symbols[id].value {
+            self.symbols[id].value = Value::Undefined;
+        }
+        Ok(())
+    }
+
     pub(crate) fn assignment(&mut self, id: Label, scanner: &mut Scanner<'_>) -> Result<(), Fault> {
-        if let Some(code) = self.machine.register(scanner).or_else(|| self.register_alias(scanner))
+        if let Some(code) =
+            scanner.attempt(|it| self.machine.register(it)).or_else(|| self.register_alias(scanner))
         {
             self.has_register_aliases = true;
             return self.symbols.assign(id, Value::Register(code)).map(drop);

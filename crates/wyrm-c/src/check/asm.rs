@@ -1,5 +1,6 @@
 //! Extended `asm` statements.
 
+use wyrm_ir::target::Arch;
 use wyrm_preprocess::{Name, Span};
 
 use super::{Checker, Identifier};
@@ -72,6 +73,14 @@ impl Checker<'_, '_> {
     }
 
     fn asm_operand(&mut self, expr: ExprId, constraint: &[u8], is_output: bool) -> ExprId {
+        // These letters stand for memory on their machines.
+        let own = match self.unit.types.arch {
+            Arch::AArch64 => b'Q',
+            Arch::RiscV64 => b'A',
+            _ => b'm',
+        };
+        let constraint: Vec<u8> =
+            constraint.iter().map(|&it| if it == own { b'm' } else { it }).collect();
         let allows = |letters: &[u8]| constraint.iter().any(|it| letters.contains(it));
         let is_memory = allows(b"moV") && constraint.iter().all(|it| b"moV<>=+&%,?!*".contains(it));
         let (ty, span) = (self.type_of(expr), self.span_of(expr));

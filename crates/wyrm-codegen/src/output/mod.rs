@@ -4,15 +4,15 @@ mod sections;
 
 use std::borrow::Cow;
 
-use rustc_hash::FxHashMap;
+use rustc_hash::{FxHashMap, FxHashSet};
 use wyrm_assembler::Machine;
 use wyrm_ir::{
     Data, Global, GlobalId, GlobalKind, Id, IdVec, Linkage, Module, RelocationTarget, Structor,
     ValueType, Variable, Visibility,
 };
 use wyrm_object::{
-    Binding, Chunk, FinishedChunk, FixupKind, Format, Label, Object, Section, SectionKind, Symbol,
-    SymbolId, SymbolKind,
+    Architecture, Binding, Chunk, FinishedChunk, FixupKind, Format, Label, Object, Section,
+    SectionKind, Symbol, SymbolId, SymbolKind,
 };
 
 use crate::context::{Error, Options};
@@ -48,13 +48,22 @@ pub fn write_object<T: Target>(
     } else {
         writer.object.identify(T::assembler(module.target.features).identity());
     }
-    let mut described = Vec::new();
+    let (mut described, mut marked) = (Vec::new(), FxHashSet::default());
     for (id, CompiledFunction { chunk, symbols, label_count, debug }) in functions {
         described.extend(debug.map(|debug| *debug));
         let chunk = writer.link(chunk, symbols)?;
         *writer.label_counts.entry(id) = label_count;
         writer.sizes[id] = chunk.size();
         let section = sections::of_function(module, id, options);
+        if T::ARCHITECTURE == Architecture::AArch64
+            && options.format == Format::Elf
+            && marked.insert((section.name.clone(), section.comdat.clone(), section.unique))
+        {
+            // This mapping symbol says that a section starts with code.
+            let mark =
+                writer.object.declare(Symbol::new(&b"$x"[..], Binding::Local, SymbolKind::Unknown));
+            writer.object.define_alias(mark, Symbols::global(id), 0, 0);
+        }
         writer.object.define(Symbols::global(id), section, chunk);
     }
     for (id, global) in module.globals.iter().filter(|(_, global)| global.is_emitted()) {
@@ -138,6 +147,19 @@ impl Writer<'_> {
         }
         let id = match extra {
             Extra::Named(ref name) => self.named(name),
+            Extra::Pointer(global) => {
+                let name = format!("pointer{}", self.extras.len()).into_bytes();
+                let id = self.object.declare(Symbol::new(name, Binding::Private, SymbolKind::Data));
+                let mut chunk = (self.new_chunk)();
+                chunk.align(8);
+                chunk.address(FixupKind::Absolute64, Symbols::global(global), 0);
+                self.object.define(
+                    id,
+                    Section::standard(SectionKind::ReadOnlyAfterRelocation),
+                    chunk.finish()?,
+                );
+                id
+            }
             Extra::Constant { bits, size } => {
                 let name = format!("CPI{}", self.extras.len()).into_bytes();
                 let id = self.object.declare(Symbol::new(name, Binding::Private, SymbolKind::Data));

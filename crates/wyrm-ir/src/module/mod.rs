@@ -11,7 +11,7 @@ use crate::id::{GlobalId, IdVec};
 use crate::interner::Interner;
 use crate::metadata::Metadata;
 use crate::notes::{Notes, NotesId, TbaaType, TbaaTypeId};
-use crate::target::{RelocationModel, Target};
+use crate::target::{Arch, RelocationModel, Target};
 use crate::types::Types;
 
 /// All of a translation unit except its function bodies.
@@ -60,7 +60,7 @@ impl Module {
 
     /// Adds to the protection, and to the module flags that record it.
     pub fn protect_flow(&mut self, protection: FlowProtection) {
-        for (kind, key) in FlowProtection::MODULE_FLAGS {
+        for (kind, key) in FlowProtection::module_flags(self.target.arch) {
             if protection.contains(kind) {
                 self.metadata.add_module_flag(key, 1);
             }
@@ -85,14 +85,19 @@ bitflags::bitflags! {
     pub struct FlowProtection: u8 {
         /// An indirect call or jump must arrive at a landing pad.
         const BRANCH = 1;
-        /// A return must agree with a shadow stack.
+        /// A return must agree with a shadow stack, or on AArch64 with its signature.
         const RETURN = 2;
     }
 }
 
 impl FlowProtection {
-    pub const MODULE_FLAGS: [(Self, &str); 2] =
-        [(Self::RETURN, "cf-protection-return"), (Self::BRANCH, "cf-protection-branch")];
+    pub fn module_flags(arch: Arch) -> [(Self, &'static str); 2] {
+        let [returns, branches] = match arch {
+            Arch::AArch64 => ["sign-return-address", "branch-target-enforcement"],
+            _ => ["cf-protection-return", "cf-protection-branch"],
+        };
+        [(Self::RETURN, returns), (Self::BRANCH, branches)]
+    }
 }
 
 /// A function that runs before or after `main`.

@@ -15,7 +15,7 @@ const LIBRARY_CALL: u32 = 20;
 /// For each lane of an operation that is done lane by lane: taking it out and putting it back.
 const SCALARIZATION: u32 = 3;
 
-/// The table for x86-64 with the given features.
+/// The table for an architecture with the given features.
 #[derive(Clone, Copy, Debug)]
 pub struct Costs {
     features: Features,
@@ -23,16 +23,24 @@ pub struct Costs {
 }
 
 impl Costs {
-    /// Multiplies `i16` lanes, and adds neighbouring products into `i32` lanes.
-    pub const DOT_PRODUCT: Intrinsic = Intrinsic::X86Pmaddwd;
-    /// Adds the distances between unsigned `i8` lanes, eight at a time, into `i64` lanes.
-    pub const BYTE_DISTANCE: Intrinsic = Intrinsic::X86Psadbw;
-
     /// `None` if there is no table for the vector registers, or there are none.
-    pub fn new(features: Features) -> Option<Self> {
-        features
-            .contains(Features::SSE2)
-            .then(|| Self { features, legality: Legality::new(Arch::X86_64, features) })
+    pub fn new(arch: Arch, features: Features) -> Option<Self> {
+        (arch == Arch::AArch64 || features.contains(Features::SSE2))
+            .then(|| Self { features, legality: Legality::new(arch, features) })
+    }
+
+    fn is_neon(self) -> bool {
+        self.legality.arch() == Arch::AArch64
+    }
+
+    /// Multiplies `i16` lanes, and adds the products into `i32` lanes.
+    pub fn dot_product(self) -> Intrinsic {
+        if self.is_neon() { Intrinsic::LanesDotProduct } else { Intrinsic::X86Pmaddwd }
+    }
+
+    /// Adds the distances between unsigned `i8` lanes into `i64` lanes.
+    pub fn byte_distance(self) -> Intrinsic {
+        if self.is_neon() { Intrinsic::LanesDistance } else { Intrinsic::X86Psadbw }
     }
 
     /// Whether vectors of `ty` can be kept in registers.
@@ -75,6 +83,11 @@ impl Costs {
             (ty.scalar_bits(), ty.lanes() * (scalar(f, value) + SCALARIZATION));
         let register = || Type::vector(ty.scalar(), Legality::VECTOR_BITS / bits.max(8));
         let each = match inst.opcode {
+            _ if self.is_neon()
+                && let Some(cost) = neon(f, value, from, ty) =>
+            {
+                return cost;
+            }
             Phi | BitCast | Freeze => 0,
             Load | Store | Add | Sub | And | Or | Xor | FAdd | FSub | FMul | FNeg | FCmp
             | Shuffle => 1,
@@ -121,6 +134,26 @@ impl Costs {
         };
         if self.legality.computes_with(ty) { each } else { each * registers(ty) }
     }
+}
+
+/// The whole cost of a vector instruction on AArch64, where that differs from SSE2's.
+fn neon(f: &Function, value: Value, from: Type, ty: Type) -> Option<u32> {
+    use Opcode::*;
+    let (inst, bits) = (&f[value], ty.scalar_bits());
+    let each = match inst.opcode {
+        ExtractElement | InsertElement => return Some(1 + u32::from(!ty.scalar().is_float())),
+        Mul if bits <= 32 => 1,
+        Mul => 8,
+        SMin | SMax | UMin | UMax if bits == 64 => 2,
+        ICmp | Select => 1,
+        Trunc => return Some((registers(from) - registers(ty)).max(1)),
+        SiToFp | UiToFp | FpToSi | FpToUi if bits == from.scalar_bits() => 1,
+        FpExt | FpTrunc if from.scalar_bits().min(bits) == 32 => {
+            return Some(registers(ty).max(registers(from)));
+        }
+        _ => return None,
+    };
+    Some(each * registers(ty))
 }
 
 fn registers(ty: Type) -> u32 {

@@ -171,7 +171,7 @@ impl Target {
     pub fn features_of(&self, attrs: &FnAttrs) -> Result<Features, Unsupported> {
         if self.arch == Arch::AArch64 {
             let changes = attrs.string("target-features").unwrap_or_default();
-            return features::aarch64::check(changes).map(|()| self.features);
+            return self.features.with_aarch64_changes(changes);
         }
         if self.arch == Arch::RiscV64 {
             return riscv::of_function(

@@ -223,8 +223,9 @@ impl ModuleBuilder {
         if flag("kcfi") != 0 {
             return Err(Fault::unsupported("the module flag `kcfi`"));
         }
-        let protections =
-            FlowProtection::MODULE_FLAGS.into_iter().filter(|&(_, key)| flag(key) != 0);
+        let protections = FlowProtection::module_flags(self.module.target.arch)
+            .into_iter()
+            .filter(|&(_, key)| flag(key) != 0);
         self.module.flow_protection = protections.map(|(kind, _)| kind).collect();
         Ok(())
     }

@@ -1,4 +1,5 @@
-//! Inline assembly with a 128-bit operand in a pair of registers.
+//! Inline assembly with a 128-bit operand in a pair of registers, or a vector that fills only part
+//! of one.
 //!
 //! The operand keeps its place for its low half. The high half becomes one more operand after all
 //! the others, so the template's numbers stay as they are.
@@ -12,7 +13,7 @@ impl Legalizer<'_> {
     pub fn lower_assembly(&mut self, call: Inst, operands: &[Value]) -> Value {
         let results = self.result_types(call.ty);
         let mut types = operands.iter().map(|&it| self.ty(it)).chain(results.iter().copied());
-        let unfit = types.find(|&ty| !self.target.holds(ty) && ty != Type::I128);
+        let unfit = types.find(|&ty| self.operand_type(ty).is_none());
         let asm = self.as_inline_asm(operands[0]).expect("the callee is a template").clone();
         let constraints = self.with_high_halves(&asm.constraints, &operands[1..], &results);
         let Some(constraints) =
@@ -34,22 +35,33 @@ impl Legalizer<'_> {
 
         let mut signature = self.module.signatures[call.signature()].clone();
         signature.params.resize(arguments.len() - 1, Type::I64.into());
-        signature
-            .params
-            .iter_mut()
-            .filter(|it| it.ty == Type::I128)
-            .for_each(|it| *it = Type::I64.into());
-        let low_halves = results.iter().map(|&ty| if ty == Type::I128 { Type::I64 } else { ty });
+        for (param, &argument) in signature.params.iter_mut().zip(&arguments[1..]) {
+            if param.ty != self.ty(argument) {
+                *param = self.ty(argument).into();
+            }
+        }
+        let low_halves = results.iter().filter_map(|&ty| self.operand_type(ty));
         let high_halves = results.iter().filter(|&&ty| ty == Type::I128).map(|_| Type::I64);
         let halves: PartTypes = low_halves.chain(high_halves).collect();
-        if halves.len() > results.len() {
-            signature.result = self.module.types.tuple(&halves).into();
+        match halves[..] {
+            _ if halves == results => {}
+            [only] => signature.result = only.into(),
+            _ => signature.result = self.module.types.tuple(&halves).into(),
         }
         let mut lowered = self.with_operands(call, &arguments);
         lowered.ty = signature.result.ty;
         lowered.set_signature(self.module.signatures.intern(signature));
         let result = self.append_legal(lowered);
         if lowered.ty == call.ty { result } else { self.rejoin(result, call.ty, &results) }
+    }
+
+    /// The type of the register that holds an operand, or its low half.
+    fn operand_type(&self, ty: Type) -> Option<Type> {
+        match self.register_types(ty)[..] {
+            [low, _] if ty == Type::I128 => Some(low),
+            [only] if only == ty || ty.is_vector() && ty.scalar() != Type::I1 => Some(only),
+            _ => None,
+        }
     }
 
     fn result_types(&self, ty: Type) -> PartTypes {
@@ -91,7 +103,7 @@ impl Legalizer<'_> {
         let mut values = Parts::new();
         for (&field, &low) in fields.iter().zip(&parts) {
             let high = high_halves.by_ref().take((field == Type::I128).into()).next();
-            values.push(high.map_or(low, |&high| self.join(field, [low, high])));
+            values.push(self.assemble(field, &mut [low].into_iter().chain(high.copied())));
         }
         if ty.is_aggregate() { self.join(ty, values) } else { values[0] }
     }

@@ -4,7 +4,7 @@
 //! the address of memory for it as a new first argument.
 
 use smallvec::smallvec;
-use wyrm_ir::target::{Arch, Legality};
+use wyrm_ir::target::Legality;
 use wyrm_ir::*;
 
 use super::Legalizer;
@@ -61,6 +61,8 @@ impl Legalizer<'_> {
             let align = Some(self.module.target.max_int_align());
             let attrs = ParamAttrs { flags: ParamFlags::SPLIT, align, ..ParamAttrs::default() };
             params.extend([Param { ty: Type::I64, attrs }, Type::I64.into()]);
+        } else if let Some(padded) = self.target.padded_vector(param.ty) {
+            self.push_params(&padded.into(), params);
         } else if let Some(carrier) = self.target.carrier(param.ty) {
             params.push(carrier.into());
         } else if let Some(pieces) = self.separate_pieces(param.ty) {
@@ -83,15 +85,15 @@ impl Legalizer<'_> {
         }
     }
 
-    /// The AAPCS64 has only vectors that fill registers, and LLVM has rules of its own for the rest.
-    fn check_passable(&mut self, ty: Type) {
-        if self.target.arch() != Arch::AArch64 || !ty.is_vector() {
-            return;
+    /// Gives a vector more or fewer lanes, or else lanes of another width.
+    fn reshape(&mut self, vector: Value, to: Type) -> Value {
+        let from = self.ty(vector);
+        if from.lanes() == to.lanes() {
+            return self.resize(Opcode::ZExt, vector, to);
         }
-        let is_regular = ty.lanes().is_power_of_two() && self.target.is_lane(ty.scalar());
-        if !is_regular || ty.bits() < 64 {
-            self.unsupported(format!("passing `{ty}` on AArch64"), ty);
-        }
+        let (mut lanes, spare) = (self.lanes(vector), self.undef(to.scalar()));
+        lanes.resize(to.lanes() as usize, spare);
+        self.vector(to, &lanes)
     }
 
     /// The types of the members or lanes, if each is passed as a value of its own. That goes for a
@@ -107,8 +109,10 @@ impl Legalizer<'_> {
     /// The registers that pass `value`. An odd integer is extended if the other side expects that.
     fn pass(&mut self, value: Value, flags: ParamFlags) -> Parts {
         let ty = self.ty(value);
-        self.check_passable(ty);
-        if let Some(carrier) = self.target.carrier(ty) {
+        if let Some(padded) = self.target.padded_vector(ty) {
+            let value = self.reshape(value, padded);
+            return self.pass(value, flags);
+        } else if let Some(carrier) = self.target.carrier(ty) {
             // A short float is boxed in a NaN.
             let bits = self.bit_cast(value, Type::int(ty.bits()));
             let bits = self.cast(Opcode::ZExt, bits, Type::int(carrier.bits()));
@@ -133,8 +137,10 @@ impl Legalizer<'_> {
 
     /// The inverse of `pass`. Only the lowest bit of each lane of a mask is trusted.
     fn receive(&mut self, ty: Type, registers: &mut dyn Iterator<Item = Value>) -> Value {
-        self.check_passable(ty);
-        if let Some(carrier) = self.target.carrier(ty) {
+        if let Some(padded) = self.target.padded_vector(ty) {
+            let value = self.receive(padded, registers);
+            self.reshape(value, ty)
+        } else if let Some(carrier) = self.target.carrier(ty) {
             let boxed = self.assemble(carrier, registers);
             let bits = self.as_integer(boxed);
             let bits = self.cast(Opcode::Trunc, bits, Type::int(ty.bits()));

@@ -1,4 +1,4 @@
-//! The `va_arg` instruction, for the `va_list` of System V x86-64 and for a plain pointer.
+//! The `va_arg` instruction, for the `va_list` of System V x86-64 and of the AAPCS64, and for a plain pointer.
 //!
 //! The list says how much of the saved registers has been used, and where the arguments on the
 //! stack continue. Front ends expand `va_arg` themselves for aggregates.
@@ -23,7 +23,7 @@ impl Legalizer<'_> {
         let size = self.module.types.store_size(ty).next_multiple_of(8) as i64;
         if ty.is_aggregate()
             || size > 16
-            || !matches!(self.target.arch(), Arch::X86_64 | Arch::RiscV64)
+            || !matches!(self.target.arch(), Arch::X86_64 | Arch::AArch64 | Arch::RiscV64)
         {
             return self.unsupported(format!("`va_arg` of type `{ty}`"), ty);
         }
@@ -56,7 +56,29 @@ impl Legalizer<'_> {
             address = self.select(is_in_register, saved, address);
             next_on_stack = self.select(is_in_register, on_stack, next_on_stack);
         }
+        if self.target.arch() == Arch::AArch64 {
+            let (is_in_register, saved) = self.next_aapcs_register(list, ty, size);
+            address = self.select(is_in_register, saved, address);
+            next_on_stack = self.select(is_in_register, on_stack, next_on_stack);
+        }
         self.store(stack_field, next_on_stack, word);
         self.load(ty, address, word)
+    }
+
+    /// Whether the argument is in a register, and where that is saved. For each class the list has
+    /// the end of the saved registers, and a negative offset from there.
+    fn next_aapcs_register(&mut self, list: Value, ty: Type, size: i64) -> (Value, Value) {
+        let is_integer = ty.is_int() || ty.is_ptr();
+        let (fields, step) = if is_integer { ([8, 24], size) } else { ([16, 28], 16) };
+        let [end_field, offset_field] = fields.map(|field| self.builder().offset(list, field));
+        let offset = self.load(Type::I32, offset_field, Align::at_least(4));
+        let padded = self.binary_int(Opcode::Add, offset, step - 1);
+        let offset = self.binary_int(Opcode::And, padded, -step);
+        let is_in_register = self.icmp_int(IntPredicate::Slt, offset, 0);
+        let (advanced, zero) = (self.binary_int(Opcode::Add, offset, step), self.zero(Type::I32));
+        let next_offset = self.select(is_in_register, advanced, zero);
+        self.store(offset_field, next_offset, Align::at_least(4));
+        let end = self.load(Type::PTR, end_field, Align::at_least(8));
+        (is_in_register, self.add_offset(end, offset))
     }
 }

@@ -20,7 +20,7 @@ fn costs(unit: &Unit) -> Option<Costs> {
     {
         return None;
     }
-    Costs::new(unit.module.target.features_of(attrs).ok()?)
+    Costs::new(unit.module.target.arch, unit.module.target.features_of(attrs).ok()?)
 }
 
 /// How many of the first operands become vectors, if `value` can be done on all lanes at once.

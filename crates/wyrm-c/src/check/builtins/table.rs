@@ -143,6 +143,10 @@ pub fn builtin(options: &Options, name: &str) -> Option<Rule> {
         match name {
             "va_copy" => return on_lists(Intrinsic::VaCopy, 2),
             "va_end" => return on_lists(Intrinsic::VaEnd, 1),
+            "thread_pointer" => {
+                return Some(only_builtin(("p:", intrinsic(Intrinsic::ThreadPointer)), Type::INT));
+            }
+            "setjmp" | "longjmp" => return None,
             _ if name.starts_with("ia32_") || name.starts_with("cpu_") => return None,
             _ => {}
         }

@@ -252,8 +252,13 @@ const CODE: &[Row] = &[
     Row::new("--target=", Joined, |c, v| set(&mut c.common.options.triple, Some(text(v)?.into())))
         .help("TRIPLE", "Replace the input's target"),
     Row::new("-target", Separate, |c, v| set(&mut c.common.options.triple, Some(text(v)?.into()))),
-    Row::new("-march=", Joined, |c, v| set(&mut c.common.options.cpu, Some(text(v)?.into())))
+    Row::new("-march= -mcpu=", Joined, |c, v| set(&mut c.common.options.cpu, Some(text(v)?.into())))
         .help("CPU", "Use the instructions of a processor: x86-64 (the default), x86-64-v2, x86-64-v3, native, ..."),
+    Row::new("-ffixed-x18", Switch, |c, _| {
+        c.common.options.features.push("+reserve-x18".into());
+        Ok(())
+    }),
+    Row::accept("-moutline-atomics -mno-outline-atomics -mfix-cortex-a53-843419 -mlittle-endian", Switch),
     Row::new("-m", Joined, |c, v| c.change_feature('+', v)).help("FEATURE", "Add a feature, as in -mavx2; -mno-FEATURE removes one"),
     Row::new("-mno-", Joined, |c, v| c.change_feature('-', v)),
     Row::new("-fPIC -fpic", Switch, |c, _| c.relocate(RelocationModel::Pic))
@@ -344,7 +349,7 @@ const REFUSED: &[Row] = &[
     Row::refuse("-mllvm", Switch, "it addresses LLVM's internals"),
     Row::refuse("-fzero-call-used-regs -mretpoline -mindirect-branch -mfunction-return -mharden-sls
         -mspeculative-load-hardening -fsanitize=cfi -fsanitize=kcfi -fsanitize=safe-stack", Joined, "wyrm has no such protection"),
-    Row::refuse("-mbranch-protection", Joined, "wyrm does not protect AArch64 branches; on x86-64 use -fcf-protection"),
+    Row::refuse("-mgeneral-regs-only -mstrict-align -mno-unaligned-access", Switch, "wyrm's code uses vector registers and unaligned accesses"),
     Row::refuse("-fno-integrated-as -no-integrated-as", Switch, "wyrm runs no other assembler; use -S"),
     Row::refuse("-C -CC -dD -dI -H -traditional-cpp -fdirectives-only -frewrite-includes", Switch,
         "wyrm's preprocessor has no such mode"),

@@ -494,6 +494,15 @@ pub const TRANSLATION: &[Row] = &[
         -fident -fmerge-all-constants -fno-merge-all-constants -fstrict-enums", Switch),
 ];
 
+const BRANCH_PROTECTIONS: &[(&str, FlowProtection)] = &[
+    ("standard", FlowProtection::all()),
+    ("pac-ret+bti", FlowProtection::all()),
+    ("bti+pac-ret", FlowProtection::all()),
+    ("bti", FlowProtection::BRANCH),
+    ("pac-ret", FlowProtection::RETURN),
+    ("none", FlowProtection::empty()),
+];
+
 const FLOW_PROTECTIONS: &[(&str, FlowProtection)] = &[
     ("", FlowProtection::all()),
     ("full", FlowProtection::all()),
@@ -527,6 +536,8 @@ pub const HARDENING: &[Row] = &[
     Row::new("-fno-stack-clash-protection", Switch, |c, _| set(&mut c.code().probes_stack, false)),
     Row::new("-fcf-protection", Optional, |c, v| set(&mut c.common.options.flow_protection, choose(v, FLOW_PROTECTIONS)?))
         .help("full|branch|return|none", "Prepare for Intel CET: mark the targets of indirect branches, and allow a shadow stack"),
+    Row::new("-mbranch-protection=", Joined, |c, v| set(&mut c.common.options.flow_protection, choose(v, BRANCH_PROTECTIONS)?))
+        .help("standard|bti|pac-ret|none", "On AArch64: mark the targets of indirect branches, and sign return addresses"),
     Row::new("-ftrivial-auto-var-init=", Joined, |c, v| {
         c.code().auto_init = choose(v, AUTO_INITS)?;
         c.source.hardens |= c.code().auto_init.is_some();

@@ -3,7 +3,7 @@
 //! A feature only permits instructions, so one that wyrm makes no use of can be ignored. An
 //! intrinsic that needs it is refused by name.
 
-pub(super) mod aarch64;
+mod aarch64;
 pub(super) mod gpu;
 pub mod riscv;
 mod x86;
@@ -35,6 +35,14 @@ bitflags! {
         const PCLMUL = 1 << 19;
         const SHA = 1 << 20;
         const ADX = 1 << 21;
+
+        // AArch64 has these, and FMA, CRC32, AES and SHA.
+        const LSE = 1 << 24;
+        const RDM = 1 << 25;
+        const DOT_PRODUCT = 1 << 26;
+        const SHA3 = 1 << 27;
+        const FRINT = 1 << 28;
+        const RESERVED_X18 = 1 << 29;
 
         const RV_M = 1 << 48;
         const RV_A = 1 << 49;

@@ -9,6 +9,21 @@ pub fn returns_in_registers(types: &[Type]) -> bool {
     ints <= 8 && types.len() - ints <= 8
 }
 
+/// LLVM's rule for vectors that the AAPCS64 does not have.
+pub fn padded_vector(ty: Type) -> Option<Type> {
+    let (lanes, bits) = (ty.lanes().next_power_of_two(), ty.scalar_bits());
+    let padded = if lanes != ty.lanes() {
+        Type::vector(ty.scalar(), lanes)
+    } else if lanes > 1 && ty.scalar().is_int() {
+        ty.with_scalar(Type::int(bits.next_power_of_two().max(8).max(64 / lanes)))
+    } else {
+        Type::vector(ty.scalar(), lanes.max(64 / bits))
+    };
+    let is_legal =
+        matches!(padded.bits(), 64 | 128) && matches!(padded.scalar_bits(), 8 | 16 | 32 | 64);
+    (padded != ty && is_legal).then_some(padded)
+}
+
 pub fn has_vector_arithmetic(opcode: Opcode, lane_bits: u32) -> bool {
     use Opcode::*;
     match opcode {
@@ -35,7 +50,12 @@ pub fn has_intrinsic(intrinsic: Intrinsic, ty: Type) -> Option<bool> {
     Some(match intrinsic {
         Floor | Ceil | FTrunc | Rint | NearbyInt | Round | RoundEven | FAbs | MinNum | MaxNum
         | Minimum | Maximum => matches!(ty.scalar(), Type::F32 | Type::F64),
+        Ctpop if ty.is_vector() => true,
+        BitReverse if ty.is_vector() => ty.scalar() == Type::I8,
+        Ctlz if ty.is_vector() => ty.scalar_bits() <= 32,
         BitReverse | Ctpop => matches!(ty, Type::I32 | Type::I64),
+        WideCmpXchg | LanesDotProduct | LanesDistance | ReduceAdd => true,
+        ReduceSMin | ReduceSMax | ReduceUMin | ReduceUMax => ty.scalar_bits() <= 32,
         Abs | SAddSat | UAddSat | SSubSat | USubSat | SignMask if ty.is_vector() => true,
         _ => return None,
     })

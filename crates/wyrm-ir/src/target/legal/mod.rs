@@ -101,7 +101,7 @@ impl Legality {
             (Arch::RiscV64, Xchg | Add | Sub | And | Or | Xor | Min | Max | UMin | UMax) => {
                 ty.bits() >= 32
             }
-            (_, Xchg | Add | Sub) => true,
+            (_, Xchg | Add | Sub) | (Arch::AArch64, And | Or | Xor) => true,
             // Locked bitwise instructions do not give the old value.
             (_, And | Or | Xor) => !is_used,
             _ => false,
@@ -112,11 +112,17 @@ impl Legality {
     #[inline]
     pub fn carrier(self, ty: Type) -> Option<Type> {
         match self.arch {
-            Arch::AArch64 => (ty.is_vector() && ty.bits() == 64 && self.is_lane(ty.scalar()))
-                .then_some(Type::F64),
+            Arch::AArch64 => {
+                (ty.is_vector() && ty.bits() == 64 && ty.scalar_bits() >= 8).then_some(Type::F64)
+            }
             Arch::RiscV64 => riscv::carrier(self.features, ty),
             _ => None,
         }
+    }
+
+    /// The vector with more or wider lanes that a `ty` is passed as, if it is one that needs that.
+    pub fn padded_vector(self, ty: Type) -> Option<Type> {
+        aarch64::padded_vector(Some(ty).filter(|it| self.arch == Arch::AArch64 && it.is_vector())?)
     }
 
     /// Whether a value of this type is passed as it is.

@@ -246,12 +246,12 @@ impl<'a> Widener<'a> {
             Form::Narrow(term) => Some(self.whole(self.b[term].arg(0))?),
             Form::DotProduct([a, b]) if fills_registers => {
                 let operands = [self.low_bits(a, 16)?, self.low_bits(b, 16)?];
-                Some(self.sum_registers(Costs::DOT_PRODUCT, Type::I32, operands))
+                Some(self.sum_registers(self.costs.dot_product(), Type::I32, operands))
             }
             Form::ByteDistance(a, b) if fills_registers => {
                 let other = b.unwrap_or(self.b.int(Type::I8, 0));
                 let operands = [self.low_bits(a, 8)?, self.whole(other)?];
-                Some(self.sum_registers(Costs::BYTE_DISTANCE, Type::I64, operands))
+                Some(self.sum_registers(self.costs.byte_distance(), Type::I64, operands))
             }
             _ => None,
         };

@@ -46,7 +46,9 @@ struct Output {
 
 impl Lowerer<'_> {
     pub(super) fn assembly(&mut self, asm: &Asm, span: Span) {
-        let Some(template) = syntax::template(&self.unit[asm.template], asm.is_extended) else {
+        let Some(template) =
+            syntax::template(&self.unit[asm.template], asm.is_extended, self.types.arch)
+        else {
             return self.refuse(span, "invalid % escape in inline assembly string");
         };
         let (mut operands, mut read_outputs) = (Operands::default(), Operands::default());
@@ -109,8 +111,10 @@ impl Lowerer<'_> {
     }
 
     fn constraint(&self, operand: &AsmOperand) -> Constraint {
-        let mut constraint =
-            Constraint::parse(&String::from_utf8_lossy(&self.unit[operand.constraint]));
+        let mut constraint = Constraint::parse(
+            &String::from_utf8_lossy(&self.unit[operand.constraint]),
+            self.types.arch,
+        );
         let object = match self.unit[operand.value].kind {
             ExprKind::Cast(CastKind::Load, object) => object,
             _ => operand.value,

@@ -1,5 +1,7 @@
 //! Translates GCC's notation for templates and constraints into LLVM's.
 
+use wyrm_ir::target::Arch;
+
 /// What a constraint asks for.
 #[derive(Debug, Default, PartialEq, Eq)]
 pub struct Constraint {
@@ -17,7 +19,7 @@ pub struct Constraint {
 }
 
 impl Constraint {
-    pub fn parse(text: &str) -> Self {
+    pub fn parse(text: &str, arch: Arch) -> Self {
         let mut constraint = Self::default();
         let mut rest = text;
         while let Some(first) = rest.chars().next() {
@@ -25,12 +27,21 @@ impl Constraint {
                 '@' => rest.len(),
                 '#' => rest.find(',').unwrap_or(rest.len()),
                 '0'..='9' => rest.find(|it: char| !it.is_ascii_digit()).unwrap_or(rest.len()),
-                'Y' | 'W' if rest.is_char_boundary(2) => 2,
+                'Y' | 'W' if arch == Arch::X86_64 && rest.is_char_boundary(2) => 2,
+                'U' if arch == Arch::AArch64 && rest.is_char_boundary(3) => 3,
                 _ => first.len_utf8(),
             };
             let code;
             (code, rest) = rest.split_at(length);
-            constraint.add(first, code);
+            match (arch, code) {
+                _ if is_memory(arch, code.as_bytes()) => constraint.add('m', "m"),
+                (Arch::X86_64, _) => constraint.add(first, code),
+                (_, "S") => constraint.codes.push('S'),
+                _ if first.is_ascii_lowercase() && !"gimnos".contains(first) => {
+                    constraint.add('r', code)
+                }
+                _ => constraint.add(first, code),
+            }
         }
         constraint
     }
@@ -67,14 +78,21 @@ impl Constraint {
     }
 }
 
+/// Whether a code is one of a machine's own for memory that a plain register addresses.
+fn is_memory(arch: Arch, code: &[u8]) -> bool {
+    matches!((arch, code), (Arch::AArch64, b"Q" | b"Ump") | (Arch::RiscV64, b"A"))
+}
+
 /// Rewrites `%0` as `$0` and so on. Fails on a `%` that nothing known follows.
-pub fn template(mut text: &[u8], is_extended: bool) -> Option<Vec<u8>> {
+pub fn template(mut text: &[u8], is_extended: bool, arch: Arch) -> Option<Vec<u8>> {
     let mut out = Vec::with_capacity(text.len() + 8);
     while let Some((&first, rest)) = text.split_first() {
         text = rest;
         match (first, rest) {
             (b'$', _) => out.extend(b"$$"),
             _ if !is_extended => out.push(first),
+            // Only x86 has two syntaxes to choose between.
+            (b'{' | b'|' | b'}', _) if arch != Arch::X86_64 => out.push(first),
             (b'{', _) => out.extend(b"$("),
             (b'|', _) => out.extend(b"$|"),
             (b'}', _) => out.extend(b"$)"),
