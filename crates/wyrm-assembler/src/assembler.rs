@@ -93,6 +93,10 @@ impl<'a> Assembler<'a> {
         &mut self.sections.subsection().stream
     }
 
+    pub fn has_fixed_addresses(&self) -> bool {
+        self.options.has_fixed_addresses
+    }
+
     /// A label for the destination of a branch whose size the stream should choose.
     pub fn branch_target(&mut self, destination: Expr) -> Option<Label> {
         match destination {

@@ -40,6 +40,8 @@ pub struct Options {
     /// Assignments such as `size=16`, which come before the source.
     pub definitions: Vec<String>,
     pub has_executable_stack: bool,
+    /// The code is not position-independent, which changes what some pseudo-instructions mean.
+    pub has_fixed_addresses: bool,
     pub warnings_are_errors: bool,
     pub hides_warnings: bool,
     /// Describes the source's own lines to a debugger, unless it has `.file` numbers of its own.

@@ -161,7 +161,7 @@ impl<'a> Scanner<'a> {
         }
     }
 
-    pub(crate) fn string(&mut self) -> Result<Cow<'a, [u8]>, Fault> {
+    pub fn string(&mut self) -> Result<Cow<'a, [u8]>, Fault> {
         if !self.eat(b'"') {
             return Err("expected a string".into());
         }

@@ -193,7 +193,7 @@ impl<'a> Selection<'a> {
     pub fn callee_extends(&self, call: Value, flag: ParamFlags) -> bool {
         let promises = |signature: &Signature| signature.result.attrs.flags.contains(flag);
         let declared = || self.context.module.signature_of(self.f.direct_callee(call)?);
-        self.f.opcode(call) == Opcode::Call
+        matches!(self.f.opcode(call), Opcode::Call | Opcode::Invoke)
             && self.f.as_inline_asm(self.f.callee(call)).is_none()
             && (promises(self.signature_at(call)) || declared().is_some_and(promises))
     }

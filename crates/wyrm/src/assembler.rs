@@ -7,7 +7,7 @@ use wyrm_assembler::{DebugOptions, Diagnostic, assemble};
 use wyrm_c::DebugLevel;
 use wyrm_codegen::Target;
 use wyrm_ir::Program;
-use wyrm_ir::target::Features;
+use wyrm_ir::target::{Features, RelocationModel};
 
 use crate::Product;
 use crate::c::current_folder;
@@ -54,7 +54,13 @@ pub fn finish_module<T: Target>(
 /// As in clang, the folders of `-I` serve the assembler too.
 fn settle(options: &Options, debug: Option<DebugOptions>) -> wyrm_assembler::Options {
     let include_paths = [&options.c.folders.user[..], &options.assembler.include_paths].concat();
-    wyrm_assembler::Options { include_paths, debug, ..options.assembler.clone() }
+    let has_fixed_addresses = options.relocation_model == Some(RelocationModel::Static);
+    wyrm_assembler::Options {
+        include_paths,
+        debug,
+        has_fixed_addresses,
+        ..options.assembler.clone()
+    }
 }
 
 /// How an assembly file is to be described to a debugger, if at all.

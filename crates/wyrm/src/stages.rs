@@ -55,6 +55,9 @@ impl Stages<'_> {
             (_, Arch::AArch64) => {
                 assembler::run::<wyrm_aarch64::AArch64>(path, text, features, self.options)
             }
+            (_, Arch::RiscV64) => {
+                assembler::run::<wyrm_riscv::RiscV64>(path, text, features, self.options)
+            }
             (_, arch) => Err(Unsupported(format!("assembly for {arch:?}")).into()),
         }
     }
@@ -163,6 +166,7 @@ impl Stages<'_> {
     ) -> Result<Vec<u8>, Error> {
         match program.module.target.arch {
             Arch::X86_64 => self.machine_code_for::<wyrm_x86::X86_64>(program, optimizer),
+            Arch::RiscV64 => self.machine_code_for::<wyrm_riscv::RiscV64>(program, optimizer),
             Arch::AArch64 => self.machine_code_for::<wyrm_aarch64::AArch64>(program, optimizer),
             _ => Err(Unsupported(format!("code for `{}`", program.module.target.triple)).into()),
         }

@@ -16,7 +16,8 @@ const MAX_ALIGNMENT: u64 = 1 << 30;
 const MAX_NOPS: u64 = 1 << 24;
 
 impl Assembler<'_> {
-    pub(super) fn integers(&mut self, scanner: &mut Scanner<'_>, size: usize) -> Result<(), Fault> {
+    /// Reads a list of expressions, and appends each in `size` bytes.
+    pub fn integers(&mut self, scanner: &mut Scanner<'_>, size: usize) -> Result<(), Fault> {
         self.list(scanner, |this, scanner| {
             let value = this.expression(scanner)?;
             this.datum(value, size)
