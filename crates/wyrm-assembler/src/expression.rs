@@ -5,7 +5,7 @@ use wyrm_object::{FixupKind, Label};
 use crate::assembler::Assembler;
 use crate::error::{Fault, show};
 use crate::evaluate::{Evaluator, Stage};
-use crate::scanner::{self, Scanner};
+use crate::scanner::{self, Scanner, is_word_byte};
 use crate::symbols::Value;
 
 const MAX_NESTING: usize = 100;
@@ -274,7 +274,9 @@ impl Assembler<'_> {
         if !scanner.eat(b'@') {
             return Ok(id.into());
         }
-        let name = scanner.keyword();
+        // AMDGPU's have two parts.
+        let name =
+            scanner.take_while(|byte| byte == b'@' || is_word_byte(byte)).to_ascii_lowercase();
         let unknown = || format!("unsupported modifier {}", show(&name));
         Ok(Expr { modifier: Some(self.machine.modifier(&name).ok_or_else(unknown)?), ..id.into() })
     }

@@ -6,6 +6,8 @@
 use std::cell::OnceCell;
 use std::rc::Rc;
 
+use wyrm_object::Architecture;
+
 use crate::error::Fault;
 use crate::machine::Conventions;
 use crate::scanner::{Scanner, quoted_length};
@@ -87,7 +89,8 @@ fn erase_comments(text: &mut [u8], conventions: Conventions) -> Vec<LineMarker> 
     let mut markers = Vec::new();
     // Everything before `at` is done, and `at` is outside any string.
     let mut at = 0;
-    while let Some(distance) = memchr::memchr2(b'#', b'/', &text[at..]) {
+    let third = if conventions.architecture == Architecture::Amdgpu { b';' } else { b'#' };
+    while let Some(distance) = memchr::memchr3(b'#', b'/', third, &text[at..]) {
         let start = at + distance;
         let line_start = memchr::memrchr(b'\n', &text[at..start]).map(|it| at + it + 1);
         let is_first = line_start.or((at == 0).then_some(0));
@@ -112,6 +115,7 @@ fn erase_comments(text: &mut [u8], conventions: Conventions) -> Vec<LineMarker> 
                 line().len()
             }
             [b'#', ..] if conventions.has_hash_comments => line().len(),
+            [b';', ..] => line().len(),
             [b'/', next, ..] if *next == b'/' || is_first => line().len(),
             _ => 0,
         };

@@ -82,6 +82,13 @@ pub struct CompiledFunction {
     pub(crate) debug: Option<Box<wyrm_dwarf::Function>>,
 }
 
+impl CompiledFunction {
+    /// Code from a pipeline of a target's own, which refers to nothing but the module's globals.
+    pub fn plain(module: &Module, chunk: FinishedChunk) -> Self {
+        Self { chunk, symbols: Symbols::new(module), label_count: 0, debug: None }
+    }
+}
+
 /// Compiles a function that is legalized, swept and free of unreachable blocks. If there is a
 /// `report`, it is told how long each stage took.
 pub fn compile_function<T: Target>(

@@ -12,6 +12,7 @@ pub enum Architecture {
     X86_64,
     AArch64,
     RiscV64,
+    Amdgpu,
 }
 
 /// What an object says about the processors and the ABI that it is for.
@@ -19,6 +20,8 @@ pub enum Architecture {
 pub struct Identity {
     /// Those of the ELF header.
     pub flags: u32,
+    /// The OS ABI and its version, unless they are the usual ones.
+    pub system: Option<(u8, u8)>,
     /// The contents of the architecture's section of attributes.
     pub attributes: Vec<u8>,
 }
@@ -54,9 +57,10 @@ impl Architecture {
         let nops = match self {
             Self::X86_64 => &X86_NOPS,
             Self::RiscV64 => return riscv::write_nops(out, count),
-            Self::AArch64 => {
+            Self::AArch64 | Self::Amdgpu => {
+                let nop: u32 = if self == Self::Amdgpu { 0xbf80_0000 } else { 0xd503_201f };
                 out.resize(out.len() + count % 4, 0);
-                return out.extend(0xd503_201f_u32.to_le_bytes().repeat(count / 4));
+                return out.extend(nop.to_le_bytes().repeat(count / 4));
             }
         };
         while count > 0 {
@@ -81,6 +85,9 @@ impl Architecture {
                 return_address: 30,
                 on_entry: &[Cfi::DefCfa { register: 31, offset: 0 }],
             },
+            Self::Amdgpu => {
+                FrameConventions { data_alignment: 4, return_address: 16, on_entry: &[] }
+            }
             Self::RiscV64 => FrameConventions {
                 data_alignment: -8,
                 return_address: 1,
@@ -94,6 +101,7 @@ impl Architecture {
             Self::X86_64 => elf::EM_X86_64,
             Self::AArch64 => elf::EM_AARCH64,
             Self::RiscV64 => elf::EM_RISCV,
+            Self::Amdgpu => elf::EM_AMDGPU,
         }
     }
 
@@ -109,6 +117,7 @@ impl Architecture {
             Self::X86_64 => x86_relocation(kind),
             Self::AArch64 => aarch64::relocation(kind),
             Self::RiscV64 => riscv::relocation(kind),
+            Self::Amdgpu => crate::amdgpu::relocation(kind),
         };
         relocation.ok_or(Error::NoRelocation(kind.size()))
     }

@@ -74,6 +74,7 @@ pub(crate) struct Contents<'a> {
     pub architecture: Architecture,
     /// Those of the ELF header.
     pub flags: u32,
+    pub system: Option<(u8, u8)>,
     pub source_name: &'a [u8],
     pub symbols: Vec<Symbol<'a>>,
     pub definitions: Vec<Definition>,

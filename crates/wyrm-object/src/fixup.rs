@@ -1,6 +1,7 @@
 //! References to addresses that are not known yet.
 
 use crate::aarch64::A64Field;
+use crate::amdgpu::AmdField;
 use crate::error::Error;
 use crate::riscv::RvField;
 
@@ -48,7 +49,7 @@ impl Target {
 }
 
 /// How a field is computed from its target. "Relative" means relative to the field itself.
-#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Hash)]
 pub enum FixupKind {
     Absolute8,
     Absolute16,
@@ -83,6 +84,7 @@ pub enum FixupKind {
     /// The distance from the global offset table to the target.
     GotOffset64,
     A64(A64Field),
+    Amd(AmdField),
     RiscV(RvField),
     /// In a sequence of instructions that the linker may shorten.
     Relaxable(RvField),
@@ -126,6 +128,7 @@ impl FixupKind {
         use FixupKind::*;
         matches!(self, Relative8 | Relative16 | Relative32 | Relative64 | Plt32)
             || matches!(self, A64(field) if field.is_distance())
+            || matches!(self, Amd(AmdField::Branch))
             || matches!(self, RiscV(field) if field.distance_bits().is_some())
     }
 
@@ -135,6 +138,7 @@ impl FixupKind {
         self.is_distance()
             || matches!(self, Absolute8 | Absolute16 | Absolute32 | Absolute32Signed | Absolute64)
             || matches!(self, A64(field) if field.needs_only_address())
+            || matches!(self, Amd(AmdField::Low | AmdField::High))
     }
 
     /// Whether the target must be a thread-local variable.
@@ -164,6 +168,7 @@ impl FixupKind {
             TlsInitialExec => "@GOTTPOFF",
             TlsLocalExec | TlsLocalExec64 => "@TPOFF",
             GotOffset64 => "@GOTOFF",
+            Amd(field) => field.modifier(),
             _ => "",
         }
     }
@@ -175,6 +180,7 @@ impl FixupKind {
         }
         match self {
             Self::A64(field) => field.store(value, bytes),
+            Self::Amd(field) => field.store(value, bytes),
             Self::RiscV(field) => field.store(value, bytes),
             _ => bytes[..self.size()].copy_from_slice(&value.to_le_bytes()[..self.size()]),
         }
@@ -185,6 +191,7 @@ impl FixupKind {
     pub fn holds(self, value: i64) -> bool {
         match self {
             Self::A64(field) => return field.bits(value).is_some(),
+            Self::Amd(field) => return field.holds(value),
             Self::RiscV(field) | Self::Relaxable(field) => return field.holds(value),
             _ => {}
         }

@@ -21,6 +21,7 @@
 //! ```
 
 mod aarch64;
+mod amdgpu;
 mod architecture;
 mod assembly;
 mod chunk;
@@ -41,6 +42,7 @@ mod symbol;
 mod unwind;
 
 pub use crate::aarch64::{A64Field, A64Slot};
+pub use crate::amdgpu::{AMD_RELOCATIONS, AmdField};
 pub use crate::architecture::{Architecture, Identity};
 pub use crate::assembly::TextStyle;
 pub use crate::chunk::Chunk;

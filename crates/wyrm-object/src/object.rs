@@ -35,6 +35,7 @@ impl<'a> Object<'a> {
         let contents = Contents {
             architecture,
             flags: 0,
+            system: None,
             source_name,
             symbols: Vec::new(),
             definitions: Vec::new(),
@@ -93,7 +94,8 @@ impl<'a> Object<'a> {
     }
 
     /// For ELF only, and before anything is defined.
-    pub fn identify(&mut self, Identity { flags, attributes }: Identity) {
+    pub fn identify(&mut self, Identity { flags, system, attributes }: Identity) {
+        self.contents.system = system;
         self.contents.flags = flags;
         if !attributes.is_empty() {
             let (name, size) = (&b".riscv.attributes"[..], attributes.len() as u64);

@@ -3,7 +3,7 @@
 use std::os::unix::ffi::OsStrExt;
 use std::path::Path;
 
-use wyrm_assembler::{DebugOptions, Diagnostic, assemble};
+use wyrm_assembler::{DebugOptions, Diagnostic, Machine, assemble};
 use wyrm_c::DebugLevel;
 use wyrm_codegen::Target;
 use wyrm_ir::Program;
@@ -20,9 +20,17 @@ pub fn run<T: Target>(
     features: Features,
     options: &Options,
 ) -> Result<Product, Error> {
+    run_for(&T::assembler(features), path, text, options)
+}
+
+pub fn run_for(
+    machine: &dyn Machine,
+    path: &Path,
+    text: Vec<u8>,
+    options: &Options,
+) -> Result<Product, Error> {
     let name = path.as_os_str().as_bytes();
-    let assembled =
-        assemble(name, text, &T::assembler(features), &settle(options, describe(options)))?;
+    let assembled = assemble(name, text, machine, &settle(options, describe(options)))?;
     let render = |Diagnostic { file, line, column, message }| {
         format!("{file}:{line}:{column}: warning: {message}\n")
     };

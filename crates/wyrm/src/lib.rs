@@ -12,6 +12,7 @@
 //! # Ok::<(), wyrm::Error>(())
 //! ```
 
+pub mod amdgpu;
 mod assembler;
 pub mod c;
 mod error;

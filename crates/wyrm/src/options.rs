@@ -86,6 +86,8 @@ pub struct Options {
     pub debug: DebugOptions,
     /// Beyond what the input's module flags ask for. Assembly files must see to it themselves.
     pub flow_protection: FlowProtection,
+    /// For AMDGPU: 4, 5 or 6. Without one the input's module flags decide, or else it is 5.
+    pub code_object_version: Option<u16>,
     pub function_sections: bool,
     pub data_sections: bool,
     /// By default, as many as the input can keep busy. The output does not depend on it.
@@ -120,6 +122,7 @@ impl Default for Options {
             frame_pointer: FramePointer::None,
             debug: DebugOptions::default(),
             flow_protection: FlowProtection::empty(),
+            code_object_version: None,
             function_sections: false,
             data_sections: false,
             threads: None,

@@ -12,7 +12,7 @@ use crate::error::Error;
 use crate::forbidden::ForbiddenCalls;
 use crate::monitor::Monitor;
 use crate::options::{Emit, Options};
-use crate::{Product, assembler};
+use crate::{Product, amdgpu, assembler};
 
 #[derive(Clone, Copy)]
 pub struct Stages<'a> {
@@ -58,6 +58,7 @@ impl Stages<'_> {
             (_, Arch::RiscV64) => {
                 assembler::run::<wyrm_riscv::RiscV64>(path, text, features, self.options)
             }
+            (_, Arch::Amdgpu) => amdgpu::assemble(path, text, self.options),
             (_, arch) => Err(Unsupported(format!("assembly for {arch:?}")).into()),
         }
     }
@@ -168,6 +169,7 @@ impl Stages<'_> {
             Arch::X86_64 => self.machine_code_for::<wyrm_x86::X86_64>(program, optimizer),
             Arch::RiscV64 => self.machine_code_for::<wyrm_riscv::RiscV64>(program, optimizer),
             Arch::AArch64 => self.machine_code_for::<wyrm_aarch64::AArch64>(program, optimizer),
+            Arch::Amdgpu => amdgpu::compile(program, optimizer, self.options, self.monitor),
             _ => Err(Unsupported(format!("code for `{}`", program.module.target.triple)).into()),
         }
     }

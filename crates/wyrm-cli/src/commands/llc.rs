@@ -39,6 +39,8 @@ const FLAGS: &[Flag<Tool>] = &[
     Flag::<Tool>::new("-march", Equals, |t, v| set(&mut t.common.options.triple, Some(choose(v, &[("x86-64", "x86_64-unknown-linux-gnu"), ("aarch64", "aarch64-unknown-linux-gnu"), ("riscv64", "riscv64-unknown-linux-gnu")])?.into()))),
     Flag::<Tool>::new("-target-abi", Equals, |t, v| set(&mut t.common.options.abi, Some(crate::flags::text(v)?.into())))
         .help("lp64|lp64f|lp64d", "For RISC-V: which floats are passed in their own registers"),
+    Flag::<Tool>::new("-amdhsa-code-object-version", Equals, |t, v| set(&mut t.common.options.code_object_version, Some(choose(v, &[("4", 4), ("5", 5), ("6", 6)])?)))
+        .help("4|5|6", "For AMDGPU, in place of the module's flag"),
     Flag::new("-code-model", Equals, |_, v| choose(v, &[("small", ())])),
     Flag::new("-x86-asm-syntax", Equals, |t, v| set(&mut t.common.options.intel_syntax, choose(v, &[("att", false), ("intel", true)])?)),
 ];

@@ -6,6 +6,7 @@ use std::borrow::Cow;
 
 use rustc_hash::{FxHashMap, FxHashSet};
 use wyrm_assembler::Machine;
+use wyrm_ir::target::space;
 use wyrm_ir::{
     Data, Global, GlobalId, GlobalKind, Id, IdVec, Linkage, Module, RelocationTarget, Structor,
     ValueType, Variable, Visibility,
@@ -28,52 +29,13 @@ pub fn write_object<T: Target>(
     functions: Vec<(GlobalId, CompiledFunction)>,
     options: &Options,
 ) -> Result<Vec<u8>, Error> {
-    // Its folder would make the object depend on where it was built.
-    let file_name = module.source_filename.rsplit(|&byte| byte == b'/').next().unwrap_or_default();
-    let mut writer = Writer {
-        module,
-        options,
-        new_chunk: &|| Chunk::new(T::ARCHITECTURE, options.format),
-        object: Object::new(T::ARCHITECTURE, options.format, file_name),
-        extras: FxHashMap::default(),
-        names: FxHashMap::default(),
-        label_counts: IdVec::default(),
-        sizes: IdVec::filled(0, module.globals.len()),
-    };
-    for (id, global) in module.globals.iter() {
-        writer.object.declare(symbol(id, global));
-    }
+    let mut writer = ObjectWriter::new(module, options, T::ARCHITECTURE);
     if options.format == Format::Assembly {
         writer.object.set_text_style(T::text_style(module, options));
     } else {
         writer.object.identify(T::assembler(module.target.features).identity());
     }
-    let (mut described, mut marked) = (Vec::new(), FxHashSet::default());
-    for (id, CompiledFunction { chunk, symbols, label_count, debug }) in functions {
-        described.extend(debug.map(|debug| *debug));
-        let chunk = writer.link(chunk, symbols)?;
-        *writer.label_counts.entry(id) = label_count;
-        writer.sizes[id] = chunk.size();
-        let section = sections::of_function(module, id, options);
-        if T::ARCHITECTURE == Architecture::AArch64
-            && options.format == Format::Elf
-            && marked.insert((section.name.clone(), section.comdat.clone(), section.unique))
-        {
-            // This mapping symbol says that a section starts with code.
-            let mark =
-                writer.object.declare(Symbol::new(&b"$x"[..], Binding::Local, SymbolKind::Unknown));
-            writer.object.define_alias(mark, Symbols::global(id), 0, 0);
-        }
-        writer.object.define(Symbols::global(id), section, chunk);
-    }
-    for (id, global) in module.globals.iter().filter(|(_, global)| global.is_emitted()) {
-        writer.define_data(id, global)?;
-    }
-    writer.add_structors(&module.constructors, SectionKind::InitArray)?;
-    writer.add_structors(&module.destructors, SectionKind::FiniArray)?;
-    if let Some(sources) = options.sources {
-        wyrm_dwarf::write(module, sources, &described, &mut writer.object, writer.new_chunk)?;
-    }
+    writer.define_all(functions)?;
     if !module.flow_protection.is_empty() {
         writer.add_property(T::FLOW_PROPERTY, module.flow_protection.bits().into())?;
     }
@@ -81,7 +43,7 @@ pub fn write_object<T: Target>(
 }
 
 /// The name that the linker knows a global by.
-fn symbol_name(id: GlobalId, global: &Global) -> Cow<'_, [u8]> {
+pub fn symbol_name(id: GlobalId, global: &Global) -> Cow<'_, [u8]> {
     match &global.name[..] {
         [] => format!("__unnamed_{}", id.index()).into_bytes().into(),
         // A leading byte 1 asks for no mangling, which ELF has none of anyway.
@@ -113,11 +75,12 @@ fn symbol(id: GlobalId, global: &Global) -> Symbol<'_> {
     Symbol { visibility, ..Symbol::new(symbol_name(id, global), binding, kind) }
 }
 
-struct Writer<'a> {
+/// An object that has a symbol for each of a module's globals, with the same number.
+pub struct ObjectWriter<'a> {
     module: &'a Module,
     options: &'a Options<'a>,
-    new_chunk: &'a dyn Fn() -> Chunk,
-    object: Object<'a>,
+    architecture: Architecture,
+    pub object: Object<'a>,
     extras: FxHashMap<Extra, SymbolId>,
     /// The globals by name. It is filled when first needed.
     names: FxHashMap<Cow<'a, [u8]>, GlobalId>,
@@ -126,7 +89,67 @@ struct Writer<'a> {
     sizes: IdVec<GlobalId, u64>,
 }
 
-impl Writer<'_> {
+impl<'a> ObjectWriter<'a> {
+    pub fn new(module: &'a Module, options: &'a Options, architecture: Architecture) -> Self {
+        // Its folder would make the object depend on where it was built.
+        let file_name =
+            module.source_filename.rsplit(|&byte| byte == b'/').next().unwrap_or_default();
+        let mut object = Object::new(architecture, options.format, file_name);
+        for (id, global) in module.globals.iter() {
+            object.declare(symbol(id, global));
+        }
+        let (extras, names, label_counts) = Default::default();
+        let sizes = IdVec::filled(0, module.globals.len());
+        Self { module, options, architecture, object, extras, names, label_counts, sizes }
+    }
+
+    /// Adds the functions, which come in module order, and all of the module's data.
+    pub fn define_all(
+        &mut self,
+        functions: impl IntoIterator<Item = (GlobalId, CompiledFunction)>,
+    ) -> Result<(), Error> {
+        let Self { module, options, architecture, .. } = *self;
+        let (mut described, mut marked) = (Vec::new(), FxHashSet::default());
+        for (id, CompiledFunction { chunk, symbols, label_count, debug }) in functions {
+            described.extend(debug.map(|debug| *debug));
+            let chunk = self.link(chunk, symbols)?;
+            *self.label_counts.entry(id) = label_count;
+            self.sizes[id] = chunk.size();
+            let section = sections::of_function(module, id, options);
+            if architecture == Architecture::AArch64
+                && options.format == Format::Elf
+                && marked.insert((section.name.clone(), section.comdat.clone(), section.unique))
+            {
+                // This mapping symbol says that a section starts with code.
+                let mark = self.object.declare(Symbol::new(
+                    &b"$x"[..],
+                    Binding::Local,
+                    SymbolKind::Unknown,
+                ));
+                self.object.define_alias(mark, Symbols::global(id), 0, 0);
+            }
+            self.object.define(Symbols::global(id), section, chunk);
+        }
+        // The local memory of a GPU exists only while a kernel runs.
+        let is_local =
+            |global: &Global| module.target.arch.is_gpu() && global.address_space == space::LOCAL;
+        for (id, global) in module.globals.iter().filter(|(_, it)| it.is_emitted() && !is_local(it))
+        {
+            self.define_data(id, global)?;
+        }
+        self.add_structors(&module.constructors, SectionKind::InitArray)?;
+        self.add_structors(&module.destructors, SectionKind::FiniArray)?;
+        if let Some(sources) = options.sources {
+            let new_chunk = || Chunk::new(architecture, options.format);
+            wyrm_dwarf::write(module, sources, &described, &mut self.object, &new_chunk)?;
+        }
+        Ok(())
+    }
+
+    fn new_chunk(&self) -> Chunk {
+        Chunk::new(self.architecture, self.options.format)
+    }
+
     /// Gives the chunk's own symbols their numbers in the object.
     fn link(&mut self, mut chunk: FinishedChunk, symbols: Symbols) -> Result<FinishedChunk, Error> {
         let extras = symbols.into_extras();
@@ -163,7 +186,7 @@ impl Writer<'_> {
             Extra::Constant { bits, size } => {
                 let name = format!("CPI{}", self.extras.len()).into_bytes();
                 let id = self.object.declare(Symbol::new(name, Binding::Private, SymbolKind::Data));
-                let mut chunk = (self.new_chunk)();
+                let mut chunk = self.new_chunk();
                 chunk.align(size.into());
                 chunk.bytes(&bits.to_le_bytes()[..size.into()]);
                 let section = Section::standard(SectionKind::Constants(size));
@@ -202,7 +225,7 @@ impl Writer<'_> {
                     self.object.define_common(symbol, size.max(1), align.bytes());
                     return Ok(());
                 }
-                let mut chunk = (self.new_chunk)();
+                let mut chunk = self.new_chunk();
                 chunk.align(align.bytes());
                 self.write_data(&mut chunk, data, size);
                 let section = sections::of_variable(self.module, id, variable, data, self.options);
@@ -271,7 +294,7 @@ impl Writer<'_> {
         const NT_GNU_PROPERTY_TYPE_0: u32 = 5;
         let (name, property) = (u32::from_le_bytes(*b"GNU\0"), [kind, 4, bits, 0]);
         let header = [4, size_of_val(&property) as u32, NT_GNU_PROPERTY_TYPE_0, name];
-        let mut chunk = (self.new_chunk)();
+        let mut chunk = self.new_chunk();
         chunk.align(8);
         header.iter().chain(&property).for_each(|word| chunk.bytes(&word.to_le_bytes()));
         self.object
@@ -290,7 +313,7 @@ impl Writer<'_> {
                 priority => Section::with_suffix(kind, priority.to_string().as_bytes()),
             };
             section.comdat = associated.and_then(|global| sections::group(self.module, global));
-            let mut chunk = (self.new_chunk)();
+            let mut chunk = self.new_chunk();
             chunk.align(8);
             chunk.address(FixupKind::Absolute64, Symbols::global(structor.function), 0);
             self.object.append(section, chunk.finish()?);

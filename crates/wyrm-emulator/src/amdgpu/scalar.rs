@@ -52,6 +52,7 @@ fn unary(wave: &mut Wave, word: Word) -> Result<()> {
     let (opcode, source, target) = (word.field(8, 8), word.field(0, 8), word.field(16, 7));
     let writes_pair = matches!(opcode, 1 | 3 | 5 | 31 | 65 | 71 | 73);
     let a = match opcode {
+        71 => 0, // s_getpc_b64 has no source.
         64 | 65 => {
             let indexed = source + wave.word(M0)?;
             wave.scalar(indexed, width(writes_pair))?

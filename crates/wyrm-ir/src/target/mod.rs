@@ -169,6 +169,9 @@ impl Target {
 
     /// The features that a function with these attributes may use.
     pub fn features_of(&self, attrs: &FnAttrs) -> Result<Features, Unsupported> {
+        if self.arch.is_gpu() {
+            return Ok(self.features);
+        }
         if self.arch == Arch::AArch64 {
             let changes = attrs.string("target-features").unwrap_or_default();
             return self.features.with_aarch64_changes(changes);

@@ -343,7 +343,12 @@ impl<'a> Writer<'a> {
             .any(|placed| placed.flags.0 & elf::SHF_GNU_RETAIN.0 != 0)
             || contents.symbols.iter().any(|symbol| symbol.kind == SymbolKind::IndirectFunction);
         let header = FileHeader {
-            os_abi: if uses_gnu_extensions { elf::ELFOSABI_GNU } else { elf::ELFOSABI_NONE },
+            os_abi: match contents.system {
+                Some((system, _)) => elf::OsAbi(system),
+                None if uses_gnu_extensions => elf::ELFOSABI_GNU,
+                None => elf::ELFOSABI_NONE,
+            },
+            abi_version: contents.system.map_or(0, |(_, version)| version),
             e_type: elf::ET_REL,
             e_machine: contents.architecture.elf_machine(),
             e_flags: elf::FileFlags(contents.flags),

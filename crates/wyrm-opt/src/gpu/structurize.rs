@@ -45,8 +45,8 @@ pub(crate) fn run(unit: &mut Unit) -> bool {
             break;
         };
         let mut g = Graph::new(unit.f, &flow.cfg);
-        let entries = entries_of_cycle(&g, &flow.cfg, first);
-        add_header(&mut g, &entries);
+        let cycle = cycle_through(&g, &flow.cfg, first);
+        add_header(&mut g, &cycle);
     }
     if let Some(flow) = with_preheaders(unit) {
         let (loops, mut g) = (flow.loops(), Graph::new(unit.f, &flow.cfg));
@@ -96,8 +96,8 @@ fn unite_ends(g: &mut Graph, blocks: &[Block]) {
     }
 }
 
-/// The blocks by which the largest cycle through `first`, and no earlier block, can be entered.
-fn entries_of_cycle(g: &Graph, cfg: &Cfg, first: Block) -> Vec<Block> {
+/// The blocks of all cycles that go through `first` and through no earlier block.
+fn cycle_through(g: &Graph, cfg: &Cfg, first: Block) -> IdSet<Block> {
     let reach = |is_forward: bool| {
         let (mut seen, mut work) = (IdSet::default(), vec![first]);
         while let Some(block) = work.pop() {
@@ -107,37 +107,40 @@ fn entries_of_cycle(g: &Graph, cfg: &Cfg, first: Block) -> Vec<Block> {
         }
         seen
     };
-    let (after, before) = (reach(true), reach(false));
-    let is_inside = |&block: &Block| after.contains(block) && before.contains(block);
-    let is_entry = |block: &Block| !g.predecessors(*block).iter().all(is_inside);
-    after.iter().filter(is_inside).filter(is_entry).collect()
+    let (after, mut cycle) = (reach(true), reach(false));
+    g.blocks().filter(|&block| !after.contains(block)).for_each(|block| cycle.remove(block));
+    cycle
 }
 
-fn add_header(g: &mut Graph, entries: &[Block]) {
+fn add_header(g: &mut Graph, cycle: &IdSet<Block>) {
+    let is_inside = |block: &Block| cycle.contains(*block);
+    let entries: Vec<Block> =
+        cycle.iter().filter(|&it| !g.predecessors(it).iter().all(is_inside)).collect();
     let loc = g[g.terminator(entries[0])].loc;
-    // Each entry is now reached from one block, which holds its phis.
-    let porches: Vec<Block> = (entries.iter())
-        .map(|&entry| {
-            let sources = Blocks::from_slice(g.predecessors(entry));
-            g.gather(&sources, entry)
-        })
-        .collect();
+    // Each entry is first given one predecessor inside the cycle and one outside.
+    let mut porches = Vec::new();
+    for &entry in &entries {
+        let sources: (Blocks, Blocks) = g.predecessors(entry).iter().copied().partition(is_inside);
+        porches.extend([sources.0, sources.1].map(|sources| g.gather(&sources, entry)));
+    }
     let header = g.new_block();
-    for (index, (&entry, &porch)) in entries.iter().zip(&porches).enumerate() {
+    for (index, &entry) in entries.iter().enumerate() {
+        let own = 2 * index..2 * index + 2;
         for phi in g.phis(entry).collect::<Vec<_>>() {
             let ty = g.ty(phi);
-            let mut values = vec![g.undef(ty); entries.len()];
-            values[index] = g.operand_from(phi, porch);
+            let mut values = vec![g.undef(ty); porches.len()];
+            own.clone().for_each(|side| values[side] = g.operand_from(phi, porches[side]));
             let moved = g.make_phi(ty, &porches, &values).at(loc);
             let moved = g.append(header, moved);
             g.replace(phi, moved);
         }
-        g.redirect(porch, entry, header);
+        porches[own].iter().for_each(|&porch| g.redirect(porch, entry, header));
     }
     let numbers: Vec<Value> = (0..entries.len()).map(|n| g.int(Type::I32, n as i64)).collect();
     let mut b = Builder::new(g, header);
     b.loc = loc;
-    let number = b.phi(Type::I32, &porches, &numbers);
-    b.terminate(Opcode::Switch, &[&[number], &numbers[1..]].concat(), entries);
+    let chosen: Vec<Value> = numbers.iter().flat_map(|&number| [number; 2]).collect();
+    let number = b.phi(Type::I32, &porches, &chosen);
+    b.terminate(Opcode::Switch, &[&[number], &numbers[1..]].concat(), &entries);
     switches::lower(g, header);
 }

@@ -165,6 +165,10 @@ impl Legalizer<'_> {
         }
         old.params.iter().chain([&old.result]).try_for_each(|param| self.check_size(param.ty))?;
         self.result_flags = old.result.attrs.flags;
+        if old.convention == CallConv::AMDGPU_KERNEL {
+            self.load_kernel_arguments();
+            return Ok(());
+        }
 
         let lowered = self.lowered_signature(self.signature);
         let old_params = self.function.set_signature(self.module, lowered.id);
@@ -245,6 +249,12 @@ impl Legalizer<'_> {
 
     /// Calls a function of the C library or of the compiler's run-time library.
     pub fn call_library(&mut self, name: &'static str, ty: Type, arguments: &[Value]) -> Value {
+        if self.target.arch().is_gpu() {
+            return self.unsupported(
+                format!("on a GPU, an operation that needs the library's `{name}`"),
+                ty,
+            );
+        }
         let types: PartTypes = arguments.iter().map(|&argument| self.ty(argument)).collect();
         let signature = self.module.signatures.intern(Signature::new(ty, &types));
         let callee = self.library_function(name);

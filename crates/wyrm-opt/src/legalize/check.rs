@@ -27,6 +27,11 @@ impl Checker<'_> {
     pub fn is_legal(&self, f: &Function, inst: &Inst) -> bool {
         use Opcode::*;
         let (target, ty) = (self.target, inst.ty);
+        if target.arch().is_gpu()
+            && let Some(answer) = self.is_legal_on_gpu(f, inst)
+        {
+            return answer;
+        }
         let type_of = |index| f.ty(inst.arg(index));
         let operands_fit = |fits: fn(Legality, Type) -> bool| {
             f.operands_of(inst).iter().all(|&operand| fits(target, f.ty(operand)))
@@ -96,6 +101,7 @@ impl Checker<'_> {
 
     pub fn is_legal_if_unused(&self, inst: &Inst) -> bool {
         inst.opcode == Opcode::AtomicRmw
+            && !self.target.arch().is_gpu()
             && self.target.is_native_int(inst.ty)
             && self.target.has_atomic_update(inst.rmw_op(), inst.ty, false)
     }

@@ -27,7 +27,9 @@ impl Legalizer<'_> {
     /// Emits the same operation as `inst` with another result type and other operands.
     pub fn emit_like(&mut self, inst: Inst, ty: Type, operands: &[Value]) -> Value {
         let mut inst = self.with_operands(inst, operands);
-        (inst.ty, inst.notes) = (ty, NotesId::NONE);
+        let states_accuracy =
+            inst.opcode == Opcode::FDiv || inst.intrinsic() == Some(Intrinsic::Sqrt);
+        (inst.ty, inst.notes) = (ty, if states_accuracy { inst.notes } else { NotesId::NONE });
         self.emit(inst)
     }
 

@@ -15,6 +15,11 @@ impl Legalizer<'_> {
             operands.iter().map(|&operand| self.ty(operand)).chain([inst.ty]).collect();
         let involves = |test: fn(Type) -> bool| types.iter().any(|&ty| test(ty));
         match inst.opcode {
+            _ if self.target.arch().is_gpu()
+                && let Some(value) = self.lower_for_gpu(inst, &operands) =>
+            {
+                value
+            }
             Call | Invoke | CallBr => self.lower_call(inst, &operands),
             Ret => self.lower_return(operands[0]),
             Resume => self.lower_resume(operands[0]),

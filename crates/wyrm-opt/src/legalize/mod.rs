@@ -18,6 +18,7 @@ mod check;
 mod emit;
 mod expand;
 mod float;
+mod gpu;
 mod integer;
 mod library;
 mod lower;

@@ -127,6 +127,9 @@ fn settle(stages: Stages) -> Result<(LanguageOptions, CodeOptions), Error> {
         ..c.code.clone()
     };
     let mut language = LanguageOptions { target, ..c.language.clone() };
+    if let Some(version) = options.code_object_version {
+        language.opencl.code_object_version = version;
+    }
     language.dialect.char_is_signed &= c.forces_signed_char || language.target.arch == Arch::X86_64;
     Ok((language, code))
 }

@@ -283,6 +283,8 @@ const CODE: &[Row] = &[
     Row::new("-mno-strict-align -mno-scalar-strict-align", Switch, |c, _| c.add_change("+unaligned-scalar-mem"))
         .help("", "For RISC-V: loads and stores need no alignment"),
     Row::accept("-mno-save-restore", Switch),
+    Row::new("-mcode-object-version=", Joined, |c, v| set(&mut c.common.options.code_object_version, Some(choose(v, &[("4", 4), ("5", 5), ("6", 6)])?)))
+        .help("4|5|6", "For AMDGPU: the format of the code object; the default is 5"),
     // Requests for tuning, which any correct code satisfies.
     Row::accept("-m64 -fno-lto -ffat-lto-objects -funroll-loops -fno-unroll-loops -fvectorize -fno-vectorize
         -fslp-vectorize -fno-slp-vectorize -ftree-vectorize -fno-tree-vectorize -faddrsig -fno-addrsig

@@ -54,6 +54,9 @@ pub fn main(arguments: &[OsString]) -> Result<()> {
         }
         let output = cc.common.output.clone().unwrap_or("a.out".into());
         let objects = compile_for_linking(&mut cc, &output)?;
+        if is_for_amdgpu(&cc, &objects) {
+            return link_code_object(&cc, objects, &output);
+        }
         in_temporary_folder(|folder| link(&cc, objects, folder, &output))
     })
 }
@@ -133,6 +136,26 @@ pub(super) fn compile_for_linking(cc: &mut Cc, output: &Path) -> Result<Vec<Vec<
         }
     }
     failure::try_all(jobs.iter().map(|job| job.run(cc, false)))
+}
+
+fn is_for_amdgpu(cc: &Cc, objects: &[Vec<u8>]) -> bool {
+    let arch = cc.common.options.triple.as_deref().and_then(wyrm::Arch::of_triple);
+    arch == Some(wyrm::Arch::Amdgpu) || objects.iter().any(|object| wyrm::amdgpu::is_object(object))
+}
+
+/// No other program is needed for this.
+fn link_code_object(cc: &Cc, mut objects: Vec<Vec<u8>>, output: &Path) -> Result<()> {
+    let (path, object) = match &cc.inputs[..] {
+        [_] if cc.is_dry_run => return Ok(()),
+        [Input::Source(path, _)] => (path, objects.swap_remove(0)),
+        [Input::LinkerFile(path)] => (path, files::read(path)?),
+        _ => {
+            bail!("a code object for AMDGPU is made from one input, and with no flags for a linker")
+        }
+    };
+    let linked = wyrm::amdgpu::link(&object)
+        .map_err(|error| anyhow::anyhow!("cannot link '{}': {}", path.display(), error.message))?;
+    files::write(output, &linked)
 }
 
 /// Runs `work` with a folder that is removed afterwards, even if the process is interrupted.

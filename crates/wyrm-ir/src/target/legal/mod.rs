@@ -72,7 +72,7 @@ impl Legality {
     /// Without vector registers, each lane of a vector is a value of its own.
     #[inline]
     pub fn has_vectors(self) -> bool {
-        self.arch != Arch::RiscV64 || self.has(Features::RV_V)
+        !self.arch.is_gpu() && (self.arch != Arch::RiscV64 || self.has(Features::RV_V))
     }
 
     /// Whether a scalar may be loaded or stored only at a multiple of its size.
@@ -156,7 +156,7 @@ impl Legality {
         } else if self.arch == Arch::RiscV64 && ty.is_float() {
             self.is_native_float(ty)
         } else {
-            !ty.is_aggregate()
+            !ty.is_aggregate() && (!self.arch.is_gpu() || ty.bits() <= 64)
         }
     }
 
@@ -234,6 +234,8 @@ impl Legality {
             return aarch64::returns_in_registers(types);
         } else if self.arch == Arch::RiscV64 {
             return types.len() <= 2;
+        } else if self.arch == Arch::Amdgpu {
+            return types.iter().map(|ty| ty.bits().div_ceil(32)).sum::<u32>() <= 32;
         }
         let count = |test: fn(Type) -> bool| types.iter().filter(|&&ty| test(ty)).count();
         let x87 = count(|ty| ty == Type::F80);

@@ -28,7 +28,7 @@ fn inverse(odd: u128) -> u128 {
 }
 
 impl Legalizer<'_> {
-    pub(super) fn divide_by_constant(&mut self, inst: Inst) -> Option<Value> {
+    pub fn divide_by_constant(&mut self, inst: Inst) -> Option<Value> {
         let [x, constant] = inst.args();
         let divisor = self.as_int(constant).filter(|divisor| !divisor.is_zero())?;
         let is_signed = matches!(inst.opcode, SDiv | SRem);
@@ -136,11 +136,11 @@ impl Legalizer<'_> {
 
     pub(super) fn divide_wide(&mut self, inst: Inst) -> Value {
         let [a, b] = inst.args();
-        match (inst.opcode, inst.ty) {
-            (UDiv, Type::I128) => self.call_library("__udivti3", inst.ty, &[a, b]),
-            (SDiv, Type::I128) => self.call_library("__divti3", inst.ty, &[a, b]),
-            (URem, Type::I128) => self.call_library("__umodti3", inst.ty, &[a, b]),
-            (SRem, Type::I128) => self.call_library("__modti3", inst.ty, &[a, b]),
+        match (inst.opcode, inst.ty == Type::I128 && !self.target.arch().is_gpu()) {
+            (UDiv, true) => self.call_library("__udivti3", inst.ty, &[a, b]),
+            (SDiv, true) => self.call_library("__divti3", inst.ty, &[a, b]),
+            (URem, true) => self.call_library("__umodti3", inst.ty, &[a, b]),
+            (SRem, true) => self.call_library("__modti3", inst.ty, &[a, b]),
             (UDiv, _) => self.long_division(a, b)[0],
             (URem, _) => self.long_division(a, b)[1],
             (opcode, _) => {

@@ -134,7 +134,7 @@ impl Legalizer<'_> {
         match self.as_u64(index) {
             Some(index) if index < ty.lanes().into() => self.lane(vector, index as u32),
             Some(_) => self.poison(ty.scalar()),
-            None if !ty.scalar_bits().is_multiple_of(8) => {
+            None if !ty.scalar_bits().is_multiple_of(8) || self.target.arch().is_gpu() => {
                 let lanes = self.lanes(vector);
                 lanes.iter().zip(0..).fold(lanes[0], |found, (&lane, position)| {
                     self.choose_at(index, position, lane, found)
@@ -152,7 +152,7 @@ impl Legalizer<'_> {
         match self.as_u64(index) {
             Some(index) if index < ty.lanes().into() => self.with_lane(vector, lane, index as u32),
             Some(_) => self.poison(ty),
-            None if !ty.scalar_bits().is_multiple_of(8) => {
+            None if !ty.scalar_bits().is_multiple_of(8) || self.target.arch().is_gpu() => {
                 let lanes: Parts = self
                     .lanes(vector)
                     .into_iter()

@@ -1,0 +1,103 @@
+//! Writes a finished function as bytes or as text.
+
+use wyrm_codegen::Error;
+use wyrm_object::{Architecture, Chunk, Format, Label};
+
+use crate::abi::SCRATCH;
+use crate::encoding::{Inst, Op, Operand, Text, check};
+use crate::mir::{Mir, destination, opposite};
+
+/// How far a branch can go, in bytes.
+const REACH: i64 = 1 << 17;
+/// The bytes of the code that takes the place of a branch that goes further.
+const FAR_SIZE: i64 = 24;
+const KERNEL_ALIGNMENT: u64 = 256;
+
+fn size(inst: &Inst) -> i64 {
+    inst.encode(inst.has_short_form()).size() as i64
+}
+
+/// Returns the chunk, and the size of the code.
+pub fn run(mir: &Mir, format: Format, verifies: bool) -> Result<(Chunk, u64), Error> {
+    if verifies {
+        mir.insts().try_for_each(check).map_err(Error::Internal)?;
+    }
+    let (starts, is_far) = lay_out(mir);
+    let mut is_target = vec![false; mir.blocks.len()];
+    mir.insts().filter_map(destination).for_each(|block| is_target[block as usize] = true);
+    let mut chunk = Chunk::new(Architecture::Amdgpu, format);
+    chunk.align_code(if mir.frame.is_kernel { KERNEL_ALIGNMENT } else { 4 }, u32::MAX);
+    chunk.new_labels(mir.blocks.len());
+    let mut is_far = is_far.into_iter();
+    for (index, block) in mir.blocks.iter().enumerate() {
+        if is_target[index] {
+            chunk.bind(Label(index as u32));
+        }
+        let mut offset = starts[index];
+        for inst in &block.insts {
+            match destination(inst).filter(|_| is_far.next() == Some(true)) {
+                Some(to) => {
+                    offset += FAR_SIZE;
+                    far_branch(&mut chunk, inst.op, starts[to as usize] - offset);
+                }
+                None => {
+                    offset += size(inst);
+                    write(&mut chunk, inst);
+                }
+            }
+        }
+    }
+    Ok((chunk, starts[mir.blocks.len()] as u64))
+}
+
+/// Where each block starts, and whether each branch is too far for one instruction.
+fn lay_out(mir: &Mir) -> (Vec<i64>, Vec<bool>) {
+    let mut is_far = vec![false; mir.insts().filter_map(destination).count()];
+    loop {
+        let (mut starts, mut branches, mut offset) = (Vec::new(), Vec::new(), 0);
+        for block in &mir.blocks {
+            starts.push(offset);
+            for inst in &block.insts {
+                let to = destination(inst);
+                offset +=
+                    if to.is_some() && is_far[branches.len()] { FAR_SIZE } else { size(inst) };
+                branches.extend(to.map(|to| (offset, to as usize)));
+            }
+        }
+        starts.push(offset);
+        let mut has_grown = false;
+        for (is_far, (from, to)) in is_far.iter_mut().zip(branches) {
+            has_grown |=
+                !(-REACH..REACH).contains(&(starts[to] - from)) && !std::mem::replace(is_far, true);
+        }
+        if !has_grown {
+            return (starts, is_far);
+        }
+    }
+}
+
+/// `distance` counts from the end of this code.
+fn far_branch(chunk: &mut Chunk, op: Op, distance: i64) {
+    let (past, [low, high]) =
+        (chunk.new_label(), [0, 1].map(|index| Operand::from(SCRATCH.part(index))));
+    // The counter is read 16 bytes before the end.
+    let distance = distance + 16;
+    let nothing = Inst::new(Op::s_nop, &[Operand::ZERO]);
+    let code = [
+        opposite(op).map_or(nothing, |op| crate::mir::branch(op, past.0)),
+        Inst::new(Op::s_getpc_b64, &[SCRATCH.into()]),
+        Inst::new(Op::s_add_u32, &[low, low, Operand::int(distance as i32)]),
+        Inst::new(Op::s_addc_u32, &[high, high, Operand::int((distance >> 32) as i32)]),
+        Inst::new(Op::s_setpc_b64, &[SCRATCH.into()]),
+    ];
+    code.iter().for_each(|inst| write(chunk, inst));
+    chunk.bind(past);
+}
+
+fn write(chunk: &mut Chunk, inst: &Inst) {
+    if chunk.is_text() {
+        Text(chunk).instruction(inst);
+    } else {
+        inst.encode(inst.has_short_form()).write(chunk.stream());
+    }
+}

@@ -1,0 +1,57 @@
+//! What GPUs need beyond other targets: they have no library to call, so everything is written out.
+
+mod amd;
+mod amd_float;
+mod amd_integer;
+mod memory;
+
+use wyrm_ir::target::Arch;
+use wyrm_ir::*;
+
+use super::Legalizer;
+use super::check::Checker;
+
+impl Checker<'_> {
+    /// `None` where a GPU is like any other target.
+    pub fn is_legal_on_gpu(&self, f: &Function, inst: &Inst) -> Option<bool> {
+        match inst.opcode {
+            Opcode::MemCopy | Opcode::MemMove | Opcode::MemSet => Some(false),
+            _ if self.target.arch() == Arch::Amdgpu => amd::is_legal(self.module, f, inst),
+            _ => None,
+        }
+    }
+}
+
+impl Legalizer<'_> {
+    pub fn lower_for_gpu(&mut self, inst: Inst, operands: &[Value]) -> Option<Value> {
+        match inst.opcode {
+            Opcode::MemCopy | Opcode::MemMove | Opcode::MemSet => {
+                Some(self.write_out_bulk_access(inst))
+            }
+            _ if self.target.arch() == Arch::Amdgpu => self.lower_for_amdgpu(inst, operands),
+            _ => None,
+        }
+    }
+
+    /// Emits a branch, and gives the result of the side that ran. A side without one gives `None`.
+    fn branch(
+        &mut self,
+        condition: Value,
+        sides: [&dyn Fn(&mut Self) -> Option<Value>; 2],
+    ) -> Option<Value> {
+        let (before, starts, after) =
+            (self.block, [(); 2].map(|()| self.add_block()), self.add_block());
+        self.move_edges(before, after);
+        self.builder().branch(condition, starts[0], starts[1]);
+        let ends = [0, 1].map(|index| {
+            self.block = starts[index];
+            let result = sides[index](self);
+            self.builder().jump(after);
+            (self.block, result)
+        });
+        self.block = after;
+        let results = [ends[0].1?, ends[1].1?];
+        let ty = self.ty(results[0]);
+        Some(self.builder().phi(ty, &ends.map(|end| end.0), &results))
+    }
+}
