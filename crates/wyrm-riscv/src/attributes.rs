@@ -35,6 +35,7 @@ pub fn identity(features: Features, mut stated: Attributes) -> Identity {
     let length = |body: &[u8], header: usize| ((body.len() + header) as u32).to_le_bytes();
     let vendor = [&b"riscv\0"[..], &[FILE_SCOPE], &length(&pairs, 5), &pairs].concat();
     Identity {
+        system: None,
         flags: HEADER_FLAGS.iter().filter(|it| features.contains(it.0)).map(|it| it.1).sum(),
         attributes: [&b"A"[..], &length(&vendor, 4), &vendor].concat(),
     }

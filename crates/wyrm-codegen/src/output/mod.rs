@@ -173,7 +173,7 @@ impl<'a> ObjectWriter<'a> {
             Extra::Pointer(global) => {
                 let name = format!("pointer{}", self.extras.len()).into_bytes();
                 let id = self.object.declare(Symbol::new(name, Binding::Private, SymbolKind::Data));
-                let mut chunk = (self.new_chunk)();
+                let mut chunk = self.new_chunk();
                 chunk.align(8);
                 chunk.address(FixupKind::Absolute64, Symbols::global(global), 0);
                 self.object.define(
