@@ -11,6 +11,7 @@ mod environment;
 pub mod eval;
 mod list;
 mod lower;
+pub mod neon;
 mod options;
 mod parse;
 pub mod types;

@@ -10,6 +10,7 @@ mod debugging;
 mod formats;
 mod intrinsics;
 mod lowering;
+mod neon;
 mod objects;
 mod programs;
 mod toolchain;
@@ -34,6 +35,9 @@ pub struct Options {
     /// How many Csmith programs to try.
     #[arg(long, default_value_t = 40)]
     seeds: u32,
+    /// Try every case under qemu, rather than a sample.
+    #[arg(long)]
+    thorough: bool,
 }
 
 type Steps = dyn Fn(&Scratch) -> Result<()> + Sync;
@@ -53,6 +57,8 @@ impl Check {
 struct Scratch<'a> {
     wyrm: &'a Path,
     folder: &'a Path,
+    /// Of the cases that need emulation, one in this many is tried.
+    stride: usize,
 }
 
 impl Scratch<'_> {
@@ -104,6 +110,7 @@ pub fn run(options: &Options) -> Result<()> {
     checks.extend(assembler::checks());
     checks.extend(lowering::checks());
     checks.extend(intrinsics::checks());
+    checks.extend(neon::checks());
     checks.extend(unwinding::checks());
     checks.extend(debugging::checks());
     checks.extend(toolchain::checks());
@@ -111,15 +118,16 @@ pub fn run(options: &Options) -> Result<()> {
     checks.retain(|check| check.name.contains(options.filter.as_deref().unwrap_or("")));
     ensure!(!checks.is_empty(), "no check has such a name");
 
-    let failed = checks.par_iter().filter(|check| !passes(check, &wyrm)).count();
+    let stride = if options.thorough { 1 } else { 7 };
+    let failed = checks.par_iter().filter(|check| !passes(check, &wyrm, stride)).count();
     println!("{} passed, {failed} failed", checks.len() - failed);
     ensure!(failed == 0, "some checks failed");
     Ok(())
 }
 
-fn passes(check: &Check, wyrm: &Path) -> bool {
+fn passes(check: &Check, wyrm: &Path, stride: usize) -> bool {
     let result = tempfile::tempdir().map_err(Into::into).and_then(|folder| {
-        (check.run)(&Scratch { wyrm, folder: folder.path() })
+        (check.run)(&Scratch { wyrm, folder: folder.path(), stride })
             .map_err(|error| error.context(format!("files kept in {}", folder.keep().display())))
     });
     match &result {

@@ -1,5 +1,7 @@
 //! Moving lanes: into and out of vectors, and between them. A size is that of a lane.
 
+use smallvec::SmallVec;
+use wyrm_codegen::mir::VReg;
 use wyrm_codegen::registers::Class;
 use wyrm_codegen::select::class_of;
 use wyrm_ir::{Opcode, Value};
@@ -21,10 +23,9 @@ const PERMUTATIONS: [(Form, Permutation); 6] = [
 ];
 
 impl Selector<'_> {
-    /// If `value` is a lane of a vector, which its users here can take themselves: which.
+    /// If `value` is a lane of a vector, which its users can take themselves: which.
     pub(super) fn as_lane(&self, value: Value) -> Option<(Value, i32)> {
-        let is_lane =
-            self.f.opcode(value) == Opcode::ExtractElement && self.f.block_of(value) == self.block;
+        let is_lane = self.f.opcode(value) == Opcode::ExtractElement;
         let [vector, lane] = is_lane.then(|| self.f[value].args())?;
         Some((vector, self.f.as_u64(lane)? as i32))
     }
@@ -109,14 +110,33 @@ impl Selector<'_> {
             );
         }
         let (mask, count) = (self.f.shuffle_mask(&self.f[value]), 16u32 >> size);
-        let moves = || (0..count).zip(&mask).filter_map(|(to, &from)| Some((to, from?)));
-        let [first, second] = self.f[value].args();
-        // With only one source, it stands for both operands.
-        let only = [(first, 0), (second, 1)]
-            .into_iter()
-            .find(|it| moves().all(|(_, from)| from / count == it.1));
-        let [a, b] = only.map_or([first, second], |it| [it.0; 2]).map(|it| self.reg(it));
-        let lanes = if only.is_some() { count } else { 2 * count };
+        let (low, high) = mask.split_at(count as usize / 2);
+        // Vectors of 64 bits have instructions of their own.
+        let is_short = size < 3
+            && high.iter().all(Option::is_none)
+            && low.iter().flatten().all(|it| it % count < count / 2);
+        let short: SmallVec<[_; 8]> =
+            low.iter().map(|it| it.map(|it| it / count * count / 2 + it % count)).collect();
+        if !self.try_shuffle(value, size, &mask)
+            && !(is_short && self.try_shuffle(value, size | HALF, &short))
+        {
+            self.look_up(value, size, &mask);
+        }
+    }
+
+    /// The registers of a shuffle's sources. If it uses only one, that stands for both.
+    fn sources(&mut self, shuffle: Value, mask: &[Option<u32>]) -> ([VReg; 2], bool) {
+        let (both, count) = (self.f[shuffle].args::<2>(), mask.len() as u32);
+        let only = (0..2).find(|&it| mask.iter().flatten().all(|from| from / count == it));
+        (only.map_or(both, |it| [both[it as usize]; 2]).map(|it| self.reg(it)), only.is_some())
+    }
+
+    /// Does a shuffle with one instruction, if there is one.
+    fn try_shuffle(&mut self, value: Value, sized: u8, mask: &[Option<u32>]) -> bool {
+        let (count, size, half) = (mask.len() as u32, sized & !HALF, sized & HALF);
+        let moves = || (0..count).zip(mask).filter_map(|(to, &from)| Some((to, from?)));
+        let ([a, b], is_alone) = self.sources(value, mask);
+        let lanes = if is_alone { count } else { 2 * count };
         let fits = |source: &dyn Fn(u32) -> u32| {
             moves().all(|(to, from)| source(to) % lanes == from % lanes)
         };
@@ -136,11 +156,11 @@ impl Selector<'_> {
             changes.next().filter(|_| changes.next().is_none()).map(|(to, from)| (kept, to, from))
         };
 
-        if only.is_some() && fits(&|_| from) {
+        if is_alone && fits(&|_| from) {
             self.define(value, Form::DupLane, size, args![a, (from % count) as i32]);
         } else if fits(&|to| start + to) {
             let (a, b) = if start < count { (a, b) } else { (b, a) };
-            self.define(value, Form::ExtV, 0, args![a, b, ((start % count) << size) as i32]);
+            self.define(value, Form::ExtV, half, args![a, b, ((start % count) << size) as i32]);
         } else if let Some(group) =
             (size + 1..4).find(|group| fits(&|to| to ^ ((1 << (group - size)) - 1)))
         {
@@ -151,9 +171,9 @@ impl Selector<'_> {
                 args![a],
             );
         } else if let Some((form, wide, [a, b])) =
-            (size..4).find_map(|wide| permutation(wide, [a, b]))
+            (size..4 - half / HALF).find_map(|wide| permutation(wide, [a, b]))
         {
-            self.define(value, form, wide, args![a, b]);
+            self.define(value, form, wide | half, args![a, b]);
         } else if let Some((kept, to, from)) = [0, count].into_iter().find_map(only_change) {
             let (pick, result) = (|lane: u32| if lane < count { a } else { b }, self.vreg(value));
             self.modify(
@@ -163,20 +183,27 @@ impl Selector<'_> {
                 args![to as i32, pick(from), (from % count) as i32],
             );
         } else {
-            // An index past a table gives zero to `tbl`, and makes `tbx` keep the byte.
-            let source = |byte: usize| {
-                mask[byte >> size]
-                    .map_or(0, |from| ((from % lanes) << size) as u8 + byte as u8 % (1 << size))
-            };
-            let indices =
-                |flip: u8| u128::from_le_bytes(std::array::from_fn(|byte| source(byte) ^ flip));
-            let from_first = self.vector_constant(indices(0));
-            let partial = self.simd(Form::TblV, 0, args![a, from_first]);
-            if only.is_some() {
-                return self.finish_as(value, partial);
-            }
-            let (from_second, result) = (self.vector_constant(indices(16)), self.vreg(value));
-            self.modify([result, partial], Form::TbxV, 0, args![b, from_second]);
+            return false;
         }
+        true
+    }
+
+    /// An index past a table gives zero to `tbl`, and makes `tbx` keep the byte.
+    fn look_up(&mut self, value: Value, size: u8, mask: &[Option<u32>]) {
+        let ([a, b], is_alone) = self.sources(value, mask);
+        let lanes = if is_alone { mask.len() } else { 2 * mask.len() } as u32;
+        let source = |byte: usize| {
+            mask[byte >> size]
+                .map_or(0, |from| ((from % lanes) << size) as u8 + byte as u8 % (1 << size))
+        };
+        let indices =
+            |flip: u8| u128::from_le_bytes(std::array::from_fn(|byte| source(byte) ^ flip));
+        let from_first = self.vector_constant(indices(0));
+        let partial = self.simd(Form::TblV, 0, args![a, from_first]);
+        if is_alone {
+            return self.finish_as(value, partial);
+        }
+        let (from_second, result) = (self.vector_constant(indices(16)), self.vreg(value));
+        self.modify([result, partial], Form::TbxV, 0, args![b, from_second]);
     }
 }

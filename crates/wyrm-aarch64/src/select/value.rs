@@ -75,6 +75,12 @@ impl Selector<'_> {
             | Opcode::AddrSpaceCast
             | Opcode::Freeze
             | Opcode::Trunc => true,
+            Opcode::BitCast
+                if inst.ty.is_float()
+                    && let Some((vector, 0)) = self.as_lane(inst.arg(0)) =>
+            {
+                return Some(vector);
+            }
             Opcode::BitCast => class_of(self.f.ty(inst.arg(0))) == class_of(inst.ty),
             Opcode::ZExt | Opcode::SExt if self.is_extended_by_callee(inst) => true,
             Opcode::SExt => self.signed_loads.contains(inst.arg(0)),

@@ -14,6 +14,7 @@ mod functions;
 mod initializers;
 mod lints;
 mod literals;
+mod neon;
 mod opencl;
 mod operands;
 mod operators;
@@ -115,6 +116,9 @@ pub struct Checker<'a, 'p> {
     measures: Vec<ExprId>,
     va_list: Type,
     opencl: opencl::OpenCl,
+    neon: neon::Neon,
+    /// The symbol of the next function to be defined, if that is one of the compiler's own.
+    defined_next: Option<SymbolId>,
 }
 
 impl<'a, 'p> Checker<'a, 'p> {
@@ -145,6 +149,8 @@ impl<'a, 'p> Checker<'a, 'p> {
             measures: Vec::new(),
             va_list: Type::ERROR,
             opencl: opencl::OpenCl::default(),
+            neon: neon::Neon::default(),
+            defined_next: None,
         };
         checker.node(ExprKind::Error, Type::ERROR, ExprFlags::empty(), Span::NONE);
         checker.declare_builtin_types();

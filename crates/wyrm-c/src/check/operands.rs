@@ -69,6 +69,9 @@ impl Checker<'_, '_> {
         if let Some(id) = self.declare_builtin(identifier) {
             return self.symbol(id, span);
         }
+        if let Some(id) = self.declare_neon_function(identifier) {
+            return self.symbol(id, span);
+        }
         if self.options.is_opencl()
             && let Some(id) = self.declare_opencl_function(identifier)
         {

@@ -174,7 +174,7 @@ impl Checker<'_, '_> {
         declarator: &Declarator,
         is_definition: bool,
     ) -> SymbolId {
-        if let Some(id) = self.opencl.defined_next.take() {
+        if let Some(id) = self.defined_next.take() {
             return id;
         }
         let (is_static, is_extern) =

@@ -7,7 +7,7 @@
 use std::io::Write;
 
 use wyrm_ir::target::{Arch, Features, RelocationModel, riscv};
-use wyrm_ir::{Flags, FnFlags};
+use wyrm_ir::{Flags, FlowProtection, FnFlags};
 
 use crate::lower::CodeOptions;
 use crate::options::Options;
@@ -42,10 +42,23 @@ const FEATURE_MACROS: &[(Features, &str)] = &[
     (Features::CX16, "__GCC_HAVE_SYNC_COMPARE_AND_SWAP_16"),
 ];
 
+const ARM_FEATURE_MACROS: &[(Features, &str)] = &[
+    (Features::AES, "__ARM_FEATURE_AES"),
+    (Features::LSE, "__ARM_FEATURE_ATOMICS"),
+    (Features::CRC32, "__ARM_FEATURE_CRC32"),
+    (Features::AES.union(Features::SHA), "__ARM_FEATURE_CRYPTO"),
+    (Features::DOT_PRODUCT, "__ARM_FEATURE_DOTPROD"),
+    (Features::FRINT, "__ARM_FEATURE_FRINT"),
+    (Features::RDM, "__ARM_FEATURE_QRDMX"),
+    (Features::SHA, "__ARM_FEATURE_SHA2"),
+    (Features::SHA3, "__ARM_FEATURE_SHA3"),
+    (Features::SHA3, "__ARM_FEATURE_SHA512"),
+];
+
 /// The directives that define the macros.
 pub fn predefined_macros(language: &Options, code: &CodeOptions) -> Vec<u8> {
     let (dialect, flags) = (language.dialect, code.function_flags);
-    let arch = language.target.arch;
+    let (arch, protection) = (language.target.arch, code.flow_protection);
     let is_linux = language.target.triple.contains("linux");
     let is_movable = code.relocation_model != RelocationModel::Static;
     let is_pie = code.relocation_model == RelocationModel::Pie;
@@ -65,7 +78,7 @@ pub fn predefined_macros(language: &Options, code: &CodeOptions) -> Vec<u8> {
         (true, "__FINITE_MATH_ONLY__", bit(code.fast_math.contains(Flags::NNAN | Flags::NINF))),
         (dialect.year >= 1999 && !dialect.is_assembly, "__STDC_VERSION__", standard),
         (dialect.year >= 2023, "__CHAR8_TYPE__", "unsigned char"),
-        (!code.flow_protection.is_empty(), "__CET__", &code.flow_protection.bits().to_string()),
+        (!protection.is_empty() && arch == Arch::X86_64, "__CET__", &protection.bits().to_string()),
         (is_movable, "__PIC__", "2"),
         (is_movable, "__pic__", "2"),
         (is_pie, "__PIE__", "2"),
@@ -75,6 +88,14 @@ pub fn predefined_macros(language: &Options, code: &CodeOptions) -> Vec<u8> {
     ];
     let is_fast = code.fast_math.contains(Flags::FAST_MATH - Flags::CONTRACT);
     let switches = [
+        (
+            arch == Arch::AArch64 && protection.contains(FlowProtection::BRANCH),
+            "__ARM_FEATURE_BTI_DEFAULT",
+        ),
+        (
+            arch == Arch::AArch64 && protection.contains(FlowProtection::RETURN),
+            "__ARM_FEATURE_PAC_DEFAULT",
+        ),
         (is_linux, "__linux__"),
         (is_linux, "__linux"),
         (is_linux, "__gnu_linux__"),
@@ -95,9 +116,12 @@ pub fn predefined_macros(language: &Options, code: &CodeOptions) -> Vec<u8> {
         (language.has_no_math_errno, "__NO_MATH_ERRNO__"),
         (is_fast && language.has_no_math_errno, "__FAST_MATH__"),
     ];
-    let features = FEATURE_MACROS.iter().map(|&(feature, name)| {
-        (arch == Arch::X86_64 && language.target.features.contains(feature), name)
-    });
+    let features = match arch {
+        Arch::X86_64 => FEATURE_MACROS,
+        Arch::AArch64 => ARM_FEATURE_MACROS,
+        _ => &[],
+    };
+    let features = features.iter().map(|&(it, name)| (language.target.features.contains(it), name));
     let switches = switches.into_iter().chain(features).map(|(holds, name)| (holds, name, "1"));
 
     let own: &[u8] = match arch {

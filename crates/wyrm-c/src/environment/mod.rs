@@ -28,9 +28,15 @@ const X86_HEADERS: &[(&str, &[u8])] = headers! {
     "smmintrin.h" "tmmintrin.h" "wmmintrin.h" "x86intrin.h" "xmmintrin.h"
 };
 
+const ARM_HEADERS: &[(&str, &[u8])] = headers! { "arm_acle.h" "arm_neon.h" };
+
 impl Environment for Options {
     fn built_in_header(&self, name: &[u8]) -> Option<&'static [u8]> {
-        let own = if self.target.arch == Arch::X86_64 { X86_HEADERS } else { &[] };
+        let own = match self.target.arch {
+            Arch::X86_64 => X86_HEADERS,
+            Arch::AArch64 => ARM_HEADERS,
+            _ => &[],
+        };
         HEADERS.iter().chain(own).find(|(known, _)| known.as_bytes() == name).map(|&(_, text)| text)
     }
 

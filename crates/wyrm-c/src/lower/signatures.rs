@@ -256,6 +256,11 @@ fn describe_target(arch: Arch, text: &str, attrs: &mut FnAttrs) -> Result<(), St
         let changes = riscv::changes_of_attribute(text).map_err(|error| error.to_string())?;
         attrs.strings.push(("target-features".into(), changes.into()));
         return Ok(());
+    } else if arch == Arch::AArch64 {
+        let changes =
+            Features::aarch64_changes_of_attribute(text).map_err(|error| error.to_string())?;
+        attrs.strings.push(("target-features".into(), changes.into()));
+        return Ok(());
     }
     let mut changes = Vec::new();
     for item in text.split(',').map(str::trim) {

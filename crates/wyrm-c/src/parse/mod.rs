@@ -47,7 +47,7 @@ pub fn parse(preprocessor: &mut Preprocessor, options: &Options) -> Unit {
     };
     parser.advance();
     parser.translation_unit();
-    while parser.check.open_library_function() {
+    while parser.check.open_library_function() || parser.check.open_neon_function() {
         parser.advance();
         parser.translation_unit();
     }

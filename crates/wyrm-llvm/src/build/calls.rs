@@ -4,14 +4,16 @@ use smallvec::SmallVec;
 use wyrm_ir::debug::RecordKind;
 use wyrm_ir::metadata::MetadataId;
 use wyrm_ir::{
-    Align, Block, Edges, Flags, FloatPredicate, FnFlags, GlobalKind, Inst, IntPredicate, Intrinsic,
-    Loc, Opcode, ParamFlags, Signature, SignatureId, TailKind, Type, Value,
+    Align, Block, Edges, Flags, FloatPredicate, FnFlags, GlobalKind, InlineAsm, Inst, IntPredicate,
+    Intrinsic, Loc, MemoryEffects, Opcode, ParamFlags, Signature, SignatureId, TailKind, Type,
+    Value,
 };
 
 use super::body::Body;
 use super::notes::Nodes;
 use super::operations::Operation;
 use crate::error::{Fault, Result, bail};
+use crate::vocabulary::aarch64::Instruction;
 use crate::vocabulary::intrinsics::Builtin;
 
 #[derive(Clone, Copy)]
@@ -159,6 +161,9 @@ impl Body<'_> {
             (Builtin::CompareFirstLanes(predicate), &[a, b]) => {
                 return Ok(Some(self.compare_first_lanes(predicate, [a, b])));
             }
+            (Builtin::AArch64(instruction), _) => {
+                return self.as_assembly(instruction, ty, arguments, flags).map(Some);
+            }
             (Builtin::Identity, &[first, ..]) => return Ok(Some(first)),
             (Builtin::Nothing, _) => {
                 return Ok((ty != Type::VOID).then(|| self.function.poison(ty)));
@@ -166,6 +171,44 @@ impl Body<'_> {
             _ => bail!("this intrinsic does not take these arguments"),
         };
         Ok(Some(self.emit(inst)))
+    }
+
+    fn as_assembly(
+        &mut self,
+        instruction: Instruction,
+        ty: Type,
+        arguments: &[Value],
+        flags: Flags,
+    ) -> Result<Value> {
+        let mut arguments = arguments.to_vec();
+        if let Some(last) = arguments.last_mut().filter(|_| instruction.has_immediate()) {
+            *last = self
+                .function
+                .constant_member(*last, 0, self.ty(*last).scalar())
+                .filter(|_| self.ty(*last).is_vector())
+                .unwrap_or(*last);
+        }
+        let types: Vec<Type> = arguments.iter().map(|&it| self.ty(it)).collect();
+        let member = self.module.types.member(ty, 0).map_or(ty, |it| it.0);
+        let Some((template, constraints)) = instruction.assembly(member, &types) else {
+            bail!("this intrinsic does not take these arguments")
+        };
+        let (has_side_effects, mut signature) =
+            (constraints.ends_with("~{memory}"), Signature::new(ty, &types));
+        signature.attrs.flags = FnFlags::NOUNWIND;
+        if !has_side_effects {
+            signature.attrs.memory = MemoryEffects::NONE;
+        }
+        let (template, constraints) = (template.into_bytes().into(), constraints.into());
+        let callee = self.function.inline_asm(&InlineAsm {
+            template,
+            constraints,
+            has_side_effects,
+            ..InlineAsm::default()
+        });
+        let signature = self.module.signatures.intern(signature);
+        let call = self.function.make_call(Opcode::Call, ty, signature, callee, &arguments);
+        Ok(self.emit(call.with_flags(flags)))
     }
 
     fn compare_first_lanes(&mut self, predicate: FloatPredicate, vectors: [Value; 2]) -> Value {

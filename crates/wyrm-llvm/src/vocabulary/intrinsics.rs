@@ -1,5 +1,6 @@
 //! What a call to each `llvm.*` function becomes.
 
+use super::aarch64::Instruction;
 use wyrm_ir::debug::RecordKind;
 use wyrm_ir::{FloatPredicate, Intrinsic, Opcode};
 
@@ -8,6 +9,7 @@ pub const CONSTRAINED: &str = "experimental.constrained.";
 
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub enum Builtin {
+    AArch64(Instruction),
     Intrinsic(Intrinsic),
     /// An integer minimum or maximum.
     Binary(Opcode),
@@ -36,6 +38,9 @@ pub enum Builtin {
 /// `None` if wyrm does not implement the intrinsic. `name` has no `llvm.`.
 pub fn builtin_named(name: &[u8]) -> Option<Builtin> {
     let mut name = str::from_utf8(name).ok()?;
+    if let Some(name) = name.strip_prefix("aarch64.") {
+        return Instruction::named(name).map(Builtin::AArch64);
+    }
     // Types may be spelt in the name, but the call says the same, so they are only stepped over.
     // A struct's name may hold dots and goes with all that follows it.
     name = name.split(".p0s_").next()?;

@@ -1,5 +1,6 @@
 //! How LLVM names and numbers things: the tables that the readers and the printer share.
 
+pub mod aarch64;
 pub mod attributes;
 pub mod debug;
 pub mod dwarf;

@@ -36,7 +36,12 @@ pub fn compare(
     builds: &[Build],
 ) -> Result<()> {
     let (mut cases, triple) = (cases::all(), machine.triple());
-    cases.retain(|case| machine.is_host() || !case.describe().contains("x86_fp80"));
+    // Elsewhere LLVM has no `x86_fp80`, and does not convert integers of over 128 bits to floats.
+    let is_portable =
+        |text: &str, bits| !text.contains("x86_fp80") && (bits <= 128 || !text.contains("tofp"));
+    cases.retain(|case| machine.is_host() || is_portable(&case.describe(), case.input.bits));
+    let stride = if machine.is_host() { 1 } else { scratch.stride };
+    let cases: Vec<_> = cases.into_iter().step_by(stride).collect();
     let write_module = |own: &str, other, features| {
         let mut text: String = cases
             .iter()

@@ -35,6 +35,8 @@ pub enum Knowledge {
     /// With the type that the rule's signature describes.
     Library(Rule, Type),
     Builtin(Rule, Type),
+    /// An intrinsic of `<arm_neon.h>` that takes immediates.
+    Neon,
     /// It stands for all the forms of one of OpenCL's functions.
     OpenCl,
 }
@@ -236,6 +238,7 @@ impl Checker<'_, '_> {
         let (rule, ty) = match self.knowledge_of(id) {
             Knowledge::OpenCl => return Some(self.call_opencl_function(id, arguments, span)),
             Knowledge::Builtin(rule, ty) => (rule, ty),
+            Knowledge::Neon => return Some(self.call_neon(id, arguments, span)),
             Knowledge::Library(rule, ty) if !self.facts[id].is_defined => (rule, ty),
             _ => return None,
         };

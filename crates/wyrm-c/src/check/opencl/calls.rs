@@ -374,7 +374,7 @@ impl Checker<'_, '_> {
             facts.map(|(name, value)| format!("#undef {name}\n#define {name} {value}\n")).concat();
         let text = [if is_first { PRELUDE } else { "" }, &macros, template.text, "\n"].concat();
         self.preprocessor.append(b"<opencl>", text.into_bytes(), is_first);
-        self.opencl.defined_next = Some(id);
+        self.defined_next = Some(id);
         true
     }
 

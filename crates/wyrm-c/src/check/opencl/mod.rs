@@ -41,8 +41,6 @@ pub struct OpenCl {
     pending: Vec<(Instance, SymbolId)>,
     /// The program has ended, and what is being read is the library.
     pub is_in_library: bool,
-    /// The symbol that the next function definition is for.
-    pub defined_next: Option<SymbolId>,
 }
 
 /// The lane and the number of lanes in a name such as `uint4` or `float`.

@@ -58,16 +58,40 @@ fn of_processor(name: &str) -> Option<Features> {
     })
 }
 
+/// From a modifier such as `crc` or `nolse`.
+fn change(modifier: &str) -> String {
+    match modifier.strip_prefix("no") {
+        Some(name) => format!("-{}", name.trim_start_matches('-')),
+        None => format!("+{modifier}"),
+    }
+}
+
 impl Features {
     /// From the value of `-march=` or `-mcpu=`, such as `armv8.2-a+crypto+nolse`.
     pub fn of_aarch64(text: &str) -> Result<Self, Unsupported> {
         let mut parts = text.split('+');
         let base = parts.next().and_then(of_processor);
         let base = base.ok_or_else(|| Unsupported(format!("the AArch64 processor `{text}`")))?;
-        parts.try_fold(base | Self::FMA, |all, part| match part.strip_prefix("no") {
-            Some(name) => all.with_aarch64_changes(&format!("-{name}")),
-            None => all.with_aarch64_changes(&format!("+{part}")),
-        })
+        parts.try_fold(base | Self::FMA, |all, part| all.with_aarch64_changes(&change(part)))
+    }
+
+    /// The list of changes that C's `target` attribute asks for, as in `arch=armv8-a+crc,lse`.
+    pub fn aarch64_changes_of_attribute(text: &str) -> Result<String, Unsupported> {
+        let mut changes = Vec::new();
+        for item in text.split(',').map(str::trim) {
+            match item.split_once('=') {
+                Some(("arch" | "cpu", name)) => {
+                    let all = Self::of_aarch64(name)?;
+                    changes.extend(
+                        NAMES.iter().filter(|it| all.contains(it.1)).map(|it| format!("+{}", it.0)),
+                    );
+                }
+                Some(("tune", _)) => {}
+                Some(_) => return Err(Unsupported(format!("the target attribute `{item}`"))),
+                None => changes.extend(item.split('+').filter(|it| !it.is_empty()).map(change)),
+            }
+        }
+        Ok(changes.join(","))
     }
 
     /// Applies a list such as `+v8.1a,-lse`.
