@@ -43,7 +43,9 @@ fn compare(scratch: &Scratch) -> Result<()> {
 /// Each immediate is tried at both ends of its range.
 fn calls(stride: usize) -> Result<String> {
     let (mut text, mut rows) = (String::new(), String::new());
-    for (name, intrinsic) in BTreeMap::from_iter(neon::all().into_iter().rev()).into_iter().step_by(stride) {
+    for (name, intrinsic) in
+        BTreeMap::from_iter(neon::all().into_iter().rev()).into_iter().step_by(stride)
+    {
         let has_immediate = intrinsic.parameters().any(|it| matches!(it, Parameter::Immediate(_)));
         for end in 0..=usize::from(has_immediate) {
             let argument = |(index, parameter)| match parameter {

@@ -61,7 +61,11 @@ fn instances(name: &'static str, rest: &'static str) -> Vec<(String, Intrinsic)>
     let (pattern, operation) = name.split_once(':').unwrap_or((name, ""));
     let (lanes, rest) = rest.split_once(" | ").expect("a row has lane types");
     let (signature, body) = rest.split_once(" = ").expect("a row has a body");
-    let pattern = if pattern.contains('%') || pattern.ends_with("p128") { pattern.to_owned() } else { format!("{pattern}_%") };
+    let pattern = if pattern.contains('%') || pattern.ends_with("p128") {
+        pattern.to_owned()
+    } else {
+        format!("{pattern}_%")
+    };
     let either = |mark| [false, true].into_iter().take(1 + usize::from(pattern.contains(mark)));
     let counts = if pattern.contains('#') { 2..=4 } else { 2..=2 };
     let (is_always_full, mut all) = (pattern.contains("q_"), Vec::new());

@@ -144,7 +144,8 @@ impl Instruction {
             Shape::LoadLane(count) | Shape::StoreLane(count) => {
                 let outputs = if self.shape == Shape::LoadLane(count) { count } else { 0 };
                 let (lane, index) = (letter(first?.scalar_bits()), outputs + count);
-                let list = format!("{{v{FIRST_IN_LIST}.{lane}-v{}.{lane}}}", FIRST_IN_LIST + count - 1);
+                let list =
+                    format!("{{v{FIRST_IN_LIST}.{lane}-v{}.{lane}}}", FIRST_IN_LIST + count - 1);
                 let constraints = fixed(outputs, "=") + &fixed(count, "") + "n,r,~{memory}";
                 (format!("{mnemonic} {list}[${index}], [${}]", index + 1), constraints)
             }
