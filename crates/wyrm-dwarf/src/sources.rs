@@ -45,6 +45,11 @@ impl Sources {
         Some(Self { version, units, numbers, files: LineFiles { version, files } })
     }
 
+    /// The full name of each file, in the order of their numbers.
+    pub fn paths(&self) -> impl Iterator<Item = Vec<u8>> {
+        self.files.files.iter().map(full_name)
+    }
+
     /// The number in the line table of the file that a node is in.
     #[inline]
     pub fn file_of(&self, node: &MetadataNode) -> u32 {

@@ -170,8 +170,37 @@ impl Stages<'_> {
             Arch::RiscV64 => self.machine_code_for::<wyrm_riscv::RiscV64>(program, optimizer),
             Arch::AArch64 => self.machine_code_for::<wyrm_aarch64::AArch64>(program, optimizer),
             Arch::Amdgpu => amdgpu::compile(program, optimizer, self.options, self.monitor),
+            Arch::Nvptx => self.ptx(program, optimizer),
             _ => Err(Unsupported(format!("code for `{}`", program.module.target.triple)).into()),
         }
+    }
+
+    fn ptx(&self, program: &mut Program, optimizer: &wyrm_opt::Options) -> Result<Vec<u8>, Error> {
+        let Self { options, monitor, .. } = *self;
+        if options.emit != Emit::Assembly {
+            return Err(Error::new(
+                "PTX is text that NVIDIA's driver compiles: ask for assembly (-S)",
+            ));
+        }
+        let sources = Sources::new(&program.module.metadata, options.debug.version);
+        let functions = wyrm_opt::compile(program, optimizer, |module, global, function| {
+            monitor
+                .timed("ptx", || {
+                    wyrm_ptx::compile_function(module, global, &function, sources.as_ref())
+                })
+                .map_err(|error| {
+                    Error::new(format_args!(
+                        "in @{}: {error}",
+                        module.globals[global].name.escape_ascii()
+                    ))
+                })
+        })?;
+        Ok(wyrm_ptx::write_module(
+            &program.module,
+            &functions,
+            options.cpu.as_deref(),
+            sources.as_ref(),
+        )?)
     }
 
     fn machine_code_for<T: Target>(

@@ -102,7 +102,10 @@ impl Kernel {
         let descriptor = Descriptor::read(memory.access(address, 64, false)?);
         descriptor.check(&metadata)?;
         let entry = address.wrapping_add(descriptor.entry_offset);
-        ensure!(address % 64 == 0 && entry % 256 == 0, "the kernel is not aligned");
+        ensure!(
+            address.is_multiple_of(64) && entry.is_multiple_of(256),
+            "the kernel is not aligned"
+        );
 
         let mut kernel = Self {
             base,

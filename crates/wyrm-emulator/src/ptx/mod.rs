@@ -27,7 +27,8 @@ struct Block<'a> {
     instructions: u64,
 }
 
-/// Runs one kernel. An [`Argument::Local`] is passed as its address in shared memory.
+/// Runs one kernel. An [`Argument::Local`] is passed as its offset in the module's dynamic shared
+/// array, as wyrm's kernels expect. Without such an array it is an address, as clang's do.
 pub fn run(text: &str, launch: &Launch) -> Result<Outcome> {
     ensure!(launch.offset == [0; 3], "CUDA has no global offset");
     let mut memory = Memory::default();
@@ -51,7 +52,7 @@ pub fn run(text: &str, launch: &Launch) -> Result<Outcome> {
             Argument::Value(bytes) => slot.copy_from_slice(bytes),
             Argument::Local(size) => {
                 let at = shared_size.next_multiple_of(128);
-                put(slot, SHARED_START + at as u64);
+                put(slot, SHARED_START + at as u64 - program.dynamic_shared);
                 shared_size = at + *size as usize;
             }
         }

@@ -139,6 +139,9 @@ impl<'a> Parser<'a, '_> {
         let address = if space == ".shared" {
             let at = self.program.shared_size.next_multiple_of(align);
             self.program.shared_size = at + size;
+            if size == 0 {
+                self.program.dynamic_shared = SHARED_START + at as u64;
+            }
             SHARED_START + at as u64
         } else {
             self.memory.next_address()

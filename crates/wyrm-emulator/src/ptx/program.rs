@@ -17,6 +17,8 @@ pub const LOCAL_WINDOW: u64 = 2 << 48;
 pub struct Program<'a> {
     pub functions: FxHashMap<&'a str, Function<'a>>,
     pub shared_size: usize,
+    /// The address of the array that stands for what a launch adds to shared memory, or 0.
+    pub dynamic_shared: u64,
 }
 
 #[derive(Default)]

@@ -78,7 +78,7 @@ impl Legality {
     /// Whether a scalar may be loaded or stored only at a multiple of its size.
     #[inline]
     pub fn needs_alignment(self) -> bool {
-        self.arch == Arch::RiscV64 && !self.has(Features::MISALIGNED)
+        self.arch == Arch::Nvptx || self.arch == Arch::RiscV64 && !self.has(Features::MISALIGNED)
     }
 
     /// Whether an address can hold an index besides its base.
@@ -90,6 +90,7 @@ impl Legality {
     pub fn rotates(self, ty: Type) -> bool {
         match self.arch {
             Arch::RiscV64 => self.has(Features::ZBB) && matches!(ty, Type::I32 | Type::I64),
+            Arch::Nvptx => ty == Type::I32,
             _ => self.is_native_int(ty),
         }
     }
@@ -236,6 +237,8 @@ impl Legality {
             return types.len() <= 2;
         } else if self.arch == Arch::Amdgpu {
             return types.iter().map(|ty| ty.bits().div_ceil(32)).sum::<u32>() <= 32;
+        } else if self.arch == Arch::Nvptx {
+            return true;
         }
         let count = |test: fn(Type) -> bool| types.iter().filter(|&&ty| test(ty)).count();
         let x87 = count(|ty| ty == Type::F80);

@@ -29,12 +29,6 @@ impl Legalizer<'_> {
             (FpToSi | FpToUi, _) if ty == Type::I64 => self.float_to_long(inst.opcode, x),
             (Opcode::FpTrunc, _) if ty == Type::HALF => self.double_to_half(x),
             (_, Some(Sqrt)) => self.square_root(&inst, x),
-            (_, Some(Round)) => self.round_away(x),
-            (_, Some(which @ (LRound | LlRound | LRint | LlRint))) => {
-                let whole =
-                    self.apply(if let LRound | LlRound = which { Round } else { Rint }, &[x]);
-                self.cast(FpToSi, whole, ty)
-            }
             (_, Some(which @ (MinimumNum | MaximumNum))) => {
                 let quiet = [x, operands[1]].map(|value| self.apply(Canonicalize, &[value]));
                 self.apply(if which == MinimumNum { MinNum } else { MaxNum }, &quiet)
@@ -91,7 +85,12 @@ impl Legalizer<'_> {
         if factor == 1.0 { x } else { self.binary(FMul, x, constant) }
     }
 
-    fn compare_with(&mut self, predicate: FloatPredicate, x: Value, bound: f64) -> Value {
+    pub(super) fn compare_with(
+        &mut self,
+        predicate: FloatPredicate,
+        x: Value,
+        bound: f64,
+    ) -> Value {
         let bound = self.number(self.ty(x), bound);
         self.fcmp(predicate, x, bound)
     }
@@ -254,17 +253,6 @@ impl Legalizer<'_> {
         let [excess, none] = [32.0 * factor, 0.0].map(|it| self.number(Type::F32, it));
         let excess = self.select(is_tiny, excess, none);
         self.binary(FSub, result, excess)
-    }
-
-    fn round_away(&mut self, x: Value) -> Value {
-        let (ty, whole) = (self.ty(x), self.apply(FTrunc, &[x]));
-        let fraction = self.binary(FSub, x, whole);
-        let fraction = self.apply(FAbs, &[fraction]);
-        let (goes_on, [one, zero]) =
-            (self.compare_with(Oge, fraction, 0.5), [1.0, 0.0].map(|it| self.number(ty, it)));
-        let step = self.select(goes_on, one, zero);
-        let step = self.apply(CopySign, &[step, x]);
-        self.binary(FAdd, whole, step)
     }
 
     /// Takes away the largest power of two times `y` that fits, which is exact, until none does.

@@ -41,28 +41,6 @@ impl Legalizer<'_> {
                 let rest = self.negate(by);
                 self.apply(Fshr, &[high, low, rest])
             }
-            (_, Some(which @ (WideUMul | WideSMul)), &[a, b]) => {
-                let halves = [Mul, if which == WideUMul { MulHighU } else { MulHighS }]
-                    .map(|opcode| self.binary(opcode, a, b));
-                self.join(inst.ty, halves)
-            }
-            (_, Some(which @ (WideAdd | WideSub)), &[a_low, a_high, b_low, b_high]) => {
-                let opcode = if which == WideAdd { Add } else { Sub };
-                let (low, high) =
-                    (self.binary(opcode, a_low, b_low), self.binary(opcode, a_high, b_high));
-                let carries =
-                    self.icmp(IntPredicate::Ult, if which == WideAdd { low } else { a_low }, b_low);
-                let carry = self.cast(ZExt, carries, Type::I64);
-                let high = self.binary(opcode, high, carry);
-                self.join(inst.ty, [low, high])
-            }
-            (_, Some(which @ (WideULess | WideSLess)), &[a_low, a_high, b_low, b_high]) => {
-                let less = if which == WideULess { IntPredicate::Ult } else { IntPredicate::Slt };
-                let (is_tie, by_high) =
-                    (self.icmp(IntPredicate::Eq, a_high, b_high), self.icmp(less, a_high, b_high));
-                let by_low = self.icmp(IntPredicate::Ult, a_low, b_low);
-                self.select(is_tie, by_low, by_high)
-            }
             _ => return None,
         })
     }

@@ -3,7 +3,9 @@
 mod amd;
 mod amd_float;
 mod amd_integer;
+mod intrinsics;
 mod memory;
+mod ptx;
 
 use wyrm_ir::target::Arch;
 use wyrm_ir::*;
@@ -17,7 +19,7 @@ impl Checker<'_> {
         match inst.opcode {
             Opcode::MemCopy | Opcode::MemMove | Opcode::MemSet => Some(false),
             _ if self.target.arch() == Arch::Amdgpu => amd::is_legal(self.module, f, inst),
-            _ => None,
+            _ => ptx::is_legal(f, inst),
         }
     }
 }
@@ -28,6 +30,7 @@ impl Legalizer<'_> {
             Opcode::MemCopy | Opcode::MemMove | Opcode::MemSet => {
                 Some(self.write_out_bulk_access(inst))
             }
+            _ if let Some(result) = self.write_out_intrinsic(inst, operands) => Some(result),
             _ if self.target.arch() == Arch::Amdgpu => self.lower_for_amdgpu(inst, operands),
             _ => None,
         }
