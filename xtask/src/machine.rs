@@ -7,6 +7,8 @@ pub struct Machine {
     pub name: &'static str,
     /// The features of its baseline that LLVM's tools must be told of.
     pub features: &'static str,
+    /// The processor that the emulator is to be, with every extension that is checked.
+    pub processor: &'static str,
     /// The features and optimization levels at which each operation's lowering is checked.
     pub lowerings: &'static [(&'static str, &'static str)],
     /// The flags with which its own sample program is built.
@@ -18,25 +20,46 @@ pub struct Machine {
 pub const HOST: Machine = Machine {
     name: "x86_64",
     features: "",
+    processor: "",
     lowerings: &[],
     builds: &[],
     encodings: (String::new, ""),
 };
 
 /// The machines whose programs run under qemu.
-pub const CROSS: &[Machine] = &[Machine {
-    name: "aarch64",
-    features: "",
-    lowerings: &[("-O0", ""), ("-O2", "")],
-    builds: &[
-        "-O0 -g",
-        "-O2 -fstack-protector-all",
-        "-O2 -fno-pic -static",
-        "-Os -fPIC",
-        "-O2 -march=armv8.1-a -mbranch-protection=standard -fstack-clash-protection",
-    ],
-    encodings: (wyrm_aarch64::encoding_examples, "+all"),
-}];
+pub const CROSS: &[Machine] = &[
+    Machine {
+        name: "aarch64",
+        features: "",
+        processor: "max",
+        lowerings: &[("-O0", ""), ("-O2", "")],
+        builds: &[
+            "-O0 -g",
+            "-O2 -fstack-protector-all",
+            "-O2 -fno-pic -static",
+            "-Os -fPIC",
+            "-O2 -march=armv8.1-a -mbranch-protection=standard -fstack-clash-protection",
+        ],
+        encodings: (wyrm_aarch64::encoding_examples, "+all"),
+    },
+    Machine {
+        name: "riscv64",
+        features: "+m,+a,+f,+d,+c",
+        processor: "rv64,v=true,vext_spec=v1.0,rvv_ta_all_1s=true,rvv_ma_all_1s=true",
+        lowerings: &[("-O0", ""), ("-O2", ""), ("-O2", "+zba,+zbb,+zbs,+v")],
+        builds: &[
+            "-O0 -g -DASSEMBLY_FILE",
+            "-O2 -g -fstack-protector-all -fstack-clash-protection",
+            "-O2 -fno-pic -static -DASSEMBLY_FILE",
+            "-Os -fPIC -march=rv64g",
+            "-O2 -march=rv64gcv_zba_zbb_zbs -mno-relax",
+        ],
+        encodings: (
+            wyrm_riscv::encoding_examples,
+            "+m,+a,+f,+d,+c,+v,+zba,+zbb,+zbs,+zicond,+zihintpause",
+        ),
+    },
+];
 
 impl Machine {
     /// Finds one by its triple.
@@ -68,7 +91,7 @@ impl Machine {
         if self.is_host() {
             String::new()
         } else {
-            format!("qemu-{} -L /usr/{}", self.name, self.triple())
+            format!("qemu-{} -cpu {} -L /usr/{}", self.name, self.processor, self.triple())
         }
     }
 }

@@ -21,7 +21,7 @@ use wyrm_ir::Module;
 use wyrm_ir::target::{Features, riscv};
 use wyrm_object::{Architecture, TextStyle};
 
-pub use crate::encoding::samples;
+pub use crate::encoding::encoding_examples;
 
 pub struct RiscV64;
 

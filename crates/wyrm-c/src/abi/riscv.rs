@@ -100,19 +100,36 @@ pub fn is_aligned_pair(types: &Types, ty: Type) -> bool {
 fn as_scalars(types: &Types, ty: Type, widest_float: u32) -> Option<Parts> {
     let (ty, mut parts) = (ty.unqualified(), Parts::new());
     matches!(types.kind(ty), TypeKind::Record(_) | TypeKind::Complex(_)).then_some(())?;
-    flatten(types, ty, 0, &mut parts)?;
+    flatten(types, filling(types, ty), 0, &mut parts)?;
     let mut floats = parts.iter().filter(|part| part.ty.is_float()).peekable();
     (floats.peek().is_some() && floats.all(|part| part.ty.bits() <= widest_float)).then_some(parts)
 }
 
-/// `None` if `ty` holds anything but numbers, or too many.
+/// The float or complex number that fills an aligned structure, or else `ty` itself.
+fn filling(types: &Types, ty: Type) -> Type {
+let inner = |&outer: &Type| match types.kind(outer) {
+TypeKind::Record(id) if !types[id].is_union => {
+let mut members = types[id].fields().map(|field| types[field].ty);
+members.find(|&it| types.size(it) == types.size(outer))
+}
+TypeKind::Array(element, Length::Fixed(1)) => Some(element),
+_ => None,
+};
+let layers = || std::iter::successors(Some(ty), inner);
+let core = layers().last().unwrap_or(ty);
+let is_aligned = layers().all(|it| types.natural_align(it) >= types.natural_align(core));
+if is_aligned && matches!(types.kind(core), TypeKind::Float(_) | TypeKind::Complex(_)) { core } else { ty }
+}
+
+/// `None` if `ty` holds anything but numbers, or too many. As in GCC 12, which builds the
+/// system's libraries, an empty structure is passed over but an empty union or array is not.
 fn flatten(types: &Types, ty: Type, offset: u64, parts: &mut Parts) -> Option<()> {
     let add =
         |parts: &mut Parts, ty, offset| (parts.len() < 2).then(|| parts.push(Part { ty, offset }));
     match (types.kind(ty), types.int(ty)) {
         (TypeKind::Array(_, length), _) if !matches!(length, Length::Fixed(_)) => None,
         _ if ty.is_atomic() => None,
-        _ if types.size(ty) == 0 => Some(()),
+        (TypeKind::Array(..), _) if types.size(ty) == 0 => None,
         (_, Some(int)) if int.bits <= 64 => {
             add(parts, IrType::int(8 * types.size(ty) as u32), offset)
         }

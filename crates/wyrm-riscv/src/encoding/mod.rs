@@ -3,9 +3,9 @@
 pub mod aliases;
 mod compress;
 mod constant;
+mod examples;
 mod field;
 pub mod names;
-mod samples;
 pub mod shapes;
 mod table;
 
@@ -15,8 +15,8 @@ use wyrm_ir::target::Features;
 use wyrm_object::{Gap, RvBranch, RvField, Stream, Target};
 
 pub use self::constant::{cost_of_number, load_number};
+pub use self::examples::encoding_examples;
 pub use self::field::Field;
-pub use self::samples::samples;
 pub use self::table::Form;
 
 // The numbers of the registers that instructions and pseudo-instructions give a meaning.

@@ -4,7 +4,7 @@
 //! |---|---|
 //! | `; test: PASSES` | Runs these passes, written as for `-passes=`. A file may have several. |
 //! | `; test: x86-64` | Compiles the file. Calls run natively, and checks see the assembly. |
-//! | `; test: aarch64` | Compiles a file that names its triple. Checks see the assembly. |
+//! | `; test: aarch64`, `riscv64` | Compiles a file that names its triple. Checks see the assembly. |
 //! | `; check: TEXT` | A line of the output holds this, at or after the previous check's line. |
 //! | `; check-not: TEXT` | No line of the output holds this. |
 //! | `; run: @f(1, -2) == 3` | The call gives this result, before the passes and after. |
@@ -49,12 +49,15 @@ pub fn run(path: &Path, bless: bool) -> Outcome {
     for command in source.lines().filter_map(|line| directive(line, "test")) {
         let output = match command {
             "x86-64" => native::test(&file, path)?,
-            "aarch64" => native::assembly(&file)?,
+            "aarch64" | "riscv64" => native::assembly(&file)?,
             passes => optimizer::test(&file, passes)?,
         };
         let mut options = Options::default();
-        options.emit =
-            if ["x86-64", "aarch64"].contains(&command) { Emit::Object } else { Emit::Nothing };
+        options.emit = if ["x86-64", "aarch64", "riscv64"].contains(&command) {
+            Emit::Object
+        } else {
+            Emit::Nothing
+        };
         debugging::check_locations("test", source.as_bytes(), options)?;
         let failures = file.failures(&output);
         let mut lines: Vec<_> = source.lines().map(str::to_owned).collect();

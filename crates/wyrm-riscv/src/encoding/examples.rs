@@ -14,7 +14,7 @@ const NUMBERS: [i32; 30] = [
 /// Vector instructions may not overwrite some of their sources, and groups of registers are aligned.
 fn choices(field: &Field, index: usize) -> Vec<i32> {
     match field {
-        Field::V(_) => vec![8 + 8 * (index as i32 % 3), 8 + 8 * (index as i32 % 3)],
+        Field::V(_) => vec![8 + 8 * (index as i32 % 3)],
         _ => NUMBERS.into_iter().filter(|&it| field.takes(it)).collect(),
     }
 }
@@ -39,8 +39,8 @@ fn is_special(inst: &Inst) -> bool {
     matches!((inst.form, inst.args), (CAddi | CSlli | CSrli | CSrai, [_, 0, ..]) | (CLui, [2, ..]))
 }
 
-pub fn samples() -> String {
-    let mut out = String::new();
+pub fn encoding_examples() -> String {
+    let mut out = String::from(".option arch, +v, +zba, +zbb, +zbs, +zicond\n");
     let mut line = |text: String| {
         let label = if text.contains('@') { "1:" } else { "" };
         writeln!(out, "{label}\t{}", text.replace('@', "1b")).expect("a string takes any text");
