@@ -107,18 +107,22 @@ fn as_scalars(types: &Types, ty: Type, widest_float: u32) -> Option<Parts> {
 
 /// The float or complex number that fills an aligned structure, or else `ty` itself.
 fn filling(types: &Types, ty: Type) -> Type {
-let inner = |&outer: &Type| match types.kind(outer) {
-TypeKind::Record(id) if !types[id].is_union => {
-let mut members = types[id].fields().map(|field| types[field].ty);
-members.find(|&it| types.size(it) == types.size(outer))
-}
-TypeKind::Array(element, Length::Fixed(1)) => Some(element),
-_ => None,
-};
-let layers = || std::iter::successors(Some(ty), inner);
-let core = layers().last().unwrap_or(ty);
-let is_aligned = layers().all(|it| types.natural_align(it) >= types.natural_align(core));
-if is_aligned && matches!(types.kind(core), TypeKind::Float(_) | TypeKind::Complex(_)) { core } else { ty }
+    let inner = |&outer: &Type| match types.kind(outer) {
+        TypeKind::Record(id) if !types[id].is_union => {
+            let mut members = types[id].fields().map(|field| types[field].ty);
+            members.find(|&it| types.size(it) == types.size(outer))
+        }
+        TypeKind::Array(element, Length::Fixed(1)) => Some(element),
+        _ => None,
+    };
+    let layers = || std::iter::successors(Some(ty), inner);
+    let core = layers().last().unwrap_or(ty);
+    let is_aligned = layers().all(|it| types.natural_align(it) >= types.natural_align(core));
+    if is_aligned && matches!(types.kind(core), TypeKind::Float(_) | TypeKind::Complex(_)) {
+        core
+    } else {
+        ty
+    }
 }
 
 /// `None` if `ty` holds anything but numbers, or too many. As in GCC 12, which builds the

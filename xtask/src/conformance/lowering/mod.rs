@@ -29,6 +29,13 @@ pub fn checks() -> Vec<Check> {
     ]
 }
 
+/// libgcc 12 has no `half` for RISC-V, and the psABI does not say how to pass IR's vectors and its
+/// widest integers.
+fn suits_riscv(body: &str, input: cases::Type) -> bool {
+    let is_unspecified = input.bits > 128 || input.to_string().starts_with('<');
+    !(body.contains("half") || is_unspecified && body.contains("@other"))
+}
+
 pub fn compare(
     scratch: &Scratch,
     machine: &Machine,
@@ -40,6 +47,9 @@ pub fn compare(
     let is_portable =
         |text: &str, bits| !text.contains("x86_fp80") && (bits <= 128 || !text.contains("tofp"));
     cases.retain(|case| machine.is_host() || is_portable(&case.describe(), case.input.bits));
+    if machine.name == "riscv64" {
+        cases.retain(|case| suits_riscv(&case.describe(), case.input));
+    }
     let stride = if machine.is_host() { 1 } else { scratch.stride };
     let cases: Vec<_> = cases.into_iter().step_by(stride).collect();
     let write_module = |own: &str, other, features| {
@@ -53,7 +63,10 @@ pub fn compare(
         fs::write(scratch.folder.join(format!("{own}.ll")), text)
     };
     write_module("theirs", "ours", their_features)?;
-    scratch.run("llc-22 -O1 -relocation-model=pic -filetype=obj theirs.ll -o theirs.o")?;
+    scratch.run(&format!(
+        "llc-22 -O1 -mattr={} -relocation-model=pic -filetype=obj theirs.ll -o theirs.o",
+        machine.features
+    ))?;
     fs::write(scratch.folder.join("cases.h"), table(&cases)?)?;
     // Emulation is slow, so it gets fewer inputs.
     let (gcc, rounds) = (machine.tool("gcc"), if machine.is_host() { 200 } else { 25 });
