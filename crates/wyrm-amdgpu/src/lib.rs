@@ -8,6 +8,7 @@
 //! | `survey` | For the module: the inputs that each function needs, and the layout of local memory |
 //! | `route` | The order of the blocks, and where lanes wait for the wave |
 //! | `select`, `dead` | `mir`: instructions over virtual registers, with the execution mask kept right |
+//! | `cluster` | Loads that start together |
 //! | `regalloc`, `frame` | Real registers, spills, and the start and end of the function |
 //! | `tidy`, `waits` | No needless copies or branches, and the waits that the hardware needs |
 //! | `emit`, `output` | Code, kernel descriptors and metadata in a relocatable object |
@@ -15,6 +16,7 @@
 
 mod abi;
 mod assembler;
+mod cluster;
 mod dead;
 mod emit;
 mod encoding;
@@ -82,6 +84,9 @@ fn compile_function<'a>(
     }
     let mut mir = select::run(module, options, survey, global, function)?;
     dead::remove(&mut mir);
+    if options.shared.optimize {
+        cluster::run(&mut mir);
+    }
     let allocation = regalloc::run(&mut mir, budget)?;
     frame::complete(&mut mir, &allocation.carriers, &allocation.saved_scalars);
     tidy::run(&mut mir);

@@ -89,7 +89,9 @@ impl Route {
         let candidate = |(stop, position): (&Stop, u32)| {
             let anchor = anchors[position as usize];
             let is_complete = own[anchor as usize] <= position;
-            own[anchor as usize] = own[anchor as usize].max(whole[position as usize]);
+            if position > 0 {
+                own[anchor as usize] = own[anchor as usize].max(whole[position as usize]);
+            }
             let start = |&from: &Block| {
                 let around = std::iter::successors(loops.innermost(from), |&id| loops.parent(id));
                 let left = around.take_while(|&id| !loops.contains(id, stop.block)).last();

@@ -168,6 +168,8 @@ pub fn is_dereferenceable(
         }
         Base::Value(value) if let Some(intrinsic) = f[value].intrinsic() => match intrinsic {
             Intrinsic::AmdDispatchPtr => Some((64, Align::at_least(4))),
+            // Every version of the code object has this many.
+            Intrinsic::AmdImplicitArgPtr => Some((56, Align::at_least(8))),
             _ => None,
         },
         _ => object_size(module, f, base),

@@ -227,7 +227,7 @@ impl Inst {
     }
 
     #[inline]
-    pub fn written(&self) -> impl Iterator<Item = Reg> {
+    pub fn written(&self) -> impl Iterator<Item = Reg> + Clone {
         self.operands[..self.op.row().results].iter().filter_map(|operand| operand.reg())
     }
 
@@ -235,6 +235,24 @@ impl Inst {
     pub fn read(&self) -> impl Iterator<Item = Reg> {
         let implied = self.op.reads_vcc().then_some(Reg::VCC);
         self.sources().iter().filter_map(|operand| operand.reg()).chain(implied)
+    }
+
+    /// Selection puts only selects and moves between what sets the scalar condition bit and what
+    /// reads it.
+    pub fn sets_condition(&self) -> bool {
+        matches!(self.format(), Format::Sop2 | Format::Sopc) && self.op != Op::s_cselect_b32
+    }
+
+    pub fn reads_condition(&self) -> bool {
+        use Op::*;
+        matches!(self.op, s_cselect_b32 | s_addc_u32 | s_subb_u32 | s_cbranch_scc0 | s_cbranch_scc1)
+    }
+
+    /// Whether it matters for more than its virtual registers and the scalar condition bit.
+    pub fn has_effect(&self) -> bool {
+        self.is_kept
+            || self.op.row().results == 0 && self.format() != Format::Sopc
+            || self.written().any(|reg| !reg.is_virtual() && reg != Reg::NULL)
     }
 
     /// The destination and the source of a move within one bank.

@@ -56,7 +56,7 @@ impl Version {
     }
 
     /// The bytes of a kernel's hidden arguments.
-    fn hidden_size(self) -> u64 {
+    pub(crate) fn hidden_size(self) -> u64 {
         if self.0 < 5 { 56 } else { 256 }
     }
 }

@@ -55,8 +55,8 @@ impl<'a> Assigner<'a> {
                 wish(inst.operands[1], inst.operands[0]);
             } else if inst.op == Op::v_fma_f32 {
                 wish(inst.operands[0], inst.operands[3]);
-            } else if inst.op.row().slots.first() == Some(&Slot::M) {
-                wish(inst.operands[0], Reg::VCC.into());
+            } else if let Some((_, mask)) = inst.slots().take(2).find(|it| it.0 == Slot::M) {
+                wish(mask, Reg::VCC.into());
             }
         }
         Self { liveness, groups, range: first..first + count, wishes }

@@ -132,8 +132,9 @@ impl<'a> Planner<'a> {
         let mut accesses = Vec::new();
         for (index, &value) in insts.iter().enumerate() {
             let inst = &f[value];
-            let is_plain =
-                matches!(inst.opcode, Opcode::Load | Opcode::Store) && inst.is_simple_access();
+            let is_plain = matches!(inst.opcode, Opcode::Load | Opcode::Store)
+                && inst.is_simple_access()
+                && selector.parts[value].is_empty();
             let Some(format) =
                 is_plain.then(|| format_of(f.ty(inst.arg(0)).address_space())).flatten()
             else {

@@ -1,12 +1,11 @@
 //! The start and the end of a function, and calls.
 
 use smallvec::{SmallVec, smallvec};
-use wyrm_ir::{CallConv, IntPredicate, Opcode, Param, ParamFlags, Signature, Type, Value};
+use wyrm_ir::{CallConv, IntPredicate, Opcode, ParamFlags, Signature, Type, Value};
 
-use super::build::split;
 use super::{Parts, Selector, parts_of, width_of};
 use crate::abi::{ARGUMENT_REGISTERS, FRAME_POINTER, Inputs, RETURN_ADDRESS, STACK_POINTER};
-use crate::encoding::{Bank, Format, Inst, Modifiers, Op, Operand, Reg};
+use crate::encoding::{Bank, Inst, Modifiers, Op, Operand, Reg};
 
 /// The addresses of up to this many globals are worked out once, at the start.
 const MAX_EARLY_GLOBALS: usize = 8;
@@ -35,7 +34,7 @@ impl Selector<'_> {
             }
         }
         if signature.convention == CallConv::AMDGPU_KERNEL {
-            self.load_arguments(signature);
+            self.load_arguments();
         } else if self.check_convention(signature) {
             self.receive_arguments();
         }
@@ -62,60 +61,6 @@ impl Selector<'_> {
             None => {
                 self.unsupported("`llvm.amdgcn.kernarg.segment.ptr` outside a kernel", Type::I64)
             }
-        }
-    }
-
-    /// Loads the arguments that a kernel uses, in as few pieces as are mostly needed.
-    fn load_arguments(&mut self, signature: &Signature) {
-        let places = signature.kernel_arguments(&self.module.types);
-        let is_inline =
-            |param: &Param| param.attrs.flags.intersects(ParamFlags::BYREF | ParamFlags::BYVAL);
-        let all = self.f.params().iter().zip(&signature.params).zip(&places);
-        let used: Vec<_> = all.filter(|((value, _), _)| self.uses[**value] > 0).collect();
-        let spans = used.iter().filter(|((_, param), _)| !is_inline(param));
-        let mut needed: Vec<u64> = spans
-            .flat_map(|(_, place)| place.offset / 4..(place.offset + place.size).div_ceil(4))
-            .collect();
-        needed.dedup();
-        let end = places.last().map_or(0, |last| (last.offset + last.size).div_ceil(4));
-        if 4 * end >= 1 << 20 {
-            self.unsupported("a megabyte of kernel arguments", Type::VOID);
-        }
-        let (mut words, mut rest) = (rustc_hash::FxHashMap::default(), &needed[..]);
-        while let Some(&first) = rest.first() {
-            let covered =
-                |count: u64| rest.partition_point(|&word| word < (first & !1) + count) as u64;
-            let fits = |&count: &u64| (first & !1) + count <= end && 2 * covered(count) > count;
-            let (start, count) = [16, 8, 4, 2]
-                .into_iter()
-                .find(fits)
-                .map_or((first, 1), |count| (first & !1, count));
-            let (base, offset) = (self.input(Inputs::ARGUMENTS), 4 * start as i32);
-            let base = self.join(&base);
-            let op = Op::mover(Format::Smem, false, 4 * count as i64, false);
-            let loaded = self.emit_with(
-                op,
-                &[base, Operand::Off],
-                Modifiers { offset, ..Modifiers::default() },
-            );
-            words.extend((start..).zip(split(loaded, count as u8)));
-            rest = &rest[rest.partition_point(|&word| word < start + count)..];
-        }
-        for ((&value, param), place) in used {
-            self.parts[value] = if is_inline(param) && param.ty.bits() == 64 {
-                let base = self.input(Inputs::ARGUMENTS);
-                self.moved(&base, place.offset as i64)
-            } else if is_inline(param) {
-                self.unsupported(format_args!("a kernel argument behind `{}`", param.ty), param.ty)
-            } else {
-                let mut parts: Parts = (place.offset / 4..)
-                    .take(width_of(param.ty).into())
-                    .map(|word| words[&word])
-                    .collect();
-                parts[0] =
-                    self.operate(Opcode::LShr, parts[0], Operand::Constant(place.offset % 4 * 8));
-                self.received(parts, param.ty)
-            };
         }
     }
 
@@ -164,7 +109,7 @@ impl Selector<'_> {
     }
 
     /// An `i1` travels as a number.
-    fn received(&mut self, parts: Parts, ty: Type) -> Parts {
+    pub(super) fn received(&mut self, parts: Parts, ty: Type) -> Parts {
         if ty != Type::I1 {
             return parts;
         }

@@ -10,6 +10,7 @@
 
 mod accesses;
 mod address;
+mod arguments;
 mod atomic;
 mod build;
 mod call;
@@ -201,6 +202,10 @@ impl Selector<'_> {
             self.is_divergent = self.uniformity.is_divergent(value) || inst.ty.is_float();
             match transfers.remove(&value) {
                 Some(transfer) => transfer.iter().for_each(|transfer| self.transfer(transfer)),
+                // A load of an argument has been done at the start.
+                None if !self.parts[value].is_empty() => {
+                    self.define(value, self.parts[value].clone())
+                }
                 None => {
                     let parts = self.select(value);
                     self.define(value, parts);

@@ -3,6 +3,7 @@
 //! `cargo test --test suite -- --bless` rewrites each `check:` that fails to the nearest line of
 //! the output. [`file`], [`c`] and [`assembly`] describe the formats.
 
+mod amdgpu;
 mod assembly;
 mod c;
 mod debugging;
@@ -27,6 +28,7 @@ fn main() {
     let mut trials = vec![
         Trial::test("rules", rules::check_all),
         Trial::test("programs", programs::check_all),
+        Trial::test("amdgpu/random", amdgpu::check_all),
         Trial::test("growth", growth::check),
         Trial::test("locations", debugging::check_the_checker),
     ];
