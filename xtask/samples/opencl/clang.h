@@ -22,6 +22,7 @@
 
 // libclc leaves these to NVIDIA's libdevice, or gets them wrong.
 #ifdef __NVPTX__
+#define atom_add(p, x) __sync_fetch_and_add(p, x)
 #define atomic_inc(p) atomic_add(p, 1)
 #define atomic_dec(p) atomic_sub(p, 1)
 int __nv_isinff(float x) { return __builtin_isinf(x); }

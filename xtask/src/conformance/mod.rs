@@ -9,6 +9,7 @@ mod cross;
 mod debugging;
 mod formats;
 mod intrinsics;
+mod kernels;
 mod lowering;
 mod neon;
 mod objects;
@@ -111,6 +112,7 @@ pub fn run(options: &Options) -> Result<()> {
     checks.extend(lowering::checks());
     checks.extend(intrinsics::checks());
     checks.extend(neon::checks());
+    checks.extend(kernels::checks());
     checks.extend(unwinding::checks());
     checks.extend(debugging::checks());
     checks.extend(toolchain::checks());

@@ -1,6 +1,6 @@
 //! How code for each kind of GPU is compiled, validated and run.
 
-use std::path::Path;
+use std::path::{Path, PathBuf};
 use std::process::Command;
 
 use anyhow::{Context, Result, ensure};
@@ -35,6 +35,11 @@ impl Gpu {
             Self::Amdgpu => "hsaco",
             Self::Ptx => "ptx",
         }
+    }
+
+    /// Where a compiler's output goes.
+    pub fn product(self, compiler: Compiler, folder: &Path) -> PathBuf {
+        folder.join(compiler.name()).with_extension(self.extension())
     }
 
     fn flags(self) -> &'static [&'static str] {

@@ -4,6 +4,7 @@
 //! then judge wyrm. The table says what each kernel cost to compile and to run.
 
 mod gpu;
+pub mod math;
 mod reference;
 
 use std::path::{Path, PathBuf};
@@ -33,6 +34,9 @@ pub struct Options {
     /// How many times to compile each file. The least time counts.
     #[arg(long, default_value_t = 1)]
     runs: u32,
+    /// In place of the kernels, try each math function on this many random arguments.
+    #[arg(long)]
+    math: Option<usize>,
 }
 
 /// A file of kernels, and what PoCL makes of its cases.
@@ -44,8 +48,9 @@ pub struct Subject {
 /// Compile CPU in milliseconds, instructions executed, and registers.
 type Figures = [f64; 3];
 
-pub fn sources() -> Vec<PathBuf> {
-    let pattern = root().join("tests/kernels/*.cl");
+/// The kernels in a folder of `tests`.
+pub fn sources(folder: &str) -> Vec<PathBuf> {
+    let pattern = root().join("tests").join(folder).join("*.cl");
     glob::glob(&pattern.to_string_lossy()).into_iter().flatten().flatten().collect()
 }
 
@@ -62,7 +67,7 @@ impl Subject {
 
     /// Compiles the file into `folder`, and checks each case.
     pub fn check(&self, gpu: Gpu, compiler: Compiler, runs: u32, folder: &Path) -> Result<Figures> {
-        let output = folder.join(format!("{}.{}", compiler.name(), gpu.extension()));
+        let output = gpu.product(compiler, folder);
         let mut command = gpu.command(compiler, &self.source, &output)?;
         let mut figures = [f64::MAX, 0.0, 0.0];
         for _ in 0..runs {
@@ -75,30 +80,35 @@ impl Subject {
             figures[1] += outcome.instructions as f64;
             figures[2] = figures[2].max(outcome.registers.into());
         }
-        if gpu == Gpu::Ptx || !matches!(compiler, Compiler::Clang) {
-            figures[2] = gpu.validate(&output)?.map_or(figures[2], f64::from);
-        }
         Ok(figures)
     }
 }
 
 pub fn run(options: &Options) -> Result<()> {
     let wyrm = options.wyrm.clone().map_or_else(|| build_wyrm("release"), Ok)?;
+    if let Some(count) = options.math {
+        return sweep(options.target, &wyrm, count);
+    }
     let wyrm = Compiler::Wyrm { binary: &wyrm, flags: &options.flags, via_ir: options.via_ir };
     println!(
         "{:20}{:>26}{:>26}{:>26}",
         "clang, wyrm, ratio", "compile ms", "instructions", "registers"
     );
     let (mut logarithms, mut failed) = (Vec::new(), 0);
-    for source in sources() {
+    for source in sources("kernels") {
         let name = source.file_stem().unwrap_or_default().to_string_lossy();
         if !name.contains(options.filter.as_deref().unwrap_or("")) {
             continue;
         }
         let folder = tempfile::tempdir()?;
         let measured = Subject::new(&source, folder.path()).and_then(|subject| {
-            let check =
-                |compiler| subject.check(options.target, compiler, options.runs, folder.path());
+            let check = |compiler| -> Result<Figures> {
+                let [time, count, registers] =
+                    subject.check(options.target, compiler, options.runs, folder.path())?;
+                let assembled =
+                    options.target.validate(&options.target.product(compiler, folder.path()))?;
+                Ok([time, count, assembled.map_or(registers, f64::from)])
+            };
             Ok((check(Compiler::Clang)?, check(wyrm)?))
         });
         match measured {
@@ -122,5 +132,23 @@ pub fn run(options: &Options) -> Result<()> {
         [0, 1, 2].map(|n| format!("{:25.2}x", mean(n).exp())).concat()
     );
     ensure!(failed == 0, "{failed} kernels failed");
+    Ok(())
+}
+
+fn sweep(gpu: Gpu, wyrm: &Path, count: usize) -> Result<()> {
+    let folder = tempfile::tempdir()?;
+    let [singles, doubles] = math::TYPES.map(|ty| math::sweep(gpu, wyrm, ty, count, folder.path()));
+    println!("{:16}{:>8}{:>8}", "worst ulps", "float", "double");
+    let mut failures = Vec::new();
+    for ((name, single), (_, double)) in singles?.into_iter().zip(doubles?) {
+        let [single, double] =
+            [single, double].map(|it| it.map_err(|error| failures.push(format!("{error:#}"))));
+        println!(
+            "{name:16}{:>8}{:>8}",
+            single.unwrap_or("over".into()),
+            double.unwrap_or("over".into())
+        );
+    }
+    ensure!(failures.is_empty(), "{}", failures.join("\n"));
     Ok(())
 }

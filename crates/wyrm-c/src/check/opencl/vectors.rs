@@ -17,10 +17,14 @@ impl Checker<'_, '_> {
 
     /// `(ty)(parts...)`
     pub fn vector_literal(&mut self, ty: Type, parts: &mut [ExprId], span: Span) -> ExprId {
-        if let [only] = *parts {
+        let (lane, mut count) = (self.unit.types.scalar_of(ty), 0);
+        if let [mut only] = *parts {
+            // Unlike in a cast, true is 1 here.
+            if self.unit.types.is_bool(self.type_of(only)) {
+                only = self.cast(lane, only, span);
+            }
             return self.cast(ty, only, span);
         }
-        let (lane, mut count) = (self.unit.types.scalar_of(ty), 0);
         for part in &mut *parts {
             let length = self.length_of(self.type_of(*part));
             let wanted = self.vector_of(lane, length);
