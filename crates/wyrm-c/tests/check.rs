@@ -6,7 +6,8 @@
 use std::path::Path;
 
 use wyrm_c::{CodeOptions, MAX_NESTING, Options};
-use wyrm_preprocess::{Names, Preprocessor, SearchPath, Session, Severity, WarningPolicy};
+use wyrm_ir::target::Target;
+use wyrm_preprocess::{Dialect, Names, Preprocessor, SearchPath, Session, Severity, WarningPolicy};
 
 /// Only a parser that is stuck gets this far.
 const ERROR_LIMIT: usize = 1000;
@@ -19,6 +20,10 @@ fn diagnose(source: &str) -> Vec<(usize, String)> {
         match flag {
             "-std=c89" => (options.dialect.year, options.dialect.is_gnu) = (1989, false),
             "-std=c23" => (options.dialect.year, options.dialect.is_gnu) = (2023, false),
+            "-cl-std=CL1.2" => {
+                options.target = Target::from_triple("amdgcn-amd-amdhsa").unwrap();
+                (options.dialect, options.is_freestanding) = (Dialect::opencl(), true);
+            }
             _ => _ = policy.apply(flag.trim_start_matches(['-', 'W'])),
         }
     }

@@ -59,6 +59,8 @@ enum Fit {
     Qualified,
     Promoted,
     Converted,
+    /// OpenCL's copy of a number into each lane.
+    Splat,
     /// What C allows and C++ does not.
     FromVoidPointer,
     IncompatiblePointer,
@@ -174,6 +176,7 @@ impl Checker<'_, '_> {
     #[inline]
     pub(super) fn has_candidates(&self, id: SymbolId) -> bool {
         !self.candidates.is_empty()
+            && !self.opencl.is_in_library
             && self.candidates.contains_key(&self.unit[id].name)
             && self.unit[id].linkage != Linkage::None
     }
@@ -225,6 +228,9 @@ impl Checker<'_, '_> {
             return ERROR;
         }
         let all = self.candidates_named(self.unit[id].name);
+        if let Some(call) = self.call_hidden_builtin(&all, arguments, span) {
+            return call;
+        }
         let Some(chosen) = self.choose(&all, arguments, span) else { return ERROR };
         let callee = self.symbol(chosen.symbol, span);
         if !chosen.passes_sizes() && chosen.conditions.is_empty() {
@@ -250,6 +256,23 @@ impl Checker<'_, '_> {
         }
         let pointer = self.value(callee);
         self.call_node(pointer, chosen.written, &arguments)
+    }
+
+    /// OpenCL's function of the same name, unless one of the program's own fits exactly.
+    fn call_hidden_builtin(
+        &mut self,
+        all: &[Candidate],
+        arguments: &[ExprId],
+        span: Span,
+    ) -> Option<ExprId> {
+        let is_exact = |fits: Vec<Fit>| fits.iter().all(|&fit| fit <= Fit::Qualified);
+        if !self.options.is_opencl()
+            || all.iter().any(|it| self.fits(it, arguments).is_some_and(is_exact))
+        {
+            return None;
+        }
+        let name = self.preprocessor.session.names.show(self.unit[all[0].symbol].name).into_owned();
+        self.call_template(&name, arguments, span)
     }
 
     /// The function that fits no argument worse than any other does, and is better in some way.
@@ -307,6 +330,9 @@ impl Checker<'_, '_> {
                 if is_promotion { Fit::Promoted } else { Fit::Converted }
             }
             (TypeKind::Pointer(from), TypeKind::Pointer(to)) => match () {
+                _ if types.space(to) != types.space(from) => {
+                    types.space(to).encloses(types.space(from)).then_some(Fit::Converted)?
+                }
                 _ if !to.qualifiers().contains(from.qualifiers()) => Fit::IncompatiblePointer,
                 _ if types.are_compatible(from.unqualified(), to.unqualified()) => Fit::Qualified,
                 _ if types.is_void(to) => Fit::Converted,
@@ -316,6 +342,7 @@ impl Checker<'_, '_> {
             (TypeKind::NullPointer, TypeKind::Pointer(_)) => Fit::Converted,
             (_, TypeKind::Pointer(_)) if is_zero() => Fit::Converted,
             (TypeKind::Pointer(_), to) if to == self.kind(Type::BOOL) => Fit::Converted,
+            _ if self.is_opencl_vector(to) => types.is_arithmetic(from).then_some(Fit::Splat)?,
             (TypeKind::Vector(..), TypeKind::Vector(..)) if types.size(from) == types.size(to) => {
                 Fit::Converted
             }

@@ -31,6 +31,10 @@ impl Default for Dialect {
 }
 
 impl Dialect {
+    pub fn opencl() -> Self {
+        Self { year: 1999, is_gnu: false, is_opencl: true, ..Self::default() }
+    }
+
     pub(crate) fn syntax(self) -> Syntax {
         Syntax {
             is_assembly: self.is_assembly,

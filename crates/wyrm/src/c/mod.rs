@@ -149,7 +149,7 @@ fn settle_for_gpu(
             "OpenCL C needs --target=amdgcn-amd-amdhsa or --target=nvptx64-nvidia-cuda",
         ));
     }
-    language.dialect = Dialect { year: 1999, is_gnu: false, is_opencl: true, ..Dialect::default() };
+    language.dialect = Dialect::opencl();
     (language.is_freestanding, language.has_no_math_errno) = (true, true);
     code.function_flags -= FunctionFlags::UWTABLE | FunctionFlags::UWTABLE_SYNC;
     code.keeps_frame_pointer = false;

@@ -17,12 +17,9 @@ use crate::{Outcome, debugging};
 
 pub fn run(path: &Path) -> Outcome {
     let source = std::fs::read_to_string(path)?;
-    let directives = |name: &'static str| {
-        source.lines().filter_map(move |line| Some(line.split_once(name)?.1.trim()))
-    };
     let mut options = Options::default();
     options.verify = true;
-    for name in directives("// with:") {
+    for name in directives(&source, "// with:") {
         match name {
             "exceptions" => options.c.code.has_exceptions = true,
             "checks" => options.c.code.checks = Checks::all(),
@@ -54,11 +51,21 @@ pub fn run(path: &Path) -> Outcome {
     debugging::check_c(&path.to_string_lossy(), source.as_bytes(), &options)?;
 
     (options.emit, options.passes) = (Emit::Ir, Some(String::new()));
-    let ir = String::from_utf8(compile(&options)?)?;
-    for (name, is_wanted) in [("// ir:", true), ("// ir-not:", false)] {
-        let is_wrong = |pattern: &&str| ir.lines().any(|line| matches(line, pattern)) != is_wanted;
-        if let Some(pattern) = directives(name).find(is_wrong) {
-            return Err(format!("`{name} {pattern}` fails in\n{ir}").into());
+    check_patterns(&source, "ir", &String::from_utf8(compile(&options)?)?)
+}
+
+/// What follows `name` on each line that has it.
+pub fn directives<'a>(source: &'a str, name: &str) -> impl Iterator<Item = &'a str> {
+    source.lines().filter_map(move |line| Some(line.split_once(name)?.1.trim()))
+}
+
+/// Checks `output` against the comments `// KIND:` and `// KIND-not:`.
+pub fn check_patterns(source: &str, kind: &str, output: &str) -> Outcome {
+    for (name, is_wanted) in [(format!("// {kind}:"), true), (format!("// {kind}-not:"), false)] {
+        let is_wrong =
+            |pattern: &&str| output.lines().any(|line| matches(line, pattern)) != is_wanted;
+        if let Some(pattern) = directives(source, &name).find(is_wrong) {
+            return Err(format!("`{name} {pattern}` fails in\n{output}").into());
         }
     }
     Ok(())

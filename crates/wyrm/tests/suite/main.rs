@@ -1,7 +1,7 @@
 //! The file tests under `tests/`, and the seeded checks of the optimizer against the interpreter.
 //!
 //! `cargo test --test suite -- --bless` rewrites each `check:` that fails to the nearest line of
-//! the output. [`file`], [`c`] and [`assembly`] describe the formats.
+//! the output. [`file`], [`c`], [`kernels`] and [`assembly`] describe the formats.
 
 mod amdgpu;
 mod assembly;
@@ -10,6 +10,7 @@ mod debugging;
 mod equivalence;
 mod file;
 mod growth;
+mod kernels;
 mod native;
 mod optimizer;
 mod programs;
@@ -39,6 +40,10 @@ fn main() {
     for path in files_under(&root.join("c"), "c") {
         let name = path.strip_prefix(&root).unwrap_or(&path).display().to_string();
         trials.push(Trial::test(name, move || c::run(&path)));
+    }
+    for path in files_under(&root, "cl") {
+        let name = path.strip_prefix(&root).unwrap_or(&path).display().to_string();
+        trials.push(Trial::test(name, move || kernels::run(&path)));
     }
     let sources = files_under(&root.join("assembly"), "s");
     let undamaged =

@@ -106,7 +106,7 @@ impl Checker<'_, '_> {
     }
 
     /// `None` if no form of the function takes the arguments.
-    pub(super) fn call_template(
+    pub(in crate::check) fn call_template(
         &mut self,
         name: &str,
         arguments: &[ExprId],
