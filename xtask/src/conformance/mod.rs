@@ -3,6 +3,7 @@
 //! These checks need more than Rust and a C toolchain, so they are not among the tests. A missing
 //! tool is a failure, never a skip; `.ci/run` installs them all.
 
+mod aarch64;
 mod abi;
 mod assembler;
 mod cross;
@@ -11,7 +12,6 @@ mod formats;
 mod intrinsics;
 mod kernels;
 mod lowering;
-mod neon;
 mod objects;
 mod programs;
 mod toolchain;
@@ -111,7 +111,7 @@ pub fn run(options: &Options) -> Result<()> {
     checks.extend(assembler::checks());
     checks.extend(lowering::checks());
     checks.extend(intrinsics::checks());
-    checks.extend(neon::checks());
+    checks.extend(aarch64::checks());
     checks.extend(kernels::checks());
     checks.extend(unwinding::checks());
     checks.extend(debugging::checks());

@@ -43,9 +43,12 @@ pub fn compare(
     builds: &[Build],
 ) -> Result<()> {
     let (mut cases, triple) = (cases::all(), machine.triple());
-    // Elsewhere LLVM has no `x86_fp80`, and does not convert integers of over 128 bits to floats.
-    let is_portable =
-        |text: &str, bits| !text.contains("x86_fp80") && (bits <= 128 || !text.contains("tofp"));
+    // Elsewhere LLVM has no `x86_fp80`, and crashes on these others.
+    let is_portable = |text: &str, bits| {
+        !(text.contains("x86_fp80")
+            || bits > 128 && text.contains("tofp")
+            || text.contains("<3 x float> %v7"))
+    };
     cases.retain(|case| machine.is_host() || is_portable(&case.describe(), case.input.bits));
     if machine.name == "riscv64" {
         cases.retain(|case| suits_riscv(&case.describe(), case.input));

@@ -1,7 +1,4 @@
-//! Checks the intrinsics of `<arm_neon.h>` against Clang's, under qemu.
-//!
-//! The list comes from wyrm's own table. Clang's IR for the same calls checks
-//! the `llvm.aarch64` intrinsics.
+//! What only AArch64 has: the intrinsics of `<arm_neon.h>`, and the parts of its ABI that only IR uses.
 
 use std::collections::BTreeMap;
 use std::fmt::Write;
@@ -15,10 +12,31 @@ use crate::machine::Machine;
 const FLAGS: &str = "--target=aarch64-linux-gnu -march=armv8.5-a+crypto+sha3 -w -ffp-contract=off -fno-strict-aliasing -I.";
 
 pub fn checks() -> Vec<Check> {
-    vec![Check::new("aarch64/neon".into(), compare)]
+    vec![Check::new("aarch64/neon".into(), neon), Check::new("aarch64/ir".into(), ir)]
 }
 
-fn compare(scratch: &Scratch) -> Result<()> {
+fn ir(scratch: &Scratch) -> Result<()> {
+    let (text, machine) =
+        (std::fs::read_to_string(sample("aarch64.ll"))?, Machine::parse("aarch64")?);
+    // On Linux, LLVM's own `va_arg` does not follow the ABI.
+    let theirs = text.replace("va_arg ptr %list, i32", "freeze i32 300").replace("va_arg ptr %list, double", "freeze double 4000.0");
+    for (text, own, other) in [(text, "wyrm", "llvm"), (theirs, "llvm", "wyrm")] {
+        let module = text.replace("OURS", own).replace("THEIRS", other);
+        std::fs::write(scratch.folder.join(format!("{own}.ll")), module)?;
+    }
+    let main = "char wyrm_calls(), llvm_calls(); int main() { return !(wyrm_calls() & llvm_calls() & 1); }";
+    std::fs::write(scratch.folder.join("main.c"), main)?;
+    scratch.run("llc-22 -relocation-model=pic -filetype=obj llvm.ll")?;
+    for level in ["-O0", "-O2"] {
+        scratch
+            .run(&format!("wyrm cc {} {level} -fverify main.c wyrm.ll llvm.o", machine.target()))?;
+        scratch.run(&format!("{} ./a.out", machine.emulator()))?;
+    }
+    Ok(())
+}
+
+/// The list comes from wyrm's own table. Clang's IR for the same calls checks `llvm.aarch64.*`.
+fn neon(scratch: &Scratch) -> Result<()> {
     let (source, emulator) = (sample("neon.c"), Machine::parse("aarch64")?.emulator());
     std::fs::write(scratch.folder.join("calls.h"), calls(scratch.stride)?)?;
     scratch.run_on(&format!("clang-22 {FLAGS} -c -emit-llvm -o in.bc"), &[&source])?;
