@@ -49,7 +49,7 @@ impl Architecture {
 
     /// The alignment that makes functions and loops faster, where it is worth its bytes.
     pub fn preferred_code_alignment(self) -> u64 {
-        if self.relaxes() { 1 } else { 16 }
+        if self.relaxes() || self == Self::AArch64 { 1 } else { 16 }
     }
 
     /// Appends `count` bytes of instructions that do nothing.

@@ -19,7 +19,9 @@ fn ir(scratch: &Scratch) -> Result<()> {
     let (text, machine) =
         (std::fs::read_to_string(sample("aarch64.ll"))?, Machine::parse("aarch64")?);
     // On Linux, LLVM's own `va_arg` does not follow the ABI.
-    let theirs = text.replace("va_arg ptr %list, i32", "freeze i32 300").replace("va_arg ptr %list, double", "freeze double 4000.0");
+    let theirs = text
+        .replace("va_arg ptr %list, i32", "freeze i32 300")
+        .replace("va_arg ptr %list, double", "freeze double 4000.0");
     for (text, own, other) in [(text, "wyrm", "llvm"), (theirs, "llvm", "wyrm")] {
         let module = text.replace("OURS", own).replace("THEIRS", other);
         std::fs::write(scratch.folder.join(format!("{own}.ll")), module)?;

@@ -5,7 +5,7 @@ use wyrm_ir::TlsModel;
 use wyrm_object::{A64Field, FixupKind, SymbolId, Target};
 
 use super::Writer;
-use crate::abi::{SCRATCH, SECOND_SCRATCH, X1, ZR, number};
+use crate::abi::{SCRATCH, SECOND_SCRATCH, X1, ZR, is_vector, number};
 use crate::encoding::names::THREAD_POINTER;
 use crate::encoding::{Extend, Form, Inst, bitmask};
 use crate::op::Constant;
@@ -35,7 +35,8 @@ impl Writer<'_, '_> {
             ),
             Constant::Immediate(form, size, arg) => self.put(form, size, [number(to), arg]),
             Constant::Pooled(symbol, size) => {
-                let load = Inst::new(Form::LdrVLow, size, &[to, SCRATCH].map(number));
+                let form = if is_vector(to) { Form::LdrVLow } else { Form::LdrLow };
+                let load = Inst::new(form, size, &[to, SCRATCH].map(number));
                 self.put_reference(
                     Inst::new(Form::Adrp, 3, &[number(SCRATCH)]),
                     Page,

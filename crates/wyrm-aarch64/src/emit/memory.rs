@@ -277,6 +277,12 @@ impl Writer<'_, '_> {
             .then(|| (reg(0), if form == Form::AddImm { distance } else { -distance }))
     }
 
+    /// Whether a step is an ordinary one that writes none of these registers.
+    pub(super) fn preserves(&self, step: Step, registers: RegSet) -> bool {
+        let mut passed = Passed::default();
+        self.pass(step, &mut passed).is_some() && (passed.written & registers).is_empty()
+    }
+
     /// Notes the registers of a step, unless it is one that nothing may be moved past.
     fn pass(&self, step: Step, passed: &mut Passed) -> Option<()> {
         match step {

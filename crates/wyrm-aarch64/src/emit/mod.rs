@@ -12,7 +12,7 @@ use wyrm_codegen::calls::Linkage;
 use wyrm_codegen::code::Step;
 use wyrm_codegen::emit::{self, Emission, Encoder};
 use wyrm_codegen::mir::InstId;
-use wyrm_codegen::registers::Reg;
+use wyrm_codegen::registers::{Reg, RegSet};
 use wyrm_ir::Block;
 use wyrm_object::{A64Field, FixupKind, Label, SymbolId, Target};
 
@@ -32,6 +32,7 @@ pub fn run<'a>(emission: &mut Emission<'a>, operations: &'a Operations) -> Resul
         geometry,
         is_frame_described: false,
         done_ahead: 0,
+        compared: None,
     })
 }
 
@@ -43,6 +44,8 @@ struct Writer<'a, 'e> {
     is_frame_described: bool,
     /// A bit for each of the next steps that has been written already, as part of an earlier one.
     done_ahead: u32,
+    /// The comparison that the flags hold, and the registers that it read.
+    compared: Option<(Inst, RegSet)>,
 }
 
 wyrm_codegen::extends!(Writer<'a, '_>, emission: Emission);
@@ -59,6 +62,7 @@ impl<'a> Encoder<'a> for Writer<'a, '_> {
     }
 
     fn describe_frame(&mut self, is_present: bool) {
+        self.compared = None;
         self.restate_frame(is_present);
     }
 
@@ -73,6 +77,9 @@ impl<'a> Encoder<'a> for Writer<'a, '_> {
             if !is_done {
                 self.step(step, steps[index + 1..].iter().chain(rest).copied())?;
             }
+            self.compared = self
+                .compared
+                .filter(|&(_, read)| self.done_ahead == 0 && self.preserves(step, read));
         }
         Ok(())
     }
@@ -156,7 +163,10 @@ impl<'a> Writer<'a, '_> {
                 for (arg, operand) in args.iter_mut().zip(operands) {
                     *arg += operand.map_or(0, |index| number(reg(index.into())));
                 }
-                self.write(Inst { form, size, args });
+                self.plain(
+                    Inst { form, size, args },
+                    operands.into_iter().flatten().map(|it| reg(it.into())),
+                );
             }
             Op::Access { kind, size, mode, offset, .. } => {
                 let (data, base) = self.data_and_base(inst, kind);
@@ -205,6 +215,23 @@ impl<'a> Writer<'a, '_> {
             }
         }
         Ok(())
+    }
+
+    /// Leaves out a comparison whose result is still in the flags.
+    fn plain(&mut self, inst: Inst, operands: impl Iterator<Item = Reg>) {
+        use Form::*;
+        match inst.form {
+            Cmp | CmpImm | CmnImm | CmpExt | Tst | TstImm => {
+                let read = operands.fold(RegSet::EMPTY, |all, reg| all | reg);
+                if self.compared.replace((inst, read)).is_some_and(|it| it.0 == inst) {
+                    return;
+                }
+            }
+            Adds | Subs | AddsImm | SubsImm | Sbcs | Ccmp | CcmpImm | CcmnImm | Fcmp | Fcmpe
+            | FcmpZero | Fccmp => self.compared = None,
+            _ => {}
+        }
+        self.write(inst);
     }
 
     /// Without a symbol, the callee is in `target`.

@@ -85,7 +85,7 @@ impl Row {
 }
 
 /// An instruction with an argument for each of its form's fields.
-#[derive(Clone, Copy, Debug)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub struct Inst {
     pub form: Form,
     pub size: u8,

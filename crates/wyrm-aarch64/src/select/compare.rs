@@ -50,10 +50,13 @@ fn with_nearby_immediate(predicate: IntPredicate, number: i64) -> Option<(IntPre
 impl Selector<'_> {
     /// Whether `condition` is a comparison that is best made again just before its user.
     fn is_repeatable(&self, condition: Value) -> bool {
-        let inst = &self.f[condition];
+        let (inst, home) = (&self.f[condition], self.f.block_of(condition));
+        let is_just_before = || {
+            self.uses[condition] == 1 && self.context.flow.cfg.predecessors(self.block) == [home]
+        };
         matches!(inst.opcode, Opcode::ICmp | Opcode::FCmp)
             && !inst.flags.contains(Flags::STRICT_FP)
-            && (self.f.block_of(condition) == self.block || self.f.is_constant(inst.arg(1)))
+            && (home == self.block || self.f.is_constant(inst.arg(1)) || is_just_before())
     }
 
     /// If `condition` is the flag of an operation just before, which has left it in the processor's

@@ -144,9 +144,13 @@ impl Selector<'_> {
         let [is_write, locality, is_data] =
             [1, 2, 3].map(|index| self.f.as_u64(operands[index]).unwrap_or(0) as i32);
         if is_data != 0 {
-            let (policy, pointer) =
-                (if locality == 0 { 1 } else { (3 - locality.min(3)) << 1 }, self.reg(operands[0]));
-            self.emit(Form::Prfm, 3, args![(is_write & 1) << 4 | policy, pointer]);
+            let policy = if locality == 0 { 1 } else { (3 - locality.min(3)) << 1 };
+            let (base, offset) = match self.split_offset(operands[0]) {
+                (base, offset @ 0..32768) if offset % 8 == 0 => (base, offset),
+                _ => (operands[0], 0),
+            };
+            let base = self.reg(base);
+            self.emit(Form::Prfm, 3, args![(is_write & 1) << 4 | policy, base, offset]);
         }
     }
 }

@@ -15,6 +15,9 @@ use super::{Selector, size_of_type};
 use crate::encoding::{Extend, Form, Shift, bit_range, indexing};
 use crate::op::{Anchor, Constant, Mode, Op, Transfer};
 
+/// How many instructions later than the IR has it a pointer may be advanced.
+const MAX_DELAY: usize = 16;
+
 /// The longest copy or fill that is written out when it must not be a call.
 const MAX_INLINE_BYTES: u64 = 1 << 20;
 
@@ -42,7 +45,13 @@ impl Address {
 impl Selector<'_> {
     /// `pointer` as a base and an offset.
     pub(super) fn plain_address(&mut self, pointer: Value) -> Address {
-        let (pointer, offset) = self.split_offset(pointer);
+        // A pointer that has been advanced replaces the old one, which then needs no register.
+        let is_advanced = self.f.opcode(pointer) == Opcode::PtrAdd
+            && self.is_wanted(pointer)
+            && self.f.block_of(pointer) == self.block
+            && (self.feeds_phi.contains(pointer)
+                || self.uses.get(self.f[pointer].arg(0)) == Some(&1));
+        let (pointer, offset) = if is_advanced { (pointer, 0) } else { self.split_offset(pointer) };
         match self.object(pointer) {
             Some(object) => Address::InFrame(Anchor::Object(object), offset),
             None => Address::Based(self.reg(pointer), offset),
@@ -61,7 +70,7 @@ impl Selector<'_> {
         let has_index = inst.opcode == Opcode::PtrAdd
             && !self.f.is_constant(inst.arg(1))
             && (inst.scale() == 1 || inst.scale() == 1 << size)
-            && self.f.block_of(pointer) == self.block;
+            && self.is_made_for_here(pointer);
         if !has_index {
             return self.plain_address(pointer);
         }
@@ -73,7 +82,22 @@ impl Selector<'_> {
         };
         let (index, extend) =
             self.as_extension(index).filter(|it| it.1.size == 2).unwrap_or((index, Extend::NONE));
-        Address::Indexed(self.reg(inst.arg(0)), self.reg(index), indexing(extend, is_scaled))
+        let base = match self.place_in_frame(inst.arg(0)) {
+            Some((object, offset)) if self.context.optimize => self.recipe(
+                Class::Int,
+                Constant::InFrame(Anchor::Object(object), offset),
+                self.hoisting_point(),
+            ),
+            _ => self.reg(inst.arg(0)),
+        };
+        Address::Indexed(base, self.reg(index), indexing(extend, is_scaled))
+    }
+
+    /// Whether an address is made here, or only for this block and no less often.
+    fn is_made_for_here(&self, pointer: Value) -> bool {
+        let (home, loops) = (self.f.block_of(pointer), &self.context.flow.loops);
+        home == self.block
+            || self.uses[pointer] == 1 && loops.innermost(home) == loops.innermost(self.block)
     }
 
     /// Whether an access should add the low bits of a variable's address itself. In a loop the whole
@@ -128,6 +152,7 @@ impl Selector<'_> {
             return self.emit_to(result, Form::Ldar, size, args![pointer]);
         }
         self.load_into(result, value);
+        self.advance_after(inst.arg(0));
     }
 
     /// Does a load into a register of either class.
@@ -155,6 +180,27 @@ impl Selector<'_> {
             .then(|| self.reg(data));
         let kind = if data.is_some() { Transfer::Store } else { Transfer::StoreZero };
         self.access(kind, size, data, address, inst.is_simple_access());
+        self.advance_after(pointer);
+    }
+
+    /// If the base of the access just made was advanced shortly before and nothing has used that yet,
+    /// advances it here instead. Then both can have one register, and perhaps one instruction.
+    fn advance_after(&mut self, pointer: Value) {
+        let (f, base) = (self.f, self.split_offset(pointer).0);
+        if !self.advanced.contains(base) {
+            return;
+        }
+        let before = &f.insts(self.block)[self.position.saturating_sub(MAX_DELAY)..=self.position];
+        let is_next =
+            |&it: &Value| self.feeds_phi.contains(it) && f[it].arg(0) == base && self.is_wanted(it);
+        let Some(index) = before.iter().rposition(is_next) else { return };
+        let next = before[index];
+        if !self.done.contains(next)
+            && before[index..].iter().all(|&it| !f.operands(it).contains(&next))
+        {
+            self.done.insert(next);
+            self.pointer_add(next);
+        }
     }
 
     /// A `MemCopy`, `MemMove` or `MemSet`.

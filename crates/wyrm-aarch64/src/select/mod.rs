@@ -18,16 +18,17 @@ mod shuffle;
 mod value;
 mod vector;
 
+use rustc_hash::FxHashMap;
 use wyrm_codegen::calls::{Arguments, Convention};
 use wyrm_codegen::frame::ObjectId;
 use wyrm_codegen::mir::VReg;
 use wyrm_codegen::select::{self, Rules, Selected, Selection};
 use wyrm_codegen::{Context, Error};
 use wyrm_ir::target::Features;
-use wyrm_ir::{FlowProtection, FnFlags, IdSet, Opcode, Type, Value};
+use wyrm_ir::{Block, FlowProtection, FnFlags, IdSet, Opcode, Type, Value};
 
 use crate::abi;
-use crate::op::{Operations, Signing};
+use crate::op::{Constant, Operations, Signing};
 
 /// Keeps the padding of a dynamic `alloca` within an offset.
 const MAX_DYNAMIC_ALIGN: u64 = 1 << 30;
@@ -44,6 +45,10 @@ pub fn run<'a>(context: &'a Context<'a>) -> Result<(Selected, Operations), Error
         register_save_area: None,
         signed_loads: IdSet::default(),
         wants_flag: IdSet::default(),
+        advanced: IdSet::default(),
+        feeds_phi: IdSet::default(),
+        done: IdSet::default(),
+        hoisted: FxHashMap::default(),
     };
     selector.operations.ops.reserve(context.function.value_count());
     selector.survey()?;
@@ -100,6 +105,13 @@ struct Selector<'a> {
     signed_loads: IdSet<Value>,
     /// The overflow checks and `cmpxchg`s whose flag is needed in a register.
     wants_flag: IdSet<Value>,
+    /// The pointers from which a phi's argument is a constant distance, and those arguments.
+    advanced: IdSet<Value>,
+    feeds_phi: IdSet<Value>,
+    /// Those of the arguments that have been computed later than the IR has them.
+    done: IdSet<Value>,
+    /// The register of each constant that may leave a loop, by the block that it may follow.
+    hoisted: FxHashMap<(Constant, Block), VReg>,
 }
 
 impl Selector<'_> {
@@ -141,6 +153,14 @@ impl<'a> Rules<'a> for Selector<'a> {
     }
 
     fn phi_argument(&mut self, value: Value) -> VReg {
+        let inst = &self.f[value];
+        if inst.opcode == Opcode::PtrAdd
+            && self.context.optimize
+            && self.constant_offset(inst).is_some()
+        {
+            self.advanced.insert(inst.arg(0));
+            self.feeds_phi.insert(value);
+        }
         self.reg_to_copy(value)
     }
 
@@ -160,6 +180,7 @@ impl<'a> Rules<'a> for Selector<'a> {
             _ if inst.ty.is_vector() || first_type.is_vector() => return self.vector(value),
 
             Add | Sub => self.add_or_subtract(value),
+            PtrAdd if self.done.contains(value) => {}
             PtrAdd => self.pointer_add(value),
             Mul => self.multiply(value),
             UDiv | SDiv | URem | SRem => self.divide(value),

@@ -8,7 +8,7 @@ use wyrm_ir::{Block, Inst, Intrinsic as Builtin, Opcode, ParamFlags, Type, Value
 
 use super::build::{Arg, ZERO, args};
 use super::{Selector, wide_size};
-use crate::encoding::{Form, bit_range, byte_mask, short_float};
+use crate::encoding::{Form, bit_range, bitmask, byte_mask, short_float};
 use crate::op::{Anchor, Constant, Op};
 
 /// How many instructions deep to look for a reason why a register's upper bits are clear.
@@ -38,12 +38,10 @@ impl Selector<'_> {
         }
         let inst = &self.f[value];
         if inst.opcode == Opcode::ExtractValue {
-            {
-                if inst.ty == Type::I1 {
-                    self.wants_flag.insert(inst.arg(0));
-                }
-                return self.member(inst.arg(0), inst.index());
-            };
+            if inst.ty == Type::I1 {
+                self.wants_flag.insert(inst.arg(0));
+            }
+            return self.member(inst.arg(0), inst.index());
         }
         let in_frame = self.place_in_frame(value);
         if in_frame.is_none() && !inst.opcode.is_constant() {
@@ -191,11 +189,23 @@ impl Selector<'_> {
         constant: Constant,
         available_after: Block,
     ) -> VReg {
-        let op = self.operations.ops.push(Op::Constant(constant));
-        self.constant(
-            class,
-            Recipe { op, uses_frame: matches!(constant, Constant::InFrame(..)), available_after },
-        )
+        let key = Some((constant, available_after)).filter(|_| available_after != Block::NONE);
+        if let Some(&known) = key.and_then(|key| self.hoisted.get(&key)) {
+            return known;
+        }
+        let constant = match constant {
+            Constant::Int(number) if self.context.optimize && is_intricate(number) => {
+                Constant::Pooled(self.symbols.constant(number.into(), 8), 3)
+            }
+            _ => constant,
+        };
+        let (op, uses_frame) = (
+            self.operations.ops.push(Op::Constant(constant)),
+            matches!(constant, Constant::InFrame(..)),
+        );
+        let vreg = self.constant(class, Recipe { op, uses_frame, available_after });
+        self.hoisted.extend(key.map(|key| (key, vreg)));
+        vreg
     }
 
     /// A register that holds a number which is not in the IR.
@@ -239,6 +249,12 @@ impl Selector<'_> {
         let immediate = repeated_immediate(word).filter(|_| size < 4 || bits >> 64 == word.into());
         immediate.unwrap_or_else(|| Constant::Pooled(self.symbols.constant(bits, 1 << size), size))
     }
+}
+
+/// Whether a number would take four instructions to make, and so is better loaded.
+fn is_intricate(number: u64) -> bool {
+    let is_plain = |shift| matches!((number >> shift) as u16, 0 | u16::MAX);
+    ![0, 16, 32, 48].into_iter().any(is_plain) && bitmask(number, 3).is_none()
 }
 
 /// The one instruction, if there is one, that fills a vector with copies of a word.

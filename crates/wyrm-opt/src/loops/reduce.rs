@@ -6,6 +6,7 @@
 
 use smallvec::SmallVec;
 use wyrm_analysis::{Linear, SimpleLoop, Stride};
+use wyrm_ir::target::Arch;
 use wyrm_ir::{Block, Dominators, Function, Inst, Opcode, Type, Value};
 
 use super::{first_round, small_loops, with_preheaders};
@@ -14,6 +15,7 @@ use crate::unit::Unit;
 
 /// Each takes a register for the whole loop.
 const MAX_POINTERS: usize = 4;
+const MAX_POINTERS_OF_32_REGISTERS: usize = 8;
 const MAX_COUNTERS: usize = 8;
 /// How many instructions deep an address is searched for a multiplication.
 const MAX_DEPTH: u32 = 5;
@@ -22,7 +24,7 @@ pub(crate) fn run(unit: &mut Unit) -> bool {
     let Some(flow) = with_preheaders(unit) else { return false };
     let (mut reduced, mut moved) = (false, false);
     for around in small_loops(unit.f, &flow) {
-        reduced |= reduce(unit.f, flow.dominators(), around);
+        reduced |= reduce(unit.f, unit.module.target.arch, flow.dominators(), around);
         let counters: SmallVec<[_; MAX_COUNTERS]> =
             unit.f.phis(around.header()).take(MAX_COUNTERS).collect();
         for phi in counters {
@@ -38,15 +40,17 @@ pub(crate) fn run(unit: &mut Unit) -> bool {
     reduced || moved
 }
 
-fn reduce(f: &mut Function, dominators: &Dominators, around: SimpleLoop) -> bool {
+fn reduce(f: &mut Function, arch: Arch, dominators: &Dominators, around: SimpleLoop) -> bool {
     let mut pointers = SmallVec::<[(Linear, Value); MAX_POINTERS]>::new();
+    let most = if arch == Arch::AArch64 { MAX_POINTERS_OF_32_REGISTERS } else { MAX_POINTERS };
     // An access that every round makes shows that the arithmetic of its address never wraps.
     let blocks = around.loops.blocks(around.id).iter();
     for &block in blocks.filter(|&&block| dominators.dominates(block, around.latch)) {
         let is_costly = |&inst: &Value| {
             matches!(f.opcode(inst), Opcode::Load | Opcode::Store)
                 && f.ty(f[inst].arg(0)) == Type::PTR
-                && multiplies(f, around, f[inst].arg(0), MAX_DEPTH)
+                && (multiplies(f, around, f[inst].arg(0), MAX_DEPTH)
+                    || arch == Arch::AArch64 && needs_addition(f, around, inst))
         };
         for access in f.insts(block).iter().copied().filter(is_costly).collect::<Vec<_>>() {
             let address = Linear::of(f, around, f[access].arg(0));
@@ -55,7 +59,7 @@ fn reduce(f: &mut Function, dominators: &Dominators, around: SimpleLoop) -> bool
             if let Some((phi, distance)) = near {
                 point_at(f, access, phi, distance);
             } else if let Some(stride) = address.stride(f, around).filter(|it| it.bytes != 0)
-                && pointers.len() < MAX_POINTERS
+                && pointers.len() < most
             {
                 let phi = add_pointer(f, around, access, stride);
                 point_at(f, access, phi, 0);
@@ -82,6 +86,18 @@ fn multiplies(f: &Function, around: SimpleLoop, value: Value, depth: u32) -> boo
             }
             _ => false,
         }
+}
+
+/// Whether an address has an index that AArch64 cannot take: there it must count in bytes or in units
+/// of the access, and leaves no room for an offset.
+fn needs_addition(f: &Function, around: SimpleLoop, access: Value) -> bool {
+    let ty = if f.opcode(access) == Opcode::Load { f.ty(access) } else { f.ty(f[access].arg(1)) };
+    let as_sum = |value| Some(&f[f.resolve(value)]).filter(|it| it.opcode == Opcode::PtrAdd);
+    let has_index = |sum: &Inst| around.defines(f, sum.arg(1));
+    as_sum(f[access].arg(0)).is_some_and(|sum| match has_index(sum) {
+        true => sum.scale() != 1 && 8 * sum.scale() != ty.bits(),
+        false => as_sum(sum.arg(0)).is_some_and(has_index),
+    })
 }
 
 /// A phi that equals the address of `access` in every round.
