@@ -1,7 +1,8 @@
 //! Writes a finished function as bytes or as text.
 
-use wyrm_codegen::Error;
-use wyrm_object::{Architecture, Chunk, Format, Label};
+use wyrm_codegen::{CompiledFunction, Error, Lines, Options};
+use wyrm_ir::{Function, GlobalId, Module};
+use wyrm_object::{Architecture, Chunk, Label};
 
 use crate::abi::SCRATCH;
 use crate::encoding::{Inst, Op, Operand, Text, check};
@@ -17,17 +18,18 @@ fn size(inst: &Inst) -> i64 {
     inst.encode(inst.has_short_form()).size() as i64
 }
 
-/// Returns the chunk, and the size of the code.
-pub fn run(mir: &Mir, format: Format, verifies: bool) -> Result<(Chunk, u64), Error> {
-    if verifies {
+/// Also returns the size of the code.
+pub fn run(module: &Module, (global, f): (GlobalId, &Function), mir: &Mir, options: &Options) -> Result<(CompiledFunction, u64), Error> {
+    if options.verify {
         mir.insts().try_for_each(check).map_err(Error::Internal)?;
     }
     let (starts, is_far) = lay_out(mir);
     let mut is_target = vec![false; mir.blocks.len()];
     mir.insts().filter_map(destination).for_each(|block| is_target[block as usize] = true);
-    let mut chunk = Chunk::new(Architecture::Amdgpu, format);
+    let mut chunk = Chunk::new(Architecture::Amdgpu, options.format);
     chunk.align_code(if mir.frame.is_kernel { KERNEL_ALIGNMENT } else { 4 }, u32::MAX);
     chunk.new_labels(mir.blocks.len());
+    let mut lines = options.sources.and_then(|sources| Lines::begin(module, f, sources, &mut chunk));
     let mut is_far = is_far.into_iter();
     for (index, block) in mir.blocks.iter().enumerate() {
         if is_target[index] {
@@ -35,6 +37,9 @@ pub fn run(mir: &Mir, format: Format, verifies: bool) -> Result<(Chunk, u64), Er
         }
         let mut offset = starts[index];
         for inst in &block.insts {
+            if let Some(lines) = &mut lines {
+                lines.locate(&mut chunk, inst.loc);
+            }
             match destination(inst).filter(|_| is_far.next() == Some(true)) {
                 Some(to) => {
                     offset += FAR_SIZE;
@@ -47,7 +52,8 @@ pub fn run(mir: &Mir, format: Format, verifies: bool) -> Result<(Chunk, u64), Er
             }
         }
     }
-    Ok((chunk, starts[mir.blocks.len()] as u64))
+    let debug = lines.map(|lines| lines.end(&mut chunk, global));
+    Ok((CompiledFunction::plain(module, chunk.finish()?, debug), starts[mir.blocks.len()] as u64))
 }
 
 /// Where each block starts, and whether each branch is too far for one instruction.

@@ -91,11 +91,11 @@ fn compile_function<'a>(
     frame::complete(&mut mir, &allocation.carriers, &allocation.saved_scalars);
     tidy::run(&mut mir);
     waits::insert(&mut mir);
-    let (chunk, size) = emit::run(&mir, options.shared.format, options.shared.verify)?;
+    let (code, size) = emit::run(module, (global, function), &mir, options.shared)?;
     Ok(Compiled {
         global,
         function,
-        chunk: chunk.finish()?,
+        code,
         usage: Usage::of(&mir, &allocation, size, budget),
     })
 }

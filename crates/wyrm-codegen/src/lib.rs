@@ -37,6 +37,7 @@ mod sharing;
 pub mod symbols;
 
 pub use context::{Context, Error, FramePointer, Options};
+pub use debug::Lines;
 pub use output::{ObjectWriter, symbol_name, write_object};
 pub use pipeline::{CompiledFunction, Target, compile_function};
 pub use wyrm_dwarf::Sources;

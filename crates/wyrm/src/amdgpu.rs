@@ -7,7 +7,7 @@ use std::path::Path;
 
 pub use wyrm_amdgpu::is_object;
 use wyrm_amdgpu::{Gfx11, Version};
-use wyrm_codegen::Format;
+use wyrm_codegen::{Format, Sources};
 use wyrm_ir::{Program, Unsupported};
 use wyrm_opt::OptLevel;
 
@@ -39,6 +39,7 @@ pub(crate) fn compile(
     monitor: &Monitor,
 ) -> Result<Vec<u8>, Error> {
     let version = chosen_version(options)?.map_or_else(|| Version::of(&program.module), Ok)?;
+    let sources = Sources::new(&program.module.metadata, options.debug.version);
     let shared = &wyrm_codegen::Options {
         format: if options.emit == Emit::Assembly { Format::Assembly } else { Format::Elf },
         intel_syntax: false,
@@ -47,7 +48,7 @@ pub(crate) fn compile(
         function_sections: options.function_sections,
         data_sections: options.data_sections,
         frame_pointer: options.frame_pointer,
-        sources: None,
+        sources: sources.as_ref(),
     };
     let functions =
         wyrm_opt::compile(program, optimizer, |_, _, function| Ok::<_, Error>(function))?;

@@ -7,7 +7,7 @@ mod usage;
 use wyrm_codegen::{CompiledFunction, Error, ObjectWriter};
 use wyrm_ir::{Function, GlobalId, Module, Unsupported};
 use wyrm_object::{
-    Architecture, Binding, Chunk, FinishedChunk, Format, Identity, Section, SectionKind, Symbol,
+    Architecture, Binding, Chunk, Format, Identity, Section, SectionKind, Symbol,
     SymbolKind, TextStyle, Visibility,
 };
 
@@ -64,7 +64,7 @@ impl Version {
 pub struct Compiled<'a> {
     pub global: GlobalId,
     pub function: &'a Function,
-    pub chunk: FinishedChunk,
+    pub code: CompiledFunction,
     pub usage: Usage,
 }
 
@@ -112,7 +112,7 @@ pub fn write(
         writer.object.identify(version.identity());
     }
     writer.define_all(
-        functions.into_iter().map(|it| (it.global, CompiledFunction::plain(module, it.chunk))),
+        functions.into_iter().map(|it| (it.global, it.code)),
     )?;
 
     let mut padding = new_chunk();

@@ -3,7 +3,6 @@
 //! The emitted code has cells of its own, numbered in order. One gets a label only if something
 //! starts or ends there.
 
-use wyrm_ir::metadata::Field;
 use wyrm_ir::{Block, Function, Location, Opcode};
 use wyrm_object::{Chunk, Label, Row, RowFlags};
 
@@ -70,12 +69,7 @@ impl<'a> Marks<'a> {
     }
 
     pub fn begin_function(&mut self, chunk: &mut Chunk, contents: (Option<u16>, i64)) {
-        let scopes = &self.description.scopes;
-        let node = &scopes.metadata.nodes[scopes.all[Instance::ROOT].node];
-        let line = Some(node.number(Field::ScopeLine)).filter(|&line| line != 0);
-        let line = line.unwrap_or(node.number(Field::Line)) as u32;
-        let (file, flags) = (scopes.sources.file_of(node), RowFlags::IS_STMT);
-        (self.row, self.contents) = (Row { file, line, flags, ..Row::default() }, contents);
+        (self.row, self.contents) = (self.description.scopes.opening_row(), contents);
         chunk.reserve_lines(self.function.code.steps.len());
         chunk.line(self.row);
         self.cell(chunk, None, true);

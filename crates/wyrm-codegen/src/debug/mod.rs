@@ -8,9 +8,12 @@
 //! 3. [`marks`] watches emission. It writes the line table, finds the extent of each of the
 //!    [`scopes`], and notes where each cell ends up.
 //! 4. [`lists`] puts the two together.
+//!
+//! [`lines`] does a part of this for back ends that share no other stage.
 
 mod events;
 mod joins;
+mod lines;
 mod lists;
 mod marks;
 mod places;
@@ -20,6 +23,7 @@ mod tracker;
 use wyrm_dwarf::Sources;
 
 use self::events::Variables;
+pub use self::lines::Lines;
 pub(crate) use self::marks::Marks;
 use self::scopes::Scopes;
 use self::tracker::Tracks;
@@ -50,7 +54,7 @@ pub(crate) struct Description<'a> {
 impl<'a> Description<'a> {
     /// `None` if the function is to have no debug information.
     pub fn new(context: &'a Context<'a>, sources: &'a Sources) -> Option<Self> {
-        let scopes = Scopes::new(context, sources)?;
+        let scopes = Scopes::new(context.module, context.function, sources)?;
         Some(Self { scopes, variables: Variables::default(), tracks: Tracks::default() })
     }
 

@@ -7,10 +7,10 @@ use smallvec::SmallVec;
 use wyrm_dwarf::{CallSite, MAX_DEPTH, Sources};
 use wyrm_ir::debug::DebugInfo;
 use wyrm_ir::metadata::{DebugKind, Field, Metadata, MetadataId};
-use wyrm_ir::{IdVec, Loc, define_id};
+use wyrm_ir::{Function, IdVec, Loc, Module, define_id};
+use wyrm_object::{Row, RowFlags};
 
 use super::Point;
-use crate::context::Context;
 
 define_id! {
     /// One copy of a scope. It comes after its parent.
@@ -51,8 +51,8 @@ pub struct Scopes<'a> {
 }
 
 impl<'a> Scopes<'a> {
-    pub fn new(context: &'a Context<'a>, sources: &'a Sources) -> Option<Self> {
-        let (metadata, debug) = (&context.module.metadata, &context.function.debug);
+    pub fn new(module: &'a Module, f: &'a Function, sources: &'a Sources) -> Option<Self> {
+        let (metadata, debug) = (&module.metadata, &f.debug);
         let node = debug.subprogram?;
         let root = (Instance::ROOT, sources.file_of(&metadata.nodes[node]));
         Some(Self {
@@ -62,12 +62,20 @@ impl<'a> Scopes<'a> {
             all: [Scope { node, ..Scope::default() }].into_iter().collect(),
             debug,
             known: FxHashMap::with_capacity_and_hasher(
-                context.function.block_count(),
+                f.block_count(),
                 Default::default(),
             ),
             latest: ((node, Loc::NONE), root),
             open: Instance::ROOT,
         })
+    }
+
+    /// The first row of the function's line table.
+    pub fn opening_row(&self) -> Row {
+        let node = &self.metadata.nodes[self.all[Instance::ROOT].node];
+        let line = Some(node.number(Field::ScopeLine)).filter(|&line| line != 0);
+        let line = line.unwrap_or(node.number(Field::Line)) as u32;
+        Row { file: self.sources.file_of(node), line, flags: RowFlags::IS_STMT, ..Row::default() }
     }
 
     /// The instance of a scope, and the number of its file.
