@@ -19,7 +19,12 @@ fn size(inst: &Inst) -> i64 {
 }
 
 /// Also returns the size of the code.
-pub fn run(module: &Module, (global, f): (GlobalId, &Function), mir: &Mir, options: &Options) -> Result<(CompiledFunction, u64), Error> {
+pub fn run(
+    module: &Module,
+    (global, f): (GlobalId, &Function),
+    mir: &Mir,
+    options: &Options,
+) -> Result<(CompiledFunction, u64), Error> {
     if options.verify {
         mir.insts().try_for_each(check).map_err(Error::Internal)?;
     }
@@ -29,7 +34,8 @@ pub fn run(module: &Module, (global, f): (GlobalId, &Function), mir: &Mir, optio
     let mut chunk = Chunk::new(Architecture::Amdgpu, options.format);
     chunk.align_code(if mir.frame.is_kernel { KERNEL_ALIGNMENT } else { 4 }, u32::MAX);
     chunk.new_labels(mir.blocks.len());
-    let mut lines = options.sources.and_then(|sources| Lines::begin(module, f, sources, &mut chunk));
+    let mut lines =
+        options.sources.and_then(|sources| Lines::begin(module, f, sources, &mut chunk));
     let mut is_far = is_far.into_iter();
     for (index, block) in mir.blocks.iter().enumerate() {
         if is_target[index] {

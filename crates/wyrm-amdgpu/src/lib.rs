@@ -92,10 +92,5 @@ fn compile_function<'a>(
     tidy::run(&mut mir);
     waits::insert(&mut mir);
     let (code, size) = emit::run(module, (global, function), &mir, options.shared)?;
-    Ok(Compiled {
-        global,
-        function,
-        code,
-        usage: Usage::of(&mir, &allocation, size, budget),
-    })
+    Ok(Compiled { global, function, code, usage: Usage::of(&mir, &allocation, size, budget) })
 }

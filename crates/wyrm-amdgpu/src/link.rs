@@ -385,7 +385,9 @@ impl<'a> Linker<'a> {
             (elf::DT_RELASZ, moved.size),
             (elf::DT_RELAENT, ENTRY_SIZE),
         ];
-        self.made(b".dynamic").bytes = tags
+        // An empty table would lie in no segment.
+        let count = if moved.size == 0 { tags.len() - 3 } else { tags.len() };
+        self.made(b".dynamic").bytes = tags[..count]
             .iter()
             .flat_map(|&(tag, value)| [tag.0 as u64, value])
             .flat_map(u64::to_le_bytes)

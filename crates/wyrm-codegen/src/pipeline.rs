@@ -84,7 +84,11 @@ pub struct CompiledFunction {
 
 impl CompiledFunction {
     /// Code from a pipeline of a target's own, which refers to nothing but the module's globals.
-    pub fn plain(module: &Module, chunk: FinishedChunk, debug: Option<wyrm_dwarf::Function>) -> Self {
+    pub fn plain(
+        module: &Module,
+        chunk: FinishedChunk,
+        debug: Option<wyrm_dwarf::Function>,
+    ) -> Self {
         Self { chunk, symbols: Symbols::new(module), label_count: 0, debug: debug.map(Box::new) }
     }
 }

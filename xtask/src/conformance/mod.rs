@@ -5,6 +5,7 @@
 
 mod aarch64;
 mod abi;
+mod amdgpu;
 mod assembler;
 mod cross;
 mod debugging;
@@ -108,6 +109,7 @@ pub fn run(options: &Options) -> Result<()> {
     let mut checks = formats::checks();
     checks.extend(cross::checks());
     checks.extend(abi::checks());
+    checks.extend(amdgpu::checks());
     checks.extend(assembler::checks());
     checks.extend(lowering::checks());
     checks.extend(intrinsics::checks());

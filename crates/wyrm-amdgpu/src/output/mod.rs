@@ -7,8 +7,8 @@ mod usage;
 use wyrm_codegen::{CompiledFunction, Error, ObjectWriter};
 use wyrm_ir::{Function, GlobalId, Module, Unsupported};
 use wyrm_object::{
-    Architecture, Binding, Chunk, Format, Identity, Section, SectionKind, Symbol,
-    SymbolKind, TextStyle, Visibility,
+    Architecture, Binding, Chunk, Format, Identity, Section, SectionKind, Symbol, SymbolKind,
+    TextStyle, Visibility,
 };
 
 pub use self::usage::{Usage, budgets};
@@ -111,9 +111,7 @@ pub fn write(
     } else {
         writer.object.identify(version.identity());
     }
-    writer.define_all(
-        functions.into_iter().map(|it| (it.global, it.code)),
-    )?;
+    writer.define_all(functions.into_iter().map(|it| (it.global, it.code)))?;
 
     let mut padding = new_chunk();
     padding.align_code(CACHE_LINE, u32::MAX);

@@ -67,9 +67,7 @@ impl Selector<'_> {
         let (inst, operands) = (&self.f[value], self.f.operands(value));
         let (pointer, is_volatile) = (self.f.ty(operands[0]), inst.flags.contains(Flags::VOLATILE));
         let is_plain = matches!(inst.opcode, Opcode::Load | Opcode::Store);
-        let Some(format) =
-            format_of(pointer.address_space()).filter(|&it| is_plain || it != Format::Scratch)
-        else {
+        let Some(format) = format_of(pointer.address_space()) else {
             return self.unsupported(
                 format_args!("`{}` through `{pointer}`", inst.opcode.name()),
                 inst.ty,

@@ -1,7 +1,7 @@
 //! The start and the end of a function, and calls.
 
 use smallvec::{SmallVec, smallvec};
-use wyrm_ir::{CallConv, IntPredicate, Opcode, ParamFlags, Signature, Type, Value};
+use wyrm_ir::{CallConv, IntPredicate, Opcode, ParamFlags, Signature, TailKind, Type, Value};
 
 use super::{Parts, Selector, parts_of, width_of};
 use crate::abi::{ARGUMENT_REGISTERS, FRAME_POINTER, Inputs, RETURN_ADDRESS, STACK_POINTER};
@@ -146,6 +146,8 @@ impl Selector<'_> {
         let (callee, signature) = (f.callee(call), &self.module.signatures[f[call].signature()]);
         if f.opcode(callee) == Opcode::InlineAsm {
             return self.unsupported("inline assembly", ty);
+        } else if f[call].tail_kind() == TailKind::MustTail {
+            return self.unsupported("`musttail`", ty);
         } else if f
             .direct_callee(call)
             .is_some_and(|id| *self.module.globals[id].name == *b"printf")

@@ -61,10 +61,7 @@ impl<'a> Scopes<'a> {
             is_detailed: Sources::is_detailed(metadata, node)?,
             all: [Scope { node, ..Scope::default() }].into_iter().collect(),
             debug,
-            known: FxHashMap::with_capacity_and_hasher(
-                f.block_count(),
-                Default::default(),
-            ),
+            known: FxHashMap::with_capacity_and_hasher(f.block_count(), Default::default()),
             latest: ((node, Loc::NONE), root),
             open: Instance::ROOT,
         })

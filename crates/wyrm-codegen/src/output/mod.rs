@@ -96,7 +96,17 @@ impl<'a> ObjectWriter<'a> {
             module.source_filename.rsplit(|&byte| byte == b'/').next().unwrap_or_default();
         let mut object = Object::new(architecture, options.format, file_name);
         for (id, global) in module.globals.iter() {
-            object.declare(symbol(id, global));
+            let mut symbol = symbol(id, global);
+            // AMDGPU's objects are always linked as shared ones, in which a default symbol could be
+            // replaced, and so cannot be reached directly.
+            if architecture == Architecture::Amdgpu
+                && global.dso_local
+                && !global.linkage.is_local()
+                && global.visibility == Visibility::Default
+            {
+                symbol.visibility = wyrm_object::Visibility::Protected;
+            }
+            object.declare(symbol);
         }
         let (extras, names, label_counts) = Default::default();
         let sizes = IdVec::filled(0, module.globals.len());

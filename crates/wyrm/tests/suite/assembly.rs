@@ -4,6 +4,8 @@
 //! |---|---|
 //! | `#= 90 c3` | The text section of the lines since the last blank one is these bytes. |
 //! | `#! 2:5: TEXT` | They are refused at this line and column, with a message that starts so. |
+//!
+//! A file in a folder such as `amdgcn-amd-amdhsa` is for that triple, and any other for x86-64.
 
 use std::path::{Path, PathBuf};
 
@@ -17,7 +19,7 @@ pub fn run(path: &Path) -> Outcome {
         let (source, expected) = case.rsplit_once('\n').ok_or("a case needs an expectation")?;
         // A file with a byte-order mark and CRLF must give the same.
         for source in [source.to_owned(), format!("\u{feff}{}", source.replace('\n', "\r\n"))] {
-            let found = outcome(&source)?;
+            let found = outcome(path, &source)?;
             if found != expected && !(expected.starts_with("#!") && found.starts_with(expected)) {
                 faults += &format!("{case}\ngave\n{found}\n\n");
                 break;
@@ -29,6 +31,10 @@ pub fn run(path: &Path) -> Outcome {
 
 /// Damaged sources must give an object or an error with a place, and never a panic.
 pub fn check_damaged(paths: &[PathBuf]) -> Outcome {
+    paths.chunk_by(|a, b| triple(a) == triple(b)).try_for_each(damage)
+}
+
+fn damage(paths: &[PathBuf]) -> Outcome {
     let texts: Vec<_> = paths.iter().map(std::fs::read_to_string).collect::<Result<_, _>>()?;
     let cases =
         texts.iter().flat_map(|text| text.split("\n\n")).filter(|case| !case.contains("MiB"));
@@ -49,7 +55,7 @@ pub fn check_damaged(paths: &[PathBuf]) -> Outcome {
             };
         }
         let source = case.concat();
-        let result = std::panic::catch_unwind(|| outcome(&source).is_ok());
+        let result = std::panic::catch_unwind(|| outcome(&paths[0], &source).is_ok());
         if !result.unwrap_or(false) {
             return Err(format!("this source was mishandled:\n{source}").into());
         }
@@ -57,8 +63,14 @@ pub fn check_damaged(paths: &[PathBuf]) -> Outcome {
     Ok(())
 }
 
-fn outcome(source: &str) -> Outcome<String> {
-    Ok(match wyrm::compile("case.s", source.as_bytes(), &wyrm::Options::default()) {
+fn triple(path: &Path) -> Option<&str> {
+    path.parent()?.file_name()?.to_str().filter(|name| name.contains('-'))
+}
+
+fn outcome(path: &Path, source: &str) -> Outcome<String> {
+    let mut options = wyrm::Options::default();
+    options.triple = triple(path).map(Into::into);
+    Ok(match wyrm::compile("case.s", source.as_bytes(), &options) {
         Ok(bytes) => {
             let file = object::read::elf::ElfFile64::<object::Endianness>::parse(&*bytes)?;
             let text = file.section_by_name(".text").ok_or("there is no text section")?.data()?;

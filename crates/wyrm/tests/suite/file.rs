@@ -5,6 +5,7 @@
 //! | `; test: PASSES` | Runs these passes, written as for `-passes=`. A file may have several. |
 //! | `; test: x86-64` | Compiles the file. Calls run natively, and checks see the assembly. |
 //! | `; test: aarch64`, `riscv64` | Compiles a file that names its triple. Checks see the assembly. |
+//! | `; test: amdgpu` | The same, and calls run on the emulator. |
 //! | `; check: TEXT` | A line of the output holds this, at or after the previous check's line. |
 //! | `; check-not: TEXT` | No line of the output holds this. |
 //! | `; run: @f(1, -2) == 3` | The call gives this result, before the passes and after. |
@@ -16,7 +17,7 @@ use std::path::Path;
 
 use wyrm::{Emit, Options};
 
-use crate::{Outcome, debugging, native, optimizer};
+use crate::{Outcome, amdgpu, debugging, native, optimizer};
 
 pub struct TestFile<'a> {
     pub source: &'a str,
@@ -50,10 +51,11 @@ pub fn run(path: &Path, bless: bool) -> Outcome {
         let output = match command {
             "x86-64" => native::test(&file, path)?,
             "aarch64" | "riscv64" => native::assembly(&file)?,
+            "amdgpu" => amdgpu::test(&file)?,
             passes => optimizer::test(&file, passes)?,
         };
         let mut options = Options::default();
-        options.emit = if ["x86-64", "aarch64", "riscv64"].contains(&command) {
+        options.emit = if ["x86-64", "aarch64", "riscv64", "amdgpu"].contains(&command) {
             Emit::Object
         } else {
             Emit::Nothing

@@ -29,7 +29,7 @@ fn main() {
     let mut trials = vec![
         Trial::test("rules", rules::check_all),
         Trial::test("programs", programs::check_all),
-        Trial::test("amdgpu/random", amdgpu::check_all),
+        Trial::test("amdgpu/random", amdgpu::random::check_all),
         Trial::test("growth", growth::check),
         Trial::test("locations", debugging::check_the_checker),
     ];

@@ -37,7 +37,7 @@ pub fn assembly(file: &TestFile) -> Outcome<Output> {
     Ok(Output { functions: functions.collect(), text })
 }
 
-fn compile(source: &str, level: OptLevel, emit: Emit) -> Outcome<Vec<u8>> {
+pub fn compile(source: &str, level: OptLevel, emit: Emit) -> Outcome<Vec<u8>> {
     let mut options = Options::default();
     (options.level, options.emit, options.verify) = (level, emit, true);
     options.relocation_model = Some(RelocationModel::Pie);

@@ -171,25 +171,29 @@ impl Lowerer<'_> {
         }
     }
 
-    /// Fuses `a * b + c` where that is allowed and the processor gains by it.
+    #[inline]
+    pub(super) fn is_product(&self, expr: ExprId) -> bool {
+        matches!(self.unit[expr].kind, ExprKind::Binary(BinaryOp::Multiply, ..))
+    }
+
+    /// Fuses `a * b + c` where that is allowed and the processor gains by it. Each operand says
+    /// whether it is written as a product.
     #[inline]
     pub(super) fn contract(
         &mut self,
         op: BinaryOp,
-        operands: [(ExprId, Operand); 2],
+        operands: [(Operand, bool); 2],
+        ty: Type,
     ) -> Option<Value> {
         let has_fma = self.features.contains(Features::FMA);
         if !has_fma || !self.promises.contracts || !matches!(op, BinaryOp::Add | BinaryOp::Subtract)
         {
             return None;
         }
-        let [(left, Operand::Scalar(a)), (right, Operand::Scalar(b))] = operands else {
+        let [(Operand::Scalar(a), left), (Operand::Scalar(b), right)] = operands else {
             return None;
         };
-        let is_product = |expr: ExprId, value| {
-            matches!(self.unit[expr].kind, ExprKind::Binary(BinaryOp::Multiply, ..))
-                && self.f.opcode(value) == Opcode::FMul
-        };
+        let is_product = |is_written, value| is_written && self.f.opcode(value) == Opcode::FMul;
         // The operands of `fmuladd`, and which of them a subtraction negates.
         let (mut terms, negated) = if is_product(left, a) {
             ([self.f[a].arg(0), self.f[a].arg(1), b], 2)
@@ -199,7 +203,7 @@ impl Lowerer<'_> {
             return None;
         };
         if op == BinaryOp::Subtract {
-            terms[negated] = self.negate(terms[negated], self.unit[left].ty);
+            terms[negated] = self.negate(terms[negated], ty);
         }
         Some(self.intrinsic(Intrinsic::FMulAdd, self.f.ty(a), &terms))
     }

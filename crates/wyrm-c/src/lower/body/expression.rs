@@ -14,6 +14,8 @@ pub struct Update {
     pub op: BinaryOp,
     pub(super) operand: Operand,
     pub operand_type: Type,
+    /// The operand is a product that may be fused with the operation.
+    is_product: bool,
     pub computation: Type,
     pub yields_old_value: bool,
 }
@@ -106,7 +108,8 @@ impl Lowerer<'_> {
             ExprKind::Binary(BinaryOp::Comma, _, right) => self.value(right),
             ExprKind::Binary(op, left, right) => {
                 let second = self.value(right);
-                if let Some(fused) = self.contract(op, [(left, first), (right, second)]) {
+                let terms = [(first, self.is_product(left)), (second, self.is_product(right))];
+                if let Some(fused) = self.contract(op, terms, expr.ty) {
                     return Operand::Scalar(fused);
                 }
                 self.binary(op, (first, self.unit[left].ty), (second, self.unit[right].ty), expr.ty)
@@ -178,7 +181,10 @@ impl Lowerer<'_> {
             }
             ExprKind::Update { op, target, value, computation, yields_old_value } => {
                 let (operand, operand_type) = (self.value(value), self.unit[value].ty);
-                let update = Update { op, operand, operand_type, computation, yields_old_value };
+                // On a processor, a fused sum in a loop would wait longer for each round.
+                let is_product = self.types.arch.is_gpu() && self.is_product(value);
+                let update =
+                    Update { op, operand, operand_type, is_product, computation, yields_old_value };
                 let place = self.object(target);
                 return self.update(place, update);
             }
@@ -280,12 +286,16 @@ impl Lowerer<'_> {
 
     /// What an update makes of `old`, which has type `ty`.
     pub(super) fn updated(&mut self, old: Operand, ty: Type, update: Update) -> Operand {
-        let Update { op, operand, operand_type, computation, .. } = update;
+        let Update { op, operand, operand_type, is_product, computation, .. } = update;
         let left = (self.convert(old, ty, computation), computation);
         // A real target of a complex operation may take part as it is.
         let is_complex = matches!(operand, Operand::Complex(..));
         let result_type = if is_complex { operand_type } else { computation };
-        let result = self.binary(op, left, (operand, operand_type), result_type);
+        let result = match self.contract(op, [(left.0, false), (operand, is_product)], result_type)
+        {
+            Some(fused) => Operand::Scalar(fused),
+            None => self.binary(op, left, (operand, operand_type), result_type),
+        };
         self.convert(result, result_type, ty)
     }
 

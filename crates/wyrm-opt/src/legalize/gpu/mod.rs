@@ -3,21 +3,27 @@
 mod amd;
 mod amd_float;
 mod amd_integer;
+mod atomic;
 mod intrinsics;
 mod memory;
 mod ptx;
 
-use wyrm_ir::target::Arch;
+use wyrm_ir::target::{Arch, space};
 use wyrm_ir::*;
 
 use super::Legalizer;
 use super::check::Checker;
+
+fn is_private(pointer: Type) -> bool {
+    pointer.address_space() == space::PRIVATE
+}
 
 impl Checker<'_> {
     /// `None` where a GPU is like any other target.
     pub fn is_legal_on_gpu(&self, f: &Function, inst: &Inst) -> Option<bool> {
         match inst.opcode {
             Opcode::MemCopy | Opcode::MemMove | Opcode::MemSet => Some(false),
+            Opcode::CmpXchg | Opcode::AtomicRmw if is_private(f.ty(inst.arg(0))) => Some(false),
             _ if self.target.arch() == Arch::Amdgpu => amd::is_legal(self.module, f, inst),
             _ => ptx::is_legal(f, inst),
         }
@@ -29,6 +35,10 @@ impl Legalizer<'_> {
         match inst.opcode {
             Opcode::MemCopy | Opcode::MemMove | Opcode::MemSet => {
                 Some(self.write_out_bulk_access(inst))
+            }
+            Opcode::CmpXchg if is_private(self.ty(operands[0])) => Some(self.swap_privately(inst)),
+            Opcode::CmpXchg if matches!(self.ty(operands[1]), Type::I8 | Type::I16) => {
+                Some(self.swap_within_word(inst))
             }
             _ if let Some(result) = self.write_out_intrinsic(inst, operands) => Some(result),
             _ if self.target.arch() == Arch::Amdgpu => self.lower_for_amdgpu(inst, operands),

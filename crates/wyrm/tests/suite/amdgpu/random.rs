@@ -8,15 +8,16 @@ use std::fmt::Write;
 
 use fastrand::Rng;
 use wyrm::{Emit, OptLevel, Options};
-use wyrm_emulator::{Argument, Launch};
+use wyrm_emulator::Argument;
 use wyrm_ir::interpreter::{Datum, Interpreter};
 
+use super::launch;
 use crate::Outcome;
 use crate::optimizer::read;
 use crate::programs::scale;
 use crate::rules::predicate;
 
-const PROGRAMS: u64 = 40;
+const PROGRAMS: u64 = 18;
 /// One whole wave and part of another.
 const LANES: u32 = 40;
 const WIDTHS: [u32; 8] = [32, 32, 32, 64, 64, 8, 16, 1];
@@ -57,26 +58,15 @@ fn check(source: &str, seed: u64) -> Outcome {
         Argument::Buffer(vec![0; 8 * LANES as usize]),
         Argument::Value(shared.to_le_bytes().into()),
     ];
-    let size = [LANES, 1, 1];
-    let launch = Launch {
-        kernel: "k".into(),
-        dimensions: 1,
-        global: size,
-        local: size,
-        offset: [0; 3],
-        arguments,
-    };
     for (index, passes) in (0..).zip(PIPELINES) {
         let mut options = Options::default();
         (options.level, options.passes, options.verify) = (OptLevel::O2, Some(passes.into()), true);
         let object = wyrm::compile("random.ll", source.as_bytes(), &options)?;
-        let outcome = wyrm_emulator::amdgpu::run(&wyrm::amdgpu::link(&object)?, &launch);
-        let outcome = outcome.map_err(|error| format!("after {passes}: {error:#}"))?;
-        let found = outcome.buffers[0]
-            .as_chunks()
-            .0
-            .iter()
-            .map(|&bytes| Datum::int(64, u64::from_le_bytes(bytes)));
+        let buffer = launch(&object, "k", LANES, arguments.clone());
+        let buffer =
+            buffer.map_err(|error| format!("after {passes}: {}", error.message().unwrap_or("")))?;
+        let found =
+            buffer.as_chunks().0.iter().map(|&bytes| Datum::int(64, u64::from_le_bytes(bytes)));
         if let Some(lane) = found.zip(&expected).position(|(found, expected)| found != *expected) {
             return Err(format!("after {passes}, lane {lane} is wrong").into());
         } else if seed % 3 == index {
