@@ -95,12 +95,13 @@ impl<'a> ObjectWriter<'a> {
         let file_name =
             module.source_filename.rsplit(|&byte| byte == b'/').next().unwrap_or_default();
         let mut object = Object::new(architecture, options.format, file_name);
+        let is_kernel = |id| module.signature_of(id).is_some_and(|it| it.convention.is_kernel());
         for (id, global) in module.globals.iter() {
             let mut symbol = symbol(id, global);
             // AMDGPU's objects are always linked as shared ones, in which a default symbol could be
             // replaced, and so cannot be reached directly.
             if architecture == Architecture::Amdgpu
-                && global.dso_local
+                && (global.dso_local || is_kernel(id))
                 && !global.linkage.is_local()
                 && global.visibility == Visibility::Default
             {
