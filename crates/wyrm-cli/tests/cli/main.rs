@@ -1,5 +1,6 @@
 //! Runs the real binary as users and build systems do.
 
+mod amdgpu;
 mod assembler;
 mod commands;
 mod driver;
