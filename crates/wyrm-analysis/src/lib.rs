@@ -25,7 +25,7 @@ pub use loops::{Loop, Loops};
 pub use memory::{MemoryCursor, MemoryGraph, MemoryState};
 pub use pointer::{
     Address, Base, Lifetime, is_dereferenceable, is_never_null, is_traceable, is_writable,
-    object_size,
+    known_alignment, object_size,
 };
 pub use probability::Probabilities;
 pub use uniformity::Uniformity;

@@ -1,8 +1,8 @@
 //! Where a pointer points.
 
 use wyrm_ir::{
-    Align, Flags, FnFlags, Function, GlobalId, GlobalKind, Intrinsic, Linkage, Module, Opcode,
-    ParamAttrs, ParamFlags, Value,
+    Align, Flags, FnFlags, Function, GlobalId, GlobalKind, Inst, Intrinsic, Linkage, Module,
+    Opcode, ParamAttrs, ParamFlags, Value,
 };
 
 use crate::effects::result_flags;
@@ -148,6 +148,13 @@ pub fn object_size(module: &Module, f: &Function, base: Base) -> Option<(u64, Al
         }
         Base::Value(_) => None,
     }
+}
+
+/// The alignment that a load or store states, or that its place in an object shows.
+pub fn known_alignment(module: &Module, f: &Function, access: &Inst) -> Align {
+    let Address { base, offset } = Address::of(f, access.arg(0));
+    let shown = object_size(module, f, base).map(|(_, align)| align.at_offset(offset as u64));
+    shown.unwrap_or(Align::BYTE).max(access.align())
 }
 
 /// Whether `size` bytes at `pointer` can be read anywhere in the function, with this alignment.

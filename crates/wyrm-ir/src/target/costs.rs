@@ -25,7 +25,7 @@ pub struct Costs {
 impl Costs {
     /// `None` if there is no table for the vector registers, or there are none.
     pub fn new(arch: Arch, features: Features) -> Option<Self> {
-        (arch == Arch::AArch64 || features.contains(Features::SSE2))
+        (arch == Arch::AArch64 || features.intersects(Features::SSE2 | Features::RV_V))
             .then(|| Self { features, legality: Legality::new(arch, features) })
     }
 
@@ -34,13 +34,31 @@ impl Costs {
     }
 
     /// Multiplies `i16` lanes, and adds the products into `i32` lanes.
-    pub fn dot_product(self) -> Intrinsic {
-        if self.is_neon() { Intrinsic::LanesDotProduct } else { Intrinsic::X86Pmaddwd }
+    pub fn dot_product(self) -> Option<Intrinsic> {
+        match self.legality.arch() {
+            Arch::X86_64 => Some(Intrinsic::X86Pmaddwd),
+            arch => (arch == Arch::AArch64).then_some(Intrinsic::LanesDotProduct),
+        }
     }
 
     /// Adds the distances between unsigned `i8` lanes into `i64` lanes.
-    pub fn byte_distance(self) -> Intrinsic {
-        if self.is_neon() { Intrinsic::LanesDistance } else { Intrinsic::X86Psadbw }
+    pub fn byte_distance(self) -> Option<Intrinsic> {
+        match self.legality.arch() {
+            Arch::X86_64 => Some(Intrinsic::X86Psadbw),
+            arch => (arch == Arch::AArch64).then_some(Intrinsic::LanesDistance),
+        }
+    }
+
+    /// What it takes to make a constant vector, where no loop shares that. RISC-V spreads a number
+    /// over the lanes, or else takes two instructions for an address and then loads each register.
+    pub fn of_constant(self, f: &Function, vector: Value) -> u32 {
+        match f.splat_source(vector) {
+            _ if !self.features.contains(Features::RV_V) => 1,
+            Some(lane) if f.is_undefined(lane) => 0,
+            Some(lane) if f.as_i64(lane).is_some_and(|it| (-16..16).contains(&it)) => 1,
+            Some(_) => 2,
+            None => 3 * registers(f.ty(vector)),
+        }
     }
 
     /// Whether vectors of `ty` can be kept in registers.
@@ -85,6 +103,11 @@ impl Costs {
         let each = match inst.opcode {
             _ if self.is_neon()
                 && let Some(cost) = neon(f, value, from, ty) =>
+            {
+                return cost;
+            }
+            _ if self.features.contains(Features::RV_V)
+                && let Some(cost) = riscv(f, value, from, ty) =>
             {
                 return cost;
             }
@@ -150,6 +173,37 @@ fn neon(f: &Function, value: Value, from: Type, ty: Type) -> Option<u32> {
         SiToFp | UiToFp | FpToSi | FpToUi if bits == from.scalar_bits() => 1,
         FpExt | FpTrunc if from.scalar_bits().min(bits) == 32 => {
             return Some(registers(ty).max(registers(from)));
+        }
+        _ => return None,
+    };
+    Some(each * registers(ty))
+}
+
+/// The same for RISC-V, where a lane is reached by way of a slide or a mask.
+fn riscv(f: &Function, value: Value, from: Type, ty: Type) -> Option<u32> {
+    use Opcode::*;
+    let inst = &f[value];
+    let each = match inst.opcode {
+        InsertElement if f.is_undefined(inst.arg(0)) => return Some(1),
+        InsertElement | ExtractElement => return Some(2 + u32::from(inst.opcode == InsertElement)),
+        Shuffle if f.splat_source(value).is_none() => 4,
+        Mul => 1,
+        ICmp | FCmp => 2,
+        Select => 4,
+        Trunc => return Some(3 * registers(from)),
+        SiToFp | UiToFp if ty.scalar_bits() == from.scalar_bits() => 1,
+        FpToSi | FpToUi if ty.scalar_bits() == from.scalar_bits() => 3,
+        Intrinsic
+            if let Some(
+                self::Intrinsic::Floor
+                | self::Intrinsic::Ceil
+                | self::Intrinsic::FTrunc
+                | self::Intrinsic::Rint
+                | self::Intrinsic::NearbyInt
+                | self::Intrinsic::RoundEven,
+            ) = inst.intrinsic() =>
+        {
+            8
         }
         _ => return None,
     };

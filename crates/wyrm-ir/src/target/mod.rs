@@ -167,6 +167,12 @@ impl Target {
         Align::from_log2(4)
     }
 
+    /// What is legal in a function that has no features of its own.
+    #[inline]
+    pub fn legality(&self) -> Legality {
+        Legality::new(self.arch, self.features)
+    }
+
     /// The features that a function with these attributes may use.
     pub fn features_of(&self, attrs: &FnAttrs) -> Result<Features, Unsupported> {
         if self.arch.is_gpu() {

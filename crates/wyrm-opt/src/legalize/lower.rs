@@ -66,40 +66,6 @@ impl Legalizer<'_> {
         self.assemble(ty, &mut results.into_iter())
     }
 
-    /// Accesses a float that no register holds, or a scalar that is not aligned.
-    fn access_as_integers(&mut self, access: Inst) -> Option<Value> {
-        let stored = (access.opcode == Opcode::Store).then(|| access.arg(1));
-        let ty = stored.map_or(access.ty, |value| self.ty(value));
-        if ty.is_vector() || ty.is_int() && !(self.target.is_native_int(ty) && ty != Type::I8) {
-            return None;
-        }
-        let bits = Type::int(ty.bits());
-        let (there, back) = if ty.is_ptr() {
-            (Opcode::PtrToInt, Opcode::IntToPtr)
-        } else {
-            (Opcode::BitCast, Opcode::BitCast)
-        };
-        let step = if ty == bits { access.align().bytes() as u32 * 8 } else { ty.bits() };
-        let (piece, starts) = (Type::int(step), (0..ty.bits()).step_by(step as usize));
-        if let Some(value) = stored {
-            let whole = self.cast(there, value, bits);
-            for start in starts {
-                let shifted = self.binary_int(Opcode::LShr, whole, start);
-                let part = self.cast(Opcode::Trunc, shifted, piece);
-                self.store_piece(&access, part, (start / 8).into());
-            }
-            return stored;
-        }
-        let mut whole = self.zero(bits);
-        for start in starts {
-            let part = self.load_piece(&access, piece, (start / 8).into());
-            let extended = self.cast(Opcode::ZExt, part, bits);
-            let placed = self.binary_int(Opcode::Shl, extended, start);
-            whole = self.binary(Opcode::Or, whole, placed);
-        }
-        Some(self.cast(back, whole, ty))
-    }
-
     fn access_members(&mut self, access: Inst) -> Value {
         if access.opcode == Opcode::Load {
             let members: Parts = self

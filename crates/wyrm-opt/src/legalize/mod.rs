@@ -11,6 +11,7 @@
 //! Most functions need nothing, and cost one scan. Otherwise the cost is linear in the output. The
 //! CFG changes only for atomic loops, very wide division and results of `invoke`.
 
+mod access;
 mod assembly;
 mod atomic;
 mod call;
@@ -28,6 +29,7 @@ mod vector;
 
 use std::ops::{Deref, DerefMut};
 
+use rustc_hash::FxHashMap;
 use wyrm_ir::target::Legality;
 use wyrm_ir::*;
 
@@ -57,6 +59,7 @@ pub fn run(module: &Module, function: &mut Function) -> Result<(), Unsupported> 
         original: Inst::new(Opcode::Removed, Type::VOID, &[]),
         parts: IdVec::default(),
         total_parts: 0,
+        loaded_pieces: FxHashMap::default(),
         open_phis: Vec::new(),
         stack_slots: Vec::new(),
         result_pointer: None,
@@ -87,6 +90,8 @@ struct Legalizer<'a> {
     original: Inst,
     parts: IdVec<Value, Parts>,
     total_parts: usize,
+    /// What each integer that was loaded in pieces was put together from.
+    loaded_pieces: FxHashMap<Value, Parts>,
     /// Phis that were split: the new phis, and the old operands, which may not be lowered yet.
     open_phis: Vec<(Parts, Vec<Value>)>,
     stack_slots: Vec<Value>,

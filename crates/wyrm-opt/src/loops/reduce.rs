@@ -1,13 +1,16 @@
 //! Strength reduction: an address that takes a multiplication in every round of a loop becomes a
 //! pointer that is advanced, and accesses at constant distances from it share that pointer.
 //!
+//! On a machine whose addresses have no index, that goes for every address that moves. A counter
+//! that is then left with nothing to do but end the loop gives way to one of the pointers.
+//!
 //! Each counter is also advanced as late as it can be. Its old and new value then need one register
 //! between them, and the edge that repeats the loop needs no move.
 
 use smallvec::SmallVec;
 use wyrm_analysis::{Linear, SimpleLoop, Stride};
-use wyrm_ir::target::Arch;
-use wyrm_ir::{Block, Dominators, Function, Inst, Opcode, Type, Value};
+use wyrm_ir::target::{Arch, Legality};
+use wyrm_ir::{Block, Dominators, Function, Inst, IntPredicate, Opcode, Type, UseCounts, Value};
 
 use super::{first_round, small_loops, with_preheaders};
 use crate::dead_code;
@@ -22,9 +25,17 @@ const MAX_DEPTH: u32 = 5;
 
 pub(crate) fn run(unit: &mut Unit) -> bool {
     let Some(flow) = with_preheaders(unit) else { return false };
-    let (mut reduced, mut moved) = (false, false);
+    let target = unit.module.target.legality();
+    let (mut reduced, mut moved, mut leaders) = (false, false, Vec::new());
     for around in small_loops(unit.f, &flow) {
-        reduced |= reduce(unit.f, unit.module.target.arch, flow.dominators(), around);
+        let pointers = reduce(unit.f, target, flow.dominators(), around);
+        reduced |= !pointers.is_empty();
+        leaders.extend(
+            pointers
+                .last()
+                .filter(|_| !target.has_indexed_addresses())
+                .map(|&(_, phi)| (around, phi)),
+        );
         let counters: SmallVec<[_; MAX_COUNTERS]> =
             unit.f.phis(around.header()).take(MAX_COUNTERS).collect();
         for phi in counters {
@@ -37,20 +48,40 @@ pub(crate) fn run(unit: &mut Unit) -> bool {
     if reduced {
         dead_code::run(unit);
     }
+    if !leaders.is_empty() {
+        let uses = unit.f.use_counts();
+        leaders
+            .into_iter()
+            .for_each(|(around, pointer)| _ = count_by_pointer(unit.f, &uses, around, pointer));
+        dead_code::run(unit);
+    }
     reduced || moved
 }
 
-fn reduce(f: &mut Function, arch: Arch, dominators: &Dominators, around: SimpleLoop) -> bool {
-    let mut pointers = SmallVec::<[(Linear, Value); MAX_POINTERS]>::new();
-    let most = if arch == Arch::AArch64 { MAX_POINTERS_OF_32_REGISTERS } else { MAX_POINTERS };
+/// Each with the address that it stands for.
+type Pointers = SmallVec<[(Linear, Value); MAX_POINTERS]>;
+
+fn reduce(
+    f: &mut Function,
+    target: Legality,
+    dominators: &Dominators,
+    around: SimpleLoop,
+) -> Pointers {
+    let (mut pointers, arch) = (Pointers::new(), target.arch());
+    let most = if arch == Arch::X86_64 { MAX_POINTERS } else { MAX_POINTERS_OF_32_REGISTERS };
     // An access that every round makes shows that the arithmetic of its address never wraps.
     let blocks = around.loops.blocks(around.id).iter();
     for &block in blocks.filter(|&&block| dominators.dominates(block, around.latch)) {
         let is_costly = |&inst: &Value| {
             matches!(f.opcode(inst), Opcode::Load | Opcode::Store)
                 && f.ty(f[inst].arg(0)) == Type::PTR
-                && (multiplies(f, around, f[inst].arg(0), MAX_DEPTH)
-                    || arch == Arch::AArch64 && needs_addition(f, around, inst))
+                && (multiplies(
+                    f,
+                    around,
+                    f[inst].arg(0),
+                    target.has_indexed_addresses(),
+                    MAX_DEPTH,
+                ) || arch == Arch::AArch64 && needs_addition(f, around, inst))
         };
         for access in f.insts(block).iter().copied().filter(is_costly).collect::<Vec<_>>() {
             let address = Linear::of(f, around, f[access].arg(0));
@@ -67,23 +98,86 @@ fn reduce(f: &mut Function, arch: Arch, dominators: &Dominators, around: SimpleL
             }
         }
     }
-    !pointers.is_empty()
+    pointers
+}
+
+/// Whether a value of 64 bits surely fits in 33.
+fn is_short(f: &Function, value: Value) -> bool {
+    match f.opcode(value) {
+        Opcode::SExt | Opcode::ZExt => f.ty(f[value].arg(0)).bits() <= 32,
+        _ => f.as_i64(value).is_some_and(|it| it.unsigned_abs() < 1 << 32),
+    }
+}
+
+/// Makes the test at the end of a loop compare `pointer` instead of a counter that has no other use.
+/// No address is near 2^63, so with short bounds the two keep the same signed order.
+fn count_by_pointer(
+    f: &mut Function,
+    uses: &UseCounts,
+    around: SimpleLoop,
+    pointer: Value,
+) -> Option<()> {
+    let branch = Some(f.terminator(around.latch)).filter(|&it| f.opcode(it) == Opcode::Branch)?;
+    let test = Some(f[branch].arg(0))
+        .filter(|&it| f.opcode(it) == Opcode::ICmp && uses.get(it) == Some(&1))?;
+    let ([next, bound], predicate) = (f[test].args(), f[test].int_predicate());
+    let counter =
+        (f.opcode(next) == Opcode::Add && f.ty(next) == Type::I64).then(|| f[next].arg(0))?;
+    let is_idle = f.opcode(counter) == Opcode::Phi
+        && f.block_of(counter) == around.header()
+        && f.incoming_from(counter, around.latch) == Some(next)
+        && (uses.get(counter), uses.get(next)) == (Some(&1), Some(&2));
+    let is_present = f.opcode(pointer) == Opcode::Phi;
+    (is_idle && is_present && !around.defines(f, bound)).then_some(())?;
+    let [start, first] = [counter, pointer].map(|phi| f.incoming_from(phi, around.preheader));
+    let (start, first, advanced) = (start?, first?, f.incoming_from(pointer, around.latch)?);
+    let (step, stride) = (f.as_i64(f[next].arg(1))?, f.as_i64(f[advanced].arg(1))?);
+    let scale = u16::try_from(stride.checked_div(step)?)
+        .ok()
+        .filter(|&it| i64::from(it) * step == stride)?;
+    let is_natural = |it| f.opcode(it) == Opcode::ZExt || f.as_i64(it).is_some_and(|it| it >= 0);
+    let predicate = match predicate {
+        IntPredicate::Ult if step > 0 && is_natural(start) && is_natural(bound) => {
+            IntPredicate::Slt
+        }
+        _ if predicate.is_signed() || predicate.is_equality() => predicate,
+        _ => return None,
+    };
+    (is_short(f, start) && is_short(f, bound)).then_some(())?;
+
+    let loc = f[test].loc;
+    let emit = |f: &mut Function, block: Block, inst: Inst| {
+        let value = f.create(inst.at(loc));
+        f.insert_before_terminator(block, value);
+        value
+    };
+    let distance = match (f.as_i64(start), f.as_i64(bound)) {
+        (Some(0), _) => bound,
+        (Some(start), Some(bound)) => f.int(Type::I64, bound - start),
+        _ => emit(f, around.preheader, Inst::new(Opcode::Sub, Type::I64, &[bound, start])),
+    };
+    let end = emit(f, around.preheader, Inst::ptr_add(Type::PTR, first, distance, scale.into()));
+    let test = emit(f, around.latch, Inst::icmp(predicate, Type::I1, advanced, end));
+    f[branch].set_arg(0, test);
+    Some(())
 }
 
 /// Whether the loop does more for `value` than an addressing mode could.
-fn multiplies(f: &Function, around: SimpleLoop, value: Value, depth: u32) -> bool {
+fn multiplies(f: &Function, around: SimpleLoop, value: Value, has_index: bool, depth: u32) -> bool {
     use Opcode::*;
     let (value, inst) = (f.resolve(value), &f[f.resolve(value)]);
     depth > 0
         && around.defines(f, value)
         && match inst.opcode {
             Mul | Shl => true,
+            PtrAdd if !has_index && !f.is_constant(inst.arg(1)) => true,
             PtrAdd if !matches!(inst.scale(), 1 | 2 | 4 | 8) && around.defines(f, inst.arg(1)) => {
                 true
             }
-            PtrAdd | Add | Sub | Or | SExt | ZExt => {
-                f.operands(value).iter().any(|&operand| multiplies(f, around, operand, depth - 1))
-            }
+            PtrAdd | Add | Sub | Or | SExt | ZExt => f
+                .operands(value)
+                .iter()
+                .any(|&operand| multiplies(f, around, operand, has_index, depth - 1)),
             _ => false,
         }
 }

@@ -5,8 +5,8 @@
 
 use smallvec::SmallVec;
 use wyrm_analysis::effects::{always_continues, memory_access};
-use wyrm_analysis::{Address, Base};
-use wyrm_ir::{Block, Builder, Function, Intrinsic, Opcode, Type, Value};
+use wyrm_analysis::{Address, Base, known_alignment};
+use wyrm_ir::{Block, Builder, Function, Intrinsic, Module, Opcode, Type, Value};
 
 use crate::unit::Unit;
 
@@ -47,15 +47,15 @@ pub(crate) fn run(unit: &mut Unit) -> bool {
                         && store.offset < other.offset + other.size
                 };
                 if base != Some(own_base) || run.len() == MAX_RUN || run.iter().any(overlaps) {
-                    take_groups(f, &mut run, &mut groups);
+                    take_groups(module, f, &mut run, &mut groups);
                 }
                 base = Some(own_base);
                 run.push(store);
             } else if !run.is_empty() && is_barrier(inst) {
-                take_groups(f, &mut run, &mut groups);
+                take_groups(module, f, &mut run, &mut groups);
             }
         }
-        take_groups(f, &mut run, &mut groups);
+        take_groups(module, f, &mut run, &mut groups);
         if !groups.is_empty() {
             rewrite(f, block, groups);
             changed = true;
@@ -89,7 +89,7 @@ fn narrow_store(f: &Function, inst: Value, position: usize) -> Option<(Base, Sto
 }
 
 /// Empties `run`, keeping the widest groups of it that can become one store.
-fn take_groups(f: &Function, run: &mut Run, groups: &mut Vec<(Run, Whole)>) {
+fn take_groups(module: &Module, f: &Function, run: &mut Run, groups: &mut Vec<(Run, Whole)>) {
     run.sort_unstable_by_key(|store| store.offset);
     let mut rest = &run[..];
     while rest.len() > 1 {
@@ -98,7 +98,11 @@ fn take_groups(f: &Function, run: &mut Run, groups: &mut Vec<(Run, Whole)>) {
             let is_dense =
                 group.windows(2).all(|pair| pair[0].offset + pair[0].size == pair[1].offset);
             let fills = group.iter().map(|store| store.size).sum::<i64>() == size;
-            (group.len() > 1 && is_dense && fills).then_some(())?;
+            let is_aligned = || {
+                !module.target.legality().needs_alignment()
+                    || known_alignment(module, f, &f[rest[0].inst]).bytes() as i64 >= size
+            };
+            (group.len() > 1 && is_dense && fills && is_aligned()).then_some(())?;
             Some((Run::from_slice(group), whole(f, group, size)?))
         };
         let group = [8, 4, 2].into_iter().find_map(group_of);

@@ -137,7 +137,8 @@ impl<'a> Simplifier<'a> {
         if size == 0 || a == b {
             rule!(self, "memcmp-nothing", self.constant(Type::I32, 0));
         }
-        let ty = matches!(size, 1 | 2 | 4 | 8).then(|| Type::int(8 * size as u32))?;
+        let is_cheap = size <= 2 || !self.module.target.legality().needs_alignment();
+        let ty = (is_cheap && matches!(size, 1 | 2 | 4 | 8)).then(|| Type::int(8 * size as u32))?;
         let [a, b] = [a, b].map(|pointer| {
             let bytes = self.emit_load(Inst::load(ty, pointer, Align::BYTE));
             if size == 1 { bytes } else { self.intrinsic(Intrinsic::ByteSwap, &[bytes]) }

@@ -141,7 +141,8 @@ impl Packer<'_> {
             .iter()
             .flat_map(|&inst| f.operands(inst))
             .filter(|&&it| f.opcode(it) == Opcode::Composite);
-        if cost + (constants.count() as u32) < self.saving(f, seed, &covered)
+        if cost + constants.map(|&it| self.costs.of_constant(f, it)).sum::<u32>()
+            < self.saving(f, seed, &covered)
             && self.can_move(f, &covered, last)
         {
             match first.opcode {

@@ -58,8 +58,7 @@ impl Selector<'_> {
         if in_frame.is_none() && !inst.opcode.is_constant() {
             return self.vreg(value);
         }
-        let available_after =
-            if hoists && in_frame.is_none() { self.constant_point() } else { Block::NONE };
+        let available_after = if hoists { self.constant_point() } else { Block::NONE };
         self.recall(value, available_after).unwrap_or_else(|| {
             let constant = match in_frame {
                 Some((object, offset)) => Constant::InFrame(Anchor::Object(object), offset),
@@ -79,7 +78,9 @@ impl Selector<'_> {
     pub(super) fn alias(&mut self, value: Value) -> Option<Value> {
         use Opcode::*;
         let inst = &self.f[value];
-        if !(inst.opcode.is_cast() || inst.opcode == Freeze) || self.has_detour(value) {
+        if inst.opcode == PtrAdd {
+            return self.f.is_zero(inst.arg(1)).then(|| inst.arg(0));
+        } else if !(inst.opcode.is_cast() || inst.opcode == Freeze) || self.has_detour(value) {
             return None;
         }
         let source = inst.arg(0);

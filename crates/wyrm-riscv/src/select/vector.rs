@@ -68,6 +68,16 @@ impl Selector<'_> {
                 self.extract_lane(value, size);
                 return Ok(());
             }
+            // qemu 7 crashes on the forms that truncate whatever the mode.
+            (opcode @ (Opcode::FpToSi | Opcode::FpToUi), _) => {
+                let (form, x) =
+                    (if opcode == Opcode::FpToSi { VfcvtXFV } else { VfcvtXuFV }, self.reg(first));
+                let result = Operand::write(self.vreg(value));
+                self.with_rounding(Rounding::TowardZero, |this| {
+                    this.lanes_to(result, form, size, &args![x])
+                });
+                return Ok(());
+            }
             (Opcode::InsertElement, _) => self.insert_lane(value, size),
             (Opcode::Shuffle, _) => self.shuffle(value, size),
             (_, Some(intrinsic)) => self.vector_intrinsic(value, intrinsic, size)?,
@@ -115,8 +125,7 @@ impl Selector<'_> {
             (Opcode::FNeg, _) => (VfsgnjnVv, 2),
             (Opcode::SiToFp, _) => (VfcvtFXV, 1),
             (Opcode::UiToFp, _) => (VfcvtFXuV, 1),
-            (Opcode::FpToSi, _) => (VfcvtRtzXFV, 1),
-            (Opcode::FpToUi, _) => (VfcvtRtzXuFV, 1),
+
             (_, Some(Intrinsic::FAbs)) => (VfsgnjxVv, 2),
             (_, Some(Intrinsic::Sqrt)) => (VfsqrtV, 1),
             _ => return None,
@@ -229,6 +238,13 @@ impl Selector<'_> {
         self.merge_ones(others, size)
     }
 
+    fn with_rounding<T>(&mut self, mode: Rounding, body: impl FnOnce(&mut Self) -> T) -> T {
+        let saved = (mode != Rounding::Dynamic).then(|| self.int(Csrrwi, args![FRM, mode as i32]));
+        let result = body(self);
+        saved.into_iter().for_each(|saved| self.emit(Csrrw, args![ZERO, FRM, saved]));
+        result
+    }
+
     /// Selects the lanes that may have a fraction, and takes those to integers and back.
     fn round_lanes(&mut self, value: Value, x: VReg, mode: Rounding, size: u8) -> VReg {
         let (magnitude, limit) = (
@@ -236,9 +252,8 @@ impl Selector<'_> {
             self.whole_limit(self.f.ty(value).scalar()),
         );
         self.set_mask(VmfltVf, size, args![magnitude, limit]);
-        let saved = (mode != Rounding::Dynamic).then(|| self.int(Csrrwi, args![FRM, mode as i32]));
-        let integers = self.lanes(VfcvtXFV, size, &args![x, MASKED]);
-        saved.into_iter().for_each(|saved| self.emit(Csrrw, args![ZERO, FRM, saved]));
+        let integers =
+            self.with_rounding(mode, |this| this.lanes(VfcvtXFV, size, &args![x, MASKED]));
         self.lanes(VfcvtFXV, size, &args![integers, MASKED])
     }
 }

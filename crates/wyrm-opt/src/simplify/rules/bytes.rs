@@ -50,6 +50,7 @@ impl Simplifier<'_> {
                 && self.is_single_use(load)
         };
         if !matches!(parts.len(), 2 | 4 | 8)
+            || self.module.target.legality().needs_alignment()
             || bytes[parts.len()..].iter().any(Option::is_some)
             || parts.iter().all(|part| part.0 == parts[0].0)
             || !parts.iter().all(is_plain)

@@ -244,14 +244,18 @@ impl<'a> Widener<'a> {
         let fills_registers = self.lanes * reduction.lane_bits(&self.b) >= Legality::VECTOR_BITS;
         let term = match reduction.form {
             Form::Narrow(term) => Some(self.whole(self.b[term].arg(0))?),
-            Form::DotProduct([a, b]) if fills_registers => {
+            Form::DotProduct([a, b])
+                if fills_registers && let Some(intrinsic) = self.costs.dot_product() =>
+            {
                 let operands = [self.low_bits(a, 16)?, self.low_bits(b, 16)?];
-                Some(self.sum_registers(self.costs.dot_product(), Type::I32, operands))
+                Some(self.sum_registers(intrinsic, Type::I32, operands))
             }
-            Form::ByteDistance(a, b) if fills_registers => {
+            Form::ByteDistance(a, b)
+                if fills_registers && let Some(intrinsic) = self.costs.byte_distance() =>
+            {
                 let other = b.unwrap_or(self.b.int(Type::I8, 0));
                 let operands = [self.low_bits(a, 8)?, self.whole(other)?];
-                Some(self.sum_registers(self.costs.byte_distance(), Type::I64, operands))
+                Some(self.sum_registers(intrinsic, Type::I64, operands))
             }
             _ => None,
         };
