@@ -67,7 +67,8 @@ impl Machine for Parser {
         assembler: &mut Assembler<'_>,
     ) -> Option<Result<(), Fault>> {
         Some(match name {
-            b".arch" | b".arch_extension" | b".cpu" => Ok(_ = scanner.take_rest()),
+            b".arch" | b".arch_extension" | b".cpu" | b".aeabi_subsection"
+            | b".aeabi_attribute" => Ok(_ = scanner.take_rest()),
             b".tlsdesccall" => assembler.expression(scanner).and_then(|variable| {
                 let symbol = variable.symbol.ok_or("expected a thread-local variable")?;
                 let kind = FixupKind::A64(A64Field::TlsDescriptorCall);

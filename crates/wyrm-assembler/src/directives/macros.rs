@@ -258,10 +258,12 @@ fn argument<'t>(scanner: &mut Scanner<'t>) -> &'t [u8] {
     }
     let is_operator = |byte: &u8| b"+-*/<>=&|^!~".contains(byte);
     let (text, mut length, mut depth) = (scanner.rest(), 0, 0usize);
+    // Square brackets keep spaces in an argument, but not commas.
+    let mut brackets = 0usize;
     while let Some(&byte) = text.get(length) {
         length += match byte {
             b',' if depth == 0 => break,
-            ..=b' ' if depth == 0 => {
+            ..=b' ' if depth + brackets == 0 => {
                 let spaces = text[length..].iter().take_while(|&&byte| byte <= b' ').count();
                 let mut neighbours =
                     text[..length].last().into_iter().chain(text.get(length + spaces));
@@ -272,8 +274,8 @@ fn argument<'t>(scanner: &mut Scanner<'t>) -> &'t [u8] {
             }
             b'"' | b'\'' => quoted_length(&text[length..]),
             _ => {
-                depth += usize::from(matches!(byte, b'(' | b'['));
-                depth = depth.saturating_sub(matches!(byte, b')' | b']').into());
+                depth = (depth + usize::from(byte == b'(')).saturating_sub((byte == b')').into());
+                brackets = (brackets + usize::from(byte == b'[')).saturating_sub((byte == b']').into());
                 1
             }
         };

@@ -359,6 +359,7 @@ impl Preprocessor<'_> {
                         out[start - 1] = pasted;
                         out.remove(start);
                     }
+                    None if self.options.dialect.is_assembly => out[start].flags -= TokenFlags::AFTER_SPACE,
                     None => out[start].flags |= TokenFlags::AFTER_SPACE,
                 }
             }
@@ -411,6 +412,8 @@ impl Preprocessor<'_> {
             (Scanned::Digraph(kind), length) if length == text.len() => {
                 Some(Token { kind, flags: flags | TokenFlags::DIGRAPH, name: Name::EMPTY, ..left })
             }
+            // Assembly has tokens of its own, so there the two are just left side by side.
+            _ if self.options.dialect.is_assembly => None,
             _ => {
                 let text = String::from_utf8_lossy(&text);
                 self.session.error(
