@@ -275,7 +275,8 @@ fn argument<'t>(scanner: &mut Scanner<'t>) -> &'t [u8] {
             b'"' | b'\'' => quoted_length(&text[length..]),
             _ => {
                 depth = (depth + usize::from(byte == b'(')).saturating_sub((byte == b')').into());
-                brackets = (brackets + usize::from(byte == b'[')).saturating_sub((byte == b']').into());
+                brackets =
+                    (brackets + usize::from(byte == b'[')).saturating_sub((byte == b']').into());
                 1
             }
         };

@@ -359,7 +359,9 @@ impl Preprocessor<'_> {
                         out[start - 1] = pasted;
                         out.remove(start);
                     }
-                    None if self.options.dialect.is_assembly => out[start].flags -= TokenFlags::AFTER_SPACE,
+                    None if self.options.dialect.is_assembly => {
+                        out[start].flags -= TokenFlags::AFTER_SPACE
+                    }
                     None => out[start].flags |= TokenFlags::AFTER_SPACE,
                 }
             }

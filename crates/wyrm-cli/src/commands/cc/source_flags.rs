@@ -14,7 +14,7 @@ use wyrm::c::{
     AutoInit, Checks, CodeOptions, Contraction, FlexibleArrays, FloatFlags, Folders, FunctionFlags,
     LanguageOptions, Options, TlsModel, Visibility,
 };
-use wyrm::{FlowProtection, OptLevel};
+use wyrm::{Arch, FlowProtection, OptLevel};
 
 use super::debug_flags::prefix_map;
 use super::dependencies::{Dependencies, Mode, escape};
@@ -29,6 +29,8 @@ const CLANG_WARNINGS: &str = include_str!("clang-warnings.txt");
 /// What cannot be settled until all flags have been read.
 #[derive(Default)]
 pub struct SourceFlags {
+    /// The architecture whose flag asked to protect control flow.
+    protected_arch: Option<Arch>,
     pub dependencies: Dependencies,
     /// Whether any protection was asked for.
     pub hardens: bool,
@@ -75,6 +77,11 @@ impl SourceFlags {
 }
 
 impl Cc {
+    fn protect_flow(&mut self, arch: Arch, protection: FlowProtection) -> Result<()> {
+        self.source.protected_arch = (!protection.is_empty()).then_some(arch);
+        set(&mut self.common.options.flow_protection, protection)
+    }
+
     fn c(&mut self) -> &mut Options {
         &mut self.common.options.c
     }
@@ -93,6 +100,13 @@ impl Cc {
 
     /// Works out what depends on several flags, or on the environment.
     pub fn settle_source_flags(&mut self) -> Result<()> {
+        let arch = self.common.options.triple.as_deref().and_then(Arch::of_triple);
+        if let Some(own) = self.source.protected_arch
+            && arch.unwrap_or_default() != own
+        {
+            let flag = if own == Arch::X86_64 { "-fcf-protection" } else { "-mbranch-protection" };
+            bail!("{flag} is not for this target");
+        }
         let (flags, c) = (&self.source, &mut self.common.options.c);
         c.directives.extend(flags.include_directives()?);
         c.folders.root = c.folders.root.take().or(self.link.sysroot.clone());
@@ -534,9 +548,9 @@ pub const HARDENING: &[Row] = &[
     Row::new("-fstack-clash-protection", Switch, |c, _| set(&mut c.code().probes_stack, true).and(set(&mut c.source.hardens, true)))
         .help("", "Touch each page of a large frame, so that none jumps the guard page"),
     Row::new("-fno-stack-clash-protection", Switch, |c, _| set(&mut c.code().probes_stack, false)),
-    Row::new("-fcf-protection", Optional, |c, v| set(&mut c.common.options.flow_protection, choose(v, FLOW_PROTECTIONS)?))
+    Row::new("-fcf-protection", Optional, |c, v| c.protect_flow(Arch::X86_64, choose(v, FLOW_PROTECTIONS)?))
         .help("full|branch|return|none", "Prepare for Intel CET: mark the targets of indirect branches, and allow a shadow stack"),
-    Row::new("-mbranch-protection=", Joined, |c, v| set(&mut c.common.options.flow_protection, choose(v, BRANCH_PROTECTIONS)?))
+    Row::new("-mbranch-protection=", Joined, |c, v| c.protect_flow(Arch::AArch64, choose(v, BRANCH_PROTECTIONS)?))
         .help("standard|bti|pac-ret|none", "On AArch64: mark the targets of indirect branches, and sign return addresses"),
     Row::new("-ftrivial-auto-var-init=", Joined, |c, v| {
         c.code().auto_init = choose(v, AUTO_INITS)?;
