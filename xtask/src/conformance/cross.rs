@@ -37,6 +37,9 @@ pub fn checks() -> Vec<Check> {
             lowering::compare(s, machine, machine.features, machine.lowerings)
         }));
     }
+    for level in ["-O0", "-O2"] {
+        checks.push(Check::new(format!("riscv64/soft-float/{level}"), |s| soft_float(s, level)));
+    }
     checks
 }
 
@@ -88,4 +91,14 @@ fn encodings(scratch: &Scratch, machine: &Machine) -> Result<()> {
     let same = ours.iter().zip(&theirs).take_while(|(a, b)| a == b).count();
     ensure!(ours == theirs, "ours.o and theirs.o differ at {same:#x}");
     Ok(())
+}
+
+/// The program has no floating-point unit, and its library passes floats as if it had none.
+fn soft_float(scratch: &Scratch, level: &str) -> Result<()> {
+    let machine = Machine::parse("riscv64")?;
+    let cc = format!("wyrm cc {} {level} -fverify -ffreestanding -mabi=lp64", machine.target());
+    fs::copy(sample("soft-float.c"), scratch.folder.join("in.c"))?;
+    scratch.run(&format!("{cc} -DLIBRARY -c in.c -o library.o"))?;
+    scratch.run(&format!("{cc} -march=rv64imac -nostdlib -static -mno-relax in.c library.o"))?;
+    scratch.expect_output(&format!("{} ./a.out", machine.emulator()), b"")
 }
