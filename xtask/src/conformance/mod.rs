@@ -21,6 +21,7 @@ mod unwinding;
 use std::ffi::OsStr;
 use std::path::{Path, PathBuf};
 use std::process::Command;
+use std::time::Instant;
 
 use anyhow::{Result, ensure};
 use rayon::prelude::*;
@@ -130,12 +131,13 @@ pub fn run(options: &Options) -> Result<()> {
 }
 
 fn passes(check: &Check, wyrm: &Path, stride: usize) -> bool {
+    let start = Instant::now();
     let result = tempfile::tempdir().map_err(Into::into).and_then(|folder| {
         (check.run)(&Scratch { wyrm, folder: folder.path(), stride })
             .map_err(|error| error.context(format!("files kept in {}", folder.keep().display())))
     });
     match &result {
-        Ok(()) => println!("ok      {}", check.name),
+        Ok(()) => println!("ok      {} ({:.1} s)", check.name, start.elapsed().as_secs_f64()),
         Err(error) => println!("FAILED  {}: {error:#}", check.name),
     }
     result.is_ok()
