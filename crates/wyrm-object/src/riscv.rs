@@ -65,9 +65,8 @@ impl RvField {
     /// Adds a distance that the field [holds](Self::holds) to an instruction.
     pub(crate) fn store(self, value: i64, instruction: &mut [u8]) {
         let places = self.distance_bits().unwrap_or_default().iter().zip(1..);
-        let bits = places.fold(0u32, |bits, (to, from)| {
-            bits | (value >> from & 1).unsigned_abs() as u32 * (1 << to)
-        });
+        let bits =
+            places.fold(0u32, |bits, (to, from)| bits | (((value >> from) as u32 & 1) << to));
         instruction.iter_mut().zip(bits.to_le_bytes()).for_each(|(byte, bits)| *byte |= bits);
     }
 

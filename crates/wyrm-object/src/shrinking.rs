@@ -66,7 +66,7 @@ impl Script {
         let (opcode, size) = match distance {
             0 => return,
             1..0x40 if !is_open => (0x40 | distance as u8, 0),
-            ..0x100 => (0x02, 1),
+            1..0x100 => (0x02, 1),
             0x100..0x1_0000 => (0x03, 2),
             _ => (0x04, 4),
         };

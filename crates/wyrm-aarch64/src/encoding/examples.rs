@@ -73,7 +73,7 @@ fn argument(field: Field, size: u8, index: i32, round: i32) -> i32 {
         Extended => register | pick([0, 2, 5, 7]) << 5 | pick([0, 1, 2, 4]) << 8,
         Index => register | pick([3, 2, 6, 7]) << 5 | (round & 1) << 8,
         Indexed => {
-            register % (8 << lane).min(32) | lane_of((pick([0, 1, 6, 7]) % (16 >> lane)) as u32)
+            (register % (8 << lane).min(32)) | lane_of((pick([0, 1, 6, 7]) % (16 >> lane)) as u32)
         }
         Quartet => register | lane_of(round as u32),
         Arithmetic => pick([1, 0xfff, 0x1000, 0xff_f000]),

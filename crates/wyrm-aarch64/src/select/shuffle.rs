@@ -117,9 +117,9 @@ impl Selector<'_> {
             && low.iter().flatten().all(|it| it % count < count / 2);
         let short: SmallVec<[_; 8]> =
             low.iter().map(|it| it.map(|it| it / count * count / 2 + it % count)).collect();
-        if !self.try_shuffle(value, size, &mask)
-            && !(is_short && self.try_shuffle(value, size | HALF, &short))
-        {
+        let is_done = self.try_shuffle(value, size, &mask)
+            || is_short && self.try_shuffle(value, size | HALF, &short);
+        if !is_done {
             self.look_up(value, size, &mask);
         }
     }

@@ -39,7 +39,7 @@ impl<'a> Lines<'a> {
         if self.scopes.enter(scope, self.addresses.len() as Point) {
             self.mark(chunk);
         }
-        let mut row = Row { file, line: at.line, column: at.column.into(), ..self.row };
+        let mut row = Row { file, line: at.line, column: at.column, ..self.row };
         if row != self.row {
             let is_new_line = (file, at.line) != (self.row.file, self.row.line);
             row.flags.set(RowFlags::IS_STMT, is_new_line && at.line != 0 && !at.is_moved);

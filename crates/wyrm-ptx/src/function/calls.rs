@@ -132,7 +132,8 @@ impl Writer<'_> {
             let flags = self.module.signatures[self.f.signature].result.attrs.flags;
             self.write_pieces(slot, "$result", self.f.operands(ret), flags)?;
         }
-        Ok(self.put("ret"))
+        self.put("ret");
+        Ok(())
     }
 
     pub(super) fn call(&mut self, call: Value) -> Outcome {

@@ -25,9 +25,9 @@ impl Writer<'_> {
             Opcode::FNeg => "neg",
             Opcode::FCmp => return self.compare_floats(value),
             Opcode::FDiv if is_reciprocal && self.may_err(value, 1.0) => {
-                return self
-                    .operand(inst.arg(1))
-                    .map(|b| emit!(self, "rcp.approx.f32 {}, {b}", self.result(value)));
+                let divisor = self.operand(inst.arg(1))?;
+                emit!(self, "rcp.approx.f32 {}, {divisor}", self.result(value));
+                return Ok(());
             }
             Opcode::FDiv if inst.flags.contains(Flags::AFN | Flags::ARCP) && bits == 32 => {
                 "div.approx"
@@ -101,10 +101,12 @@ impl Writer<'_> {
         let name = match (which, self.f.operands(value)) {
             (CopySign, &[magnitude, sign]) => {
                 let (magnitude, sign) = (self.operand(magnitude)?, self.operand(sign)?);
-                return Ok(emit!(self, "copysign.f{bits} {to}, {sign}, {magnitude}"));
+                emit!(self, "copysign.f{bits} {to}, {sign}, {magnitude}");
+                return Ok(());
             }
             (Canonicalize, &[a]) => {
-                return self.operand(a).map(|a| emit!(self, "max.f{bits} {to}, {a}, {a}"));
+                emit!(self, "max.f{bits} {to}, {a}, {a}", a = self.operand(a)?);
+                return Ok(());
             }
             (Fma | FMulAdd, _) => "fma.rn",
             (FAbs, _) => "abs",

@@ -17,7 +17,8 @@ impl Writer<'_> {
             }
             Add | Sub => return self.apply(&format!("{}.s{bits}", inst.opcode.name()), value),
             Mul if let Some((a, b, letter)) = self.wide_factors(a, b)? => {
-                return Ok(emit!(self, "mul.wide.{letter}32 {to}, {a}, {b}"));
+                emit!(self, "mul.wide.{letter}32 {to}, {a}, {b}");
+                return Ok(());
             }
             Mul => return self.apply(&format!("mul.lo.s{bits}"), value),
             Shl | LShr | AShr => return self.shift(value),
@@ -29,7 +30,8 @@ impl Writer<'_> {
             _ => return self.unsupported(value),
         };
         let (a, b) = (self.extended(a, is_signed)?, self.extended(b, is_signed)?);
-        Ok(emit!(self, "{name}.{}{bits} {to}, {a}, {b}", sign(is_signed)))
+        emit!(self, "{name}.{}{bits} {to}, {a}, {b}", sign(is_signed));
+        Ok(())
     }
 
     /// The word that a 64-bit value is an extension of.
@@ -65,12 +67,12 @@ impl Writer<'_> {
             amount => amount,
         };
         if inst.opcode == Opcode::Shl {
-            return self
-                .operand(inst.arg(0))
-                .map(|a| emit!(self, "shl.b{bits} {to}, {a}, {amount}"));
+            emit!(self, "shl.b{bits} {to}, {}, {amount}", self.operand(inst.arg(0))?);
+        } else {
+            let shifted = self.extended(inst.arg(0), is_signed)?;
+            emit!(self, "shr.{}{bits} {to}, {shifted}, {amount}", sign(is_signed));
         }
-        self.extended(inst.arg(0), is_signed)
-            .map(|a| emit!(self, "shr.{}{bits} {to}, {a}, {amount}", sign(is_signed)))
+        Ok(())
     }
 
     pub(super) fn resize(&mut self, value: Value) -> Outcome {
@@ -118,7 +120,8 @@ impl Writer<'_> {
             (inst.int_predicate().is_signed(), self.f.ty(inst.arg(0)).bits().max(32));
         let (a, b) =
             (self.extended(inst.arg(0), is_signed)?, self.extended(inst.arg(1), is_signed)?);
-        Ok(emit!(self, "setp.{name}.{}{bits} {to}, {a}, {b}", sign(is_signed)))
+        emit!(self, "setp.{name}.{}{bits} {to}, {a}, {b}", sign(is_signed));
+        Ok(())
     }
 
     pub(super) fn select(&mut self, value: Value) -> Outcome {
@@ -141,10 +144,10 @@ impl Writer<'_> {
         let (class, bits) = (Class::of(ty), ty.bits());
         match (which, operands) {
             _ if !matches!(ty, Type::I32 | Type::I64) => return self.unsupported(value),
-            (Abs, &[a, _]) => self.operand(a).map(|a| emit!(self, "abs.s{bits} {to}, {a}"))?,
+            (Abs, &[a, _]) => emit!(self, "abs.s{bits} {to}, {}", self.operand(a)?),
             (BitReverse, _) => self.apply(&format!("brev.b{bits}"), value)?,
             (ByteSwap, &[a]) if bits == 32 => {
-                self.operand(a).map(|a| emit!(self, "prmt.b32 {to}, {a}, 0, 0x123"))?
+                emit!(self, "prmt.b32 {to}, {}, 0, 0x123", self.operand(a)?)
             }
             (Fshl | Fshr, &[high, low, amount]) if bits == 32 => {
                 let (high, low, amount) =

@@ -14,27 +14,25 @@ use super::{Outcome, Writer, emit};
 use crate::names::state_space;
 
 impl Writer<'_> {
-    pub(super) fn pointer(&mut self, block: Block, value: Value) -> Outcome {
-        let (f, inst, to) = (self.f, &self.f[value], self.result(value));
-        match inst.opcode {
-            Opcode::PtrAdd => self.offset_pointer(value),
-            Opcode::Alloca => match f.as_u64(inst.arg(0)).filter(|_| block == Block::ENTRY) {
-                Some(size) => Ok(self.stack_object(value, size, inst.align())),
-                None => Err(Unsupported("a dynamic `alloca` in PTX".into())),
-            },
-            _ => {
-                let (from, own) = (self.register(inst.arg(0))?, f.ty(inst.arg(0)).address_space());
-                match (own, inst.ty.address_space()) {
-                    (space::GENERIC, other) => {
-                        Ok(emit!(self, "cvta.to{}.u64 {to}, {from}", state_space(other)?))
-                    }
-                    (_, space::GENERIC) => {
-                        Ok(emit!(self, "cvta{}.u64 {to}, {from}", state_space(own)?))
-                    }
-                    _ => self.unsupported(value),
-                }
+    pub(super) fn allocate(&mut self, block: Block, value: Value) -> Outcome {
+        let inst = &self.f[value];
+        let size = self.f.as_u64(inst.arg(0)).filter(|_| block == Block::ENTRY);
+        let size = size.ok_or_else(|| Unsupported("a dynamic `alloca` in PTX".into()))?;
+        self.stack_object(value, size, inst.align());
+        Ok(())
+    }
+
+    pub(super) fn cast_pointer(&mut self, value: Value) -> Outcome {
+        let (inst, to) = (&self.f[value], self.result(value));
+        let from = self.register(inst.arg(0))?;
+        match (self.f.ty(inst.arg(0)).address_space(), inst.ty.address_space()) {
+            (space::GENERIC, other) => {
+                emit!(self, "cvta.to{}.u64 {to}, {from}", state_space(other)?)
             }
+            (own, space::GENERIC) => emit!(self, "cvta{}.u64 {to}, {from}", state_space(own)?),
+            _ => return self.unsupported(value),
         }
+        Ok(())
     }
 
     /// Gives `value` the address of new local memory.
@@ -51,7 +49,7 @@ impl Writer<'_> {
         emit!(self, "{name}.u64 {}, $stack{}", self.result(value), value.0);
     }
 
-    fn offset_pointer(&mut self, value: Value) -> Outcome {
+    pub(super) fn offset_pointer(&mut self, value: Value) -> Outcome {
         let (inst, to) = (&self.f[value], self.result(value));
         let (base, index, scale) = (self.operand(inst.arg(0))?, inst.arg(1), inst.scale());
         let narrow = [false, true]
@@ -61,15 +59,11 @@ impl Writer<'_> {
             (Some(count), _) => {
                 emit!(self, "add.s64 {to}, {base}, {}", count.wrapping_mul(scale.into()))
             }
-            (_, Some((word, letter))) if scale < 1 << 31 => self
-                .operand(word)
-                .map(|word| emit!(self, "mad.wide.{letter}32 {to}, {word}, {scale}, {base}"))?,
-            _ if scale == 1 => {
-                self.operand(index).map(|index| emit!(self, "add.s64 {to}, {base}, {index}"))?
+            (_, Some((word, letter))) if scale < 1 << 31 => {
+                emit!(self, "mad.wide.{letter}32 {to}, {}, {scale}, {base}", self.operand(word)?)
             }
-            _ => self
-                .operand(index)
-                .map(|index| emit!(self, "mad.lo.s64 {to}, {index}, {scale}, {base}"))?,
+            _ if scale == 1 => emit!(self, "add.s64 {to}, {base}, {}", self.operand(index)?),
+            _ => emit!(self, "mad.lo.s64 {to}, {}, {scale}, {base}", self.operand(index)?),
         }
         Ok(())
     }
@@ -139,16 +133,18 @@ impl Writer<'_> {
         let ty = if is_load { inst.ty } else { f.ty(inst.arg(1)) };
         let ty = format!("{}{}", if ty.is_int() { 'u' } else { 'b' }, ty.bits());
         if !is_load {
-            return Ok(emit!(self, "st{manner}{place}{length}.{ty} {address}, {data}"));
+            emit!(self, "st{manner}{place}{length}.{ty} {address}, {data}");
+            return Ok(());
         }
         let is_cached = place == ".global"
             && manner.is_empty()
             && members.iter().all(|&it| self.never_changes(&f[it]));
-        Ok(emit!(
+        emit!(
             self,
             "ld{manner}{place}{}{length}.{ty} {data}, {address}",
             if is_cached { ".nc" } else { "" }
-        ))
+        );
+        Ok(())
     }
 
     /// The suffixes for an ordering and a scope. Sequential consistency takes a fence first.
@@ -193,7 +189,8 @@ impl Writer<'_> {
             let (old, is_same) = (self.extra(value, 0, ty), self.extra(value, 1, Type::I1));
             let (new, manner) = (self.operand(inst.arg(2))?, self.ordering(inst));
             emit!(self, "atom{manner}{place}.cas.b{bits} {old}, {address}, {first}, {new}");
-            return Ok(emit!(self, "setp.eq.b{bits} {is_same}, {old}, {first}"));
+            emit!(self, "setp.eq.b{bits} {is_same}, {old}, {first}");
+            return Ok(());
         }
         let name = match inst.rmw_op() {
             RmwOp::Xchg => "exch.b",
@@ -218,11 +215,8 @@ impl Writer<'_> {
             );
         }
         let manner = self.ordering(inst);
-        Ok(emit!(
-            self,
-            "atom{manner}{place}.{name}{bits} {}, {address}, {first}",
-            self.result(value)
-        ))
+        emit!(self, "atom{manner}{place}.{name}{bits} {}, {address}, {first}", self.result(value));
+        Ok(())
     }
 }
 

@@ -177,7 +177,8 @@ impl Writer<'_> {
                 self.copy(self.result(value), incoming)
             }
             Freeze | PtrToInt | IntToPtr => {
-                self.operand(inst.arg(0)).map(|it| self.copy(self.result(value), it))?
+                let same = self.operand(inst.arg(0))?;
+                self.copy(self.result(value), same)
             }
             ExtractValue => {
                 let member = self.extra(inst.arg(0), inst.index(), inst.ty);
@@ -191,7 +192,9 @@ impl Writer<'_> {
             ICmp => self.compare(value)?,
             Select => self.select(value)?,
             opcode if opcode.is_binary() => self.integer(value)?,
-            PtrAdd | AddrSpaceCast | Alloca => self.pointer(block, value)?,
+            PtrAdd => self.offset_pointer(value)?,
+            AddrSpaceCast => self.cast_pointer(value)?,
+            Alloca => self.allocate(block, value)?,
             Load | Store => self.access(value)?,
             AtomicRmw | CmpXchg | Fence => self.atomic(value)?,
             Intrinsic => self.intrinsic(value)?,
@@ -254,9 +257,7 @@ impl Writer<'_> {
             DebugTrap => self.put("brkpt"),
             ReadCycleCounter => emit!(self, "mov.u64 {to}, %clock64"),
             PtxBarrier0 => self.put("bar.sync 0"),
-            PtxBarrier => {
-                self.operand(self.f.operands(value)[0]).map(|id| emit!(self, "bar.sync {id}"))?
-            }
+            PtxBarrier => emit!(self, "bar.sync {}", self.operand(self.f.operands(value)[0])?),
             PtxBlockFence | PtxDeviceFence | PtxSystemFence => {
                 self.put(which.name().trim_start_matches("nvvm."))
             }

@@ -73,7 +73,7 @@ impl Parser {
             let isa = String::from_utf8_lossy(&value[..value.len() - 1]);
             let features = riscv::with_isa(settings.features, &isa).map_err(|it| it.to_string())?;
             self.settings.set(Settings { features, ..*settings });
-            self.used.set(features - Features::RELAX | self.used.get() & Features::RELAX);
+            self.used.set((features - Features::RELAX) | (self.used.get() & Features::RELAX));
             // Linkers take only a string that has versions, and this one may lack them.
             if !isa.starts_with("rv64i2") {
                 return Ok(());

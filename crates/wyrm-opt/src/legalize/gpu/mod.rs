@@ -18,6 +18,9 @@ fn is_private(pointer: Type) -> bool {
     pointer.address_space() == space::PRIVATE
 }
 
+/// Emits one side of a branch, and gives its result if it has one.
+type Side<'a, L> = &'a dyn Fn(&mut L) -> Option<Value>;
+
 impl Checker<'_> {
     /// `None` where a GPU is like any other target.
     pub fn is_legal_on_gpu(&self, f: &Function, inst: &Inst) -> Option<bool> {
@@ -46,12 +49,8 @@ impl Legalizer<'_> {
         }
     }
 
-    /// Emits a branch, and gives the result of the side that ran. A side without one gives `None`.
-    fn branch(
-        &mut self,
-        condition: Value,
-        sides: [&dyn Fn(&mut Self) -> Option<Value>; 2],
-    ) -> Option<Value> {
+    /// Emits a branch, and gives the result of the side that ran.
+    fn branch(&mut self, condition: Value, sides: [Side<'_, Self>; 2]) -> Option<Value> {
         let (before, starts, after) =
             (self.block, [(); 2].map(|()| self.add_block()), self.add_block());
         self.move_edges(before, after);
