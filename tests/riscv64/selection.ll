@@ -30,7 +30,7 @@ define i64 @load_extends_for_its_user(ptr %p) {
 }
 
 define i64 @mask_in_two_steps() {
-  ; check: li a0, -1
+  ; check: lui a0, 1048560
   ; check: srli a0, a0, 16
   ret i64 281474976710655
 }

@@ -84,7 +84,9 @@ pub fn compile_with(
             // Only the pages of the new stack that are touched cost anything.
             stacker::grow(wyrm_c::STACK_BYTES, || c::compile(stages, path, input, language, grant))
         }
-        Some(Language::Assembly) => stages.assemble(path, input),
+        Some(Language::Assembly) => {
+            stacker::grow(threads::STACK_BYTES, || stages.assemble(path, input))
+        }
         Some(Language::Ir) | None => {
             let count = threads::count(options, threads::work_of_ir(&input), grant);
             threads::with_threads(count, threads::STACK_BYTES, |parallel| {

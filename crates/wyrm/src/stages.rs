@@ -3,7 +3,7 @@
 use std::path::Path;
 
 use wyrm_codegen::{Format, Sources, Target, compile_function, write_object};
-use wyrm_ir::target::{Arch, Features, RelocationModel, Target as Machine, riscv};
+use wyrm_ir::target::{Arch, Features, RelocationModel, Target as Machine};
 use wyrm_ir::{FlowProtection, Module, Program, Unsupported};
 use wyrm_llvm::ReadOptions;
 use wyrm_opt::{OptLevel, Pipeline};
@@ -103,49 +103,8 @@ impl Stages<'_> {
 
     /// What the options make of the features that a target has by default.
     fn features(&self, target: &Machine) -> Result<Features, Unsupported> {
-        let Options { cpu, features, .. } = self.options;
-        let default = target.features;
-        if target.arch == Arch::RiscV64 {
-            return self.riscv_features(default);
-        } else if let Some(abi) =
-            self.options.abi.as_ref().filter(|&it| it != "lp64" || target.arch != Arch::AArch64)
-        {
-            return Err(Unsupported(format!("the ABI `{abi}` for `{}`", target.triple)));
-        }
-        if target.arch.is_gpu() {
-            if let Some(change) = features.first() {
-                return Err(Unsupported(format!("the processor feature `{change}`")));
-            }
-            return cpu.iter().try_for_each(|cpu| target.arch.check_gpu(cpu)).map(|()| default);
-        }
-        if target.arch == Arch::AArch64 {
-            let base = cpu.as_deref().map_or(Ok(default), Features::of_aarch64)?;
-            return base.with_aarch64_changes(&features.join(","));
-        }
-        let is_known =
-            |change: &str| change.strip_prefix(['+', '-']).and_then(Features::named).is_some();
-        if let Some(change) = features.iter().find(|change| !is_known(change)) {
-            return Err(Unsupported(format!("the processor feature `{change}`")));
-        }
-        let base = cpu.as_deref().map_or(Ok(default), Features::of_cpu)?;
-        Ok(base.with_changes(&features.join(",")))
-    }
-
-    fn riscv_features(&self, default: Features) -> Result<Features, Unsupported> {
-        let Options { cpu, features: changes, abi, .. } = self.options;
-        // As for llc, a list that names a basic extension names all that the processor has.
-        let is_complete =
-            changes.iter().any(|it| ["+i", "+m", "+a", "+f", "+d", "+c"].contains(&&**it));
-        let base = match cpu {
-            Some(isa) => riscv::with_isa(default, isa)?,
-            None if is_complete => riscv::bare(default),
-            None => default,
-        };
-        let features = riscv::with_changes(base, &changes.join(","))?;
-        // The input's own ABI stays, if the processor can follow it.
-        let kept = Some(riscv::abi_name(default))
-            .filter(|&it| riscv::with_abi(features, Some(it)).is_ok());
-        riscv::with_abi(features, abi.as_deref().or(kept))
+        let Options { cpu, features, abi, .. } = self.options;
+        target.features_with(cpu.as_deref(), features, abi.as_deref())
     }
 
     /// Applies the options that describe the machine and the program's place in memory.

@@ -25,6 +25,8 @@
 #define __ARM_SIZEOF_WCHAR_T 4
 #define __FP_FAST_FMA 1
 #define __FP_FAST_FMAF 1
+#define __GCC_ASM_FLAG_OUTPUTS__ 1
+#define __GCC_DESTRUCTIVE_SIZE 256
 #define __GCC_HAVE_SYNC_COMPARE_AND_SWAP_16 1
 #define __WCHAR_MAX__ 4294967295U
 #define __WCHAR_TYPE__ unsigned int

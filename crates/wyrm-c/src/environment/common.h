@@ -33,7 +33,6 @@
 #define __BITINT_MAXWIDTH__ 65535
 #define __CHAR_BIT__ 8
 #define __GCC_CONSTRUCTIVE_SIZE 64
-#define __GCC_DESTRUCTIVE_SIZE 64
 #define __REGISTER_PREFIX__
 #define __USER_LABEL_PREFIX__
 

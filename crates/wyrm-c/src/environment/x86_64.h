@@ -10,6 +10,7 @@
 #define __FXSR__ 1
 #define __NO_MATH_INLINES 1
 #define __GCC_ASM_FLAG_OUTPUTS__ 1
+#define __GCC_DESTRUCTIVE_SIZE 64
 #define __FLOAT128__ 1
 #define __SIZEOF_FLOAT128__ 16
 #define __WCHAR_MAX__ 2147483647

@@ -5,6 +5,7 @@ mod assembler;
 mod commands;
 mod driver;
 mod hardening;
+mod targets;
 
 use std::fs;
 use std::path::PathBuf;

@@ -15,11 +15,14 @@ use crate::attributes::FnAttrs;
 use crate::inst::Align;
 use crate::types::Type;
 
+/// The default is the machine that wyrm runs on, or x86-64 if that is no target.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
 pub enum Arch {
-    #[default]
+    #[cfg_attr(not(any(target_arch = "aarch64", target_arch = "riscv64")), default)]
     X86_64,
+    #[cfg_attr(target_arch = "aarch64", default)]
     AArch64,
+    #[cfg_attr(target_arch = "riscv64", default)]
     RiscV64,
     /// AMD's GPUs, which LLVM calls `amdgcn`.
     Amdgpu,
@@ -80,6 +83,18 @@ impl Arch {
         }
     }
 
+    /// AArch64 and RISC-V have many extensions that wyrm need not know, so they take any name
+    /// that is not x86-64's.
+    fn takes_change(self, change: &str) -> bool {
+        let of_x86 = change.strip_prefix(['+', '-']).and_then(Features::named);
+        match self {
+            Self::X86_64 => of_x86.is_some(),
+            Self::AArch64 => of_x86.is_none_or(|it| it == Features::AES),
+            Self::RiscV64 => of_x86.is_none(),
+            Self::Amdgpu | Self::Nvptx | Self::Spir | Self::R600 => false,
+        }
+    }
+
     /// Debian's name for the architecture's folders.
     pub fn multiarch(self) -> &'static str {
         match self {
@@ -135,8 +150,9 @@ pub struct Target {
 
 impl Default for Target {
     fn default() -> Self {
-        let triple = "x86_64-unknown-linux-gnu".into();
-        Self { arch: Arch::X86_64, triple, features: Features::BASELINE }
+        let arch = Arch::default();
+        let triple = arch.multiarch().replacen('-', "-unknown-", 1).into();
+        Self { arch, triple, features: arch.baseline() }
     }
 }
 
@@ -175,26 +191,44 @@ impl Target {
 
     /// The features that a function with these attributes may use.
     pub fn features_of(&self, attrs: &FnAttrs) -> Result<Features, Unsupported> {
-        if self.arch.is_gpu() {
-            return Ok(self.features);
+        let changes = attrs.string("target-features").unwrap_or_default();
+        match self.arch {
+            Arch::X86_64 => {
+                let base =
+                    attrs.string("target-cpu").map_or(Ok(self.features), Features::of_cpu)?;
+                Ok(base.with_changes(changes))
+            }
+            Arch::AArch64 => self.features.with_aarch64_changes(changes),
+            Arch::RiscV64 => riscv::of_function(self.features, changes),
+            Arch::Amdgpu | Arch::Nvptx | Arch::Spir | Arch::R600 => Ok(self.features),
         }
-        if self.arch == Arch::AArch64 {
-            let changes = attrs.string("target-features").unwrap_or_default();
-            return self.features.with_aarch64_changes(changes);
+    }
+
+    /// What `-mcpu=`, changes such as `+avx2`, and `-mabi=` make of the features.
+    pub fn features_with(
+        &self,
+        cpu: Option<&str>,
+        changes: &[String],
+        abi: Option<&str>,
+    ) -> Result<Features, Unsupported> {
+        let Self { arch, features: default, ref triple } = *self;
+        let has_abi = |abi| arch == Arch::RiscV64 || arch == Arch::AArch64 && abi == "lp64";
+        if let Some(abi) = abi.filter(|&abi| !has_abi(abi)) {
+            return Err(Unsupported(format!("the ABI `{abi}` for `{triple}`")));
+        } else if let Some(change) = changes.iter().find(|change| !arch.takes_change(change)) {
+            return Err(Unsupported(format!("the processor feature `{change}` for `{triple}`")));
         }
-        if self.arch == Arch::RiscV64 {
-            return riscv::of_function(
-                self.features,
-                attrs.string("target-features").unwrap_or_default(),
-            );
+        match arch {
+            Arch::X86_64 => {
+                Ok(cpu.map_or(Ok(default), Features::of_cpu)?.with_changes(&changes.join(",")))
+            }
+            Arch::AArch64 => cpu
+                .map_or(Ok(default), Features::of_aarch64)?
+                .with_aarch64_changes(&changes.join(",")),
+            Arch::RiscV64 => riscv::of_options(default, cpu, changes, abi),
+            Arch::Amdgpu | Arch::Nvptx | Arch::Spir | Arch::R600 => {
+                cpu.iter().try_for_each(|cpu| arch.check_gpu(cpu)).map(|()| default)
+            }
         }
-        if self.arch.is_gpu() {
-            return Ok(self.features);
-        }
-        let base = match attrs.string("target-cpu") {
-            Some(cpu) => Features::of_cpu(cpu)?,
-            None => self.features,
-        };
-        Ok(base.with_changes(attrs.string("target-features").unwrap_or_default()))
     }
 }

@@ -254,10 +254,7 @@ const CODE: &[Row] = &[
     Row::new("-target", Separate, |c, v| set(&mut c.common.options.triple, Some(text(v)?.into()))),
     Row::new("-march= -mcpu=", Joined, |c, v| set(&mut c.common.options.cpu, Some(text(v)?.into())))
         .help("CPU", "Use the instructions of a processor: x86-64 (the default), x86-64-v2, x86-64-v3, native, ..."),
-    Row::new("-ffixed-x18", Switch, |c, _| {
-        c.common.options.features.push("+reserve-x18".into());
-        Ok(())
-    }),
+    Row::new("-ffixed-x18", Switch, |c, _| c.add_change("+reserve-x18")),
     Row::accept("-moutline-atomics -mno-outline-atomics -mfix-cortex-a53-843419 -mlittle-endian", Switch),
     Row::new("-m", Joined, |c, v| c.change_feature('+', v)).help("FEATURE", "Add a feature, as in -mavx2; -mno-FEATURE removes one"),
     Row::new("-mno-", Joined, |c, v| c.change_feature('-', v)),
@@ -279,10 +276,11 @@ const CODE: &[Row] = &[
         .help("lp64|lp64f|lp64d", "For RISC-V: which floats are passed in their own registers"),
     Row::new("-mrelax", Switch, |c, _| c.add_change("+relax")),
     Row::new("-mno-relax", Switch, |c, _| c.add_change("-relax")).help("", "For RISC-V: the linker may not shorten the code"),
-    Row::new("-mstrict-align -mscalar-strict-align", Switch, |c, _| c.add_change("-unaligned-scalar-mem")),
-    Row::new("-mno-strict-align -mno-scalar-strict-align", Switch, |c, _| c.add_change("+unaligned-scalar-mem"))
+    Row::new("-mstrict-align -mscalar-strict-align -mno-unaligned-access", Switch, |c, _| c.add_change("+strict-align")),
+    Row::new("-mno-strict-align -mno-scalar-strict-align", Switch, |c, _| c.add_change("-strict-align"))
         .help("", "For RISC-V: loads and stores need no alignment"),
-    Row::accept("-mno-save-restore", Switch),
+    Row::accept("-mno-save-restore -msave-restore", Switch),
+    Row::accept("-msmall-data-limit=", Joined),
     Row::new("-mcode-object-version=", Joined, |c, v| set(&mut c.common.options.code_object_version, Some(choose(v, &[("4", 4), ("5", 5), ("6", 6)])?)))
         .help("4|5|6", "For AMDGPU: the format of the code object; the default is 5"),
     // Requests for tuning, which any correct code satisfies.
@@ -351,7 +349,7 @@ const REFUSED: &[Row] = &[
     Row::refuse("-mllvm", Switch, "it addresses LLVM's internals"),
     Row::refuse("-fzero-call-used-regs -mretpoline -mindirect-branch -mfunction-return -mharden-sls
         -mspeculative-load-hardening -fsanitize=cfi -fsanitize=kcfi -fsanitize=safe-stack", Joined, "wyrm has no such protection"),
-    Row::refuse("-mgeneral-regs-only -mstrict-align -mno-unaligned-access", Switch, "wyrm's code uses vector registers and unaligned accesses"),
+    Row::refuse("-mgeneral-regs-only", Switch, "wyrm's code uses vector registers"),
     Row::refuse("-fno-integrated-as -no-integrated-as", Switch, "wyrm runs no other assembler; use -S"),
     Row::refuse("-C -CC -dD -dI -H -traditional-cpp -fdirectives-only -frewrite-includes", Switch,
         "wyrm's preprocessor has no such mode"),

@@ -11,8 +11,6 @@ use wyrm::c::{CLANG_VERSION, RESOURCE_FOLDER, SearchPath};
 use crate::files;
 use crate::link::{self, LinkOptions};
 
-const DEFAULT_TRIPLE: &str = "x86_64-pc-linux-gnu";
-
 /// A flag that prints an answer in place of compiling.
 pub enum Question {
     Machine,
@@ -54,7 +52,11 @@ impl Question {
 }
 
 fn triple(options: &Options) -> &str {
-    options.triple.as_deref().unwrap_or(DEFAULT_TRIPLE)
+    options.triple.as_deref().unwrap_or(match Arch::default() {
+        Arch::AArch64 => "aarch64-unknown-linux-gnu",
+        Arch::RiscV64 => "riscv64-unknown-linux-gnu",
+        _ => "x86_64-pc-linux-gnu",
+    })
 }
 
 /// Build systems take a compiler for clang if this says "clang version", and go by that number.

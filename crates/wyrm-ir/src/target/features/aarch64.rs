@@ -45,7 +45,10 @@ fn of_version(version: &str) -> Option<Features> {
 fn of_processor(name: &str) -> Option<Features> {
     Some(match name {
         "" | "generic" => Features::empty(),
-        "cortex-a35" | "cortex-a53" | "cortex-a57" | "cortex-a72" | "cortex-a73" => Features::CRC32,
+        "native" => of_host()?,
+        "cortex-a34" | "cortex-a35" | "cortex-a53" | "cortex-a57" | "cortex-a72" | "cortex-a73" => {
+            Features::CRC32
+        }
         "thunderx2t99" | "a64fx" => V8_1,
         _ if let Some(name) = name.strip_prefix("arm") => of_version(name.strip_suffix("-a")?)?,
         _ if ["cortex-a", "cortex-x", "neoverse-", "ampere1", "apple-m", "grace"]
@@ -56,6 +59,27 @@ fn of_processor(name: &str) -> Option<Features> {
         }
         _ => return None,
     })
+}
+
+#[cfg(target_arch = "aarch64")]
+fn of_host() -> Option<Features> {
+    use std::arch::is_aarch64_feature_detected as has;
+    let detected = [
+        (has!("lse"), Features::LSE),
+        (has!("crc"), Features::CRC32),
+        (has!("aes"), Features::AES),
+        (has!("sha2"), Features::SHA),
+        (has!("sha3"), Features::SHA3),
+        (has!("rdm"), Features::RDM),
+        (has!("dotprod"), Features::DOT_PRODUCT),
+        (has!("frintts"), Features::FRINT),
+    ];
+    Some(detected.into_iter().filter(|it| it.0).map(|it| it.1).collect())
+}
+
+#[cfg(not(target_arch = "aarch64"))]
+fn of_host() -> Option<Features> {
+    None
 }
 
 /// From a modifier such as `crc` or `nolse`.

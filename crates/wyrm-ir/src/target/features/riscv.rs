@@ -60,6 +60,7 @@ pub fn with_changes(mut features: Features, list: &str) -> Result<Features, Unsu
             Some(("+", name)) if matches!(name, "e" | "32bit") || name.starts_with("reserve-") => {
                 return Err(Unsupported(format!("the processor feature `{change}`")));
             }
+            Some((sign, "strict-align")) => features.set(Features::MISALIGNED, sign == "-"),
             Some(("+", name)) => features |= effect(name).0,
             Some((_, name)) => features -= effect(name).1,
             None => {}
@@ -68,8 +69,29 @@ pub fn with_changes(mut features: Features, list: &str) -> Result<Features, Unsu
     Ok(features)
 }
 
+/// What a processor, a list of changes and an ABI, each if given, make of the default features.
+pub(in crate::target) fn of_options(
+    default: Features,
+    cpu: Option<&str>,
+    changes: &[String],
+    abi: Option<&str>,
+) -> Result<Features, Unsupported> {
+    // As for llc, a list that names a basic extension names all that the processor has.
+    let is_complete =
+        changes.iter().any(|it| ["+i", "+m", "+a", "+f", "+d", "+c"].contains(&&**it));
+    let base = match cpu {
+        Some(isa) => with_isa(default, isa)?,
+        None if is_complete => bare(default),
+        None => default,
+    };
+    let features = with_changes(base, &changes.join(","))?;
+    // The input's own ABI stays, if the processor can follow it.
+    let kept = Some(abi_name(default)).filter(|&it| with_abi(features, Some(it)).is_ok());
+    with_abi(features, abi.or(kept))
+}
+
 /// The settings of `features` with no extension at all.
-pub fn bare(features: Features) -> Features {
+fn bare(features: Features) -> Features {
     features & SETTINGS
 }
 
