@@ -11,6 +11,8 @@ use wyrm_ir::verify::VerifyError;
 pub struct ReadError {
     pub place: Place,
     pub message: String,
+    /// The input may well be valid.
+    pub is_unsupported: bool,
 }
 
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -55,6 +57,7 @@ struct Details {
     /// In bytes for text, and in bits for bitcode.
     offset: Option<usize>,
     function: Option<String>,
+    is_unsupported: bool,
 }
 
 macro_rules! bail {
@@ -67,7 +70,12 @@ pub(crate) use bail;
 impl Fault {
     #[cold]
     pub fn new(message: impl fmt::Display) -> Self {
-        Self(Box::new(Details { message: message.to_string(), offset: None, function: None }))
+        Self(Box::new(Details {
+            message: message.to_string(),
+            offset: None,
+            function: None,
+            is_unsupported: false,
+        }))
     }
 
     #[cold]
@@ -97,7 +105,7 @@ impl Fault {
             let line = memchr::memchr_iter(b'\n', before).count() + 1;
             Place::Text { line, column: before.len() - line_start + 1 }
         });
-        ReadError { place, message: self.0.message }
+        ReadError { place, message: self.0.message, is_unsupported: self.0.is_unsupported }
     }
 
     pub fn in_bitcode(self) -> ReadError {
@@ -105,13 +113,15 @@ impl Fault {
             (None, None) => Place::Module,
             (function, bit) => Place::Bitcode { function, bit },
         };
-        ReadError { place, message: self.0.message }
+        ReadError { place, message: self.0.message, is_unsupported: self.0.is_unsupported }
     }
 }
 
 impl From<Unsupported> for Fault {
     fn from(error: Unsupported) -> Self {
-        Self::new(error)
+        let mut fault = Self::new(error);
+        fault.0.is_unsupported = true;
+        fault
     }
 }
 

@@ -4,15 +4,14 @@ use std::os::unix::ffi::OsStrExt;
 use std::path::Path;
 
 use wyrm_assembler::{DebugOptions, Diagnostic, Machine, assemble};
-use wyrm_c::DebugLevel;
 use wyrm_codegen::Target;
 use wyrm_ir::Program;
+use wyrm_ir::debug::DebugLevel;
 use wyrm_ir::target::{Features, RelocationModel};
 
 use crate::Product;
-use crate::c::current_folder;
 use crate::error::Error;
-use crate::options::Options;
+use crate::options::{Options, current_folder};
 
 pub fn run<T: Target>(
     path: &Path,
@@ -31,11 +30,11 @@ pub fn run_for(
 ) -> Result<Product, Error> {
     let name = path.as_os_str().as_bytes();
     let assembled = assemble(name, text, machine, &settle(options, describe(options)))?;
-    let render = |Diagnostic { file, line, column, message }| {
-        format!("{file}:{line}:{column}: warning: {message}\n")
+    let convert = |Diagnostic { file, line, column, message }| crate::Diagnostic {
+        position: Some((line as usize, column as usize)),
+        ..crate::Diagnostic::warning(file, message)
     };
-    let diagnostics = assembled.warnings.into_iter().map(render).collect();
-    Ok(Product { diagnostics, ..assembled.object.into() })
+    Ok(Product::from(assembled.object).with(assembled.warnings.into_iter().map(convert)))
 }
 
 /// Whether a program can become an object only by way of text.
@@ -61,7 +60,9 @@ pub fn finish_module<T: Target>(
 
 /// As in clang, the folders of `-I` serve the assembler too.
 fn settle(options: &Options, debug: Option<DebugOptions>) -> wyrm_assembler::Options {
-    let include_paths = [&options.c.folders.user[..], &options.assembler.include_paths].concat();
+    let include_paths = options.assembler.include_paths.clone();
+    #[cfg(feature = "c")]
+    let include_paths = [options.c.folders.user.clone(), include_paths].concat();
     let has_fixed_addresses = options.relocation_model == Some(RelocationModel::Static);
     wyrm_assembler::Options {
         include_paths,

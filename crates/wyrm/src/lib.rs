@@ -12,8 +12,14 @@
 //! # Ok::<(), wyrm::Error>(())
 //! ```
 
+#![warn(missing_docs)]
+// What only some front ends and targets use is not worth a condition of its own.
+#![cfg_attr(not(feature = "default"), allow(dead_code, unused_imports, unused_variables))]
+
+#[cfg(feature = "amdgpu")]
 pub mod amdgpu;
 mod assembler;
+#[cfg(feature = "c")]
 pub mod c;
 mod error;
 mod forbidden;
@@ -25,16 +31,18 @@ mod threads;
 use std::num::NonZeroUsize;
 use std::path::Path;
 
-pub use wyrm_c::{DebugLevel, DebugOptions};
 pub use wyrm_codegen::FramePointer;
 pub use wyrm_ir::FlowProtection;
+pub use wyrm_ir::debug::{DebugLevel, DebugOptions};
 pub use wyrm_ir::target::{Arch, RelocationModel};
 pub use wyrm_opt::OptLevel;
 
 pub use wyrm_assembler::Options as AssemblerOptions;
 
-pub use error::Error;
+pub use error::{Diagnostic, Error, ErrorKind, Severity};
 pub use options::{Emit, Language, Options};
+
+use self::stages::Stages;
 
 /// All that a compilation gives.
 #[derive(Clone, Debug, Default)]
@@ -43,8 +51,22 @@ pub struct Product {
     pub bytes: Vec<u8>,
     /// The warnings, ready to be printed.
     pub diagnostics: String,
+    /// The same warnings, in parts.
+    pub details: Vec<Diagnostic>,
     /// The files that were read besides the input.
+    #[cfg(feature = "c")]
     pub dependencies: Vec<c::Dependency>,
+}
+
+impl Product {
+    /// Adds diagnostics that take a line each.
+    fn with(mut self, details: impl IntoIterator<Item = Diagnostic>) -> Self {
+        for detail in details {
+            self.diagnostics += &format!("{detail}\n");
+            self.details.push(detail);
+        }
+        self
+    }
 }
 
 impl From<Vec<u8>> for Product {
@@ -72,36 +94,9 @@ pub fn compile_with(
     options: &Options,
     grant: &mut (dyn FnMut(NonZeroUsize) -> NonZeroUsize + Send),
 ) -> Result<Product, Error> {
-    let monitor = monitor::Monitor::new(options);
-    let stages = stages::Stages { options, monitor: &monitor, forbidden: &Default::default() };
-    let product = match options.language.or_else(|| Language::of_file(path)) {
-        Some(
-            language @ (Language::C
-            | Language::OpenCl
-            | Language::PreprocessedC
-            | Language::AssemblyWithMacros),
-        ) => {
-            // Only the pages of the new stack that are touched cost anything.
-            stacker::grow(wyrm_c::STACK_BYTES, || c::compile(stages, path, input, language, grant))
-        }
-        Some(Language::Assembly) => {
-            stacker::grow(threads::STACK_BYTES, || stages.assemble(path, input))
-        }
-        Some(Language::Ir) | None => {
-            let count = threads::count(options, threads::work_of_ir(&input), grant);
-            threads::with_threads(count, threads::STACK_BYTES, |parallel| {
-                stages.run(&input, parallel)
-            })
-            .and_then(|bytes| {
-                Ok(Product { diagnostics: stages.judge_calls(path)?, ..bytes.into() })
-            })
-        }
-    };
-    let name = path.display().to_string();
-    if options.time_report && product.is_ok() {
-        eprint!("{}", monitor.time_report(&name));
-    }
-    product.map_err(
-        |error| if error.input.is_empty() { Error { input: name, ..error } } else { error },
-    )
+    Stages::with(options, path, |stages| {
+        stages.compile(path, input, grant, &mut |stages, program, parallel| {
+            stages.finish(program, parallel)
+        })
+    })
 }

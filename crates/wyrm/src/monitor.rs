@@ -98,10 +98,12 @@ impl Observer for Monitor<'_> {
             Some((id, _)) => format!("@{}", module.globals[id].name.escape_ascii()),
             None => "the module".to_owned(),
         };
+        #[cfg(feature = "llvm")]
         if self.options.print_after_all {
             let text = function.map(|(id, body)| wyrm_llvm::print_function(module, id, body));
             eprintln!("; *** IR after {pass} on {} ***\n{}", subject(), text.unwrap_or_default());
         }
+        #[cfg(feature = "llvm")]
         if let Some((id, body)) = function.filter(|_| pass == "print<uniformity>") {
             eprintln!("Uniformity of {}:\n{}", subject(), uniformity_report(module, id, body));
         }
@@ -121,6 +123,7 @@ impl Observer for Monitor<'_> {
 }
 
 /// The function, with a mark before each instruction whose lanes may disagree.
+#[cfg(feature = "llvm")]
 fn uniformity_report(module: &Module, id: GlobalId, body: &Function) -> String {
     let cfg = Cfg::new(body);
     let dominators = Dominators::new(&cfg);

@@ -1,17 +1,18 @@
 //! What a compilation should do, in terms that belong to no particular command line.
 
 use std::num::NonZeroUsize;
-use std::path::Path;
+use std::path::{Path, PathBuf};
 
-use wyrm_c::DebugOptions;
 use wyrm_codegen::FramePointer;
 use wyrm_ir::FlowProtection;
+use wyrm_ir::debug::DebugOptions;
 use wyrm_ir::target::RelocationModel;
 use wyrm_opt::OptLevel;
 
 /// What an input is written in.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Language {
+    /// C89 to C23.
     C,
     /// C that gets no macros from the compiler or the options.
     PreprocessedC,
@@ -61,11 +62,16 @@ pub enum Emit {
 pub struct Options {
     /// By default the input's name decides, and an unknown extension means IR.
     pub language: Option<Language>,
+    /// The options that only concern C.
+    #[cfg(feature = "c")]
     pub c: crate::c::Options,
+    /// The options that only concern assembly.
     pub assembler: crate::AssemblerOptions,
     /// For x86-64: assembly is printed in Intel's syntax, and C's inline assembly is written in it.
     pub intel_syntax: bool,
+    /// What to produce.
     pub emit: Emit,
+    /// How much to optimize.
     pub level: OptLevel,
     /// The IR passes to run in place of those that `level` stands for, as `opt -passes=` takes
     /// them. It may be empty.
@@ -83,12 +89,15 @@ pub struct Options {
     pub relocation_model: Option<RelocationModel>,
     /// For functions that have no `frame-pointer` attribute.
     pub frame_pointer: FramePointer,
+    /// What to tell debuggers.
     pub debug: DebugOptions,
     /// Beyond what the input's module flags ask for. Assembly files must see to it themselves.
     pub flow_protection: FlowProtection,
     /// For AMDGPU: 4, 5 or 6. Without one the input's module flags decide, or else it is 5.
     pub code_object_version: Option<u16>,
+    /// Gives each function a section, which a linker can drop.
     pub function_sections: bool,
+    /// Gives each variable a section, which a linker can drop.
     pub data_sections: bool,
     /// By default, as many as the input can keep busy. The output does not depend on it.
     pub threads: Option<NonZeroUsize>,
@@ -108,6 +117,7 @@ impl Default for Options {
     fn default() -> Self {
         Self {
             language: None,
+            #[cfg(feature = "c")]
             c: crate::c::Options::default(),
             assembler: crate::AssemblerOptions::default(),
             intel_syntax: false,
@@ -133,4 +143,13 @@ impl Default for Options {
             leak_memory: false,
         }
     }
+}
+
+/// The name that the shell knows the current folder by, which is the one that prefix maps are given.
+pub(crate) fn current_folder() -> Vec<u8> {
+    let real = std::env::current_dir().unwrap_or_default();
+    let is_same =
+        |named: &PathBuf| named.is_absolute() && named.canonicalize().is_ok_and(|it| it == real);
+    let named = std::env::var_os("PWD").map(PathBuf::from).filter(is_same);
+    named.unwrap_or(real).into_os_string().into_encoded_bytes()
 }

@@ -5,14 +5,16 @@ use std::path::Path;
 use wyrm_codegen::{Format, Sources, Target, compile_function, write_object};
 use wyrm_ir::target::{Arch, Features, RelocationModel, Target as Machine};
 use wyrm_ir::{FlowProtection, Module, Program, Unsupported};
-use wyrm_llvm::ReadOptions;
 use wyrm_opt::{OptLevel, Pipeline};
 
-use crate::error::Error;
+#[cfg(feature = "amdgpu")]
+use crate::amdgpu;
+use crate::error::{Diagnostic, Error, ErrorKind};
 use crate::forbidden::ForbiddenCalls;
 use crate::monitor::Monitor;
-use crate::options::{Emit, Options};
-use crate::{Product, amdgpu, assembler};
+use crate::options::{Emit, Language, Options};
+use crate::threads::{self, Grant};
+use crate::{Product, assembler};
 
 #[derive(Clone, Copy)]
 pub struct Stages<'a> {
@@ -21,25 +23,74 @@ pub struct Stages<'a> {
     pub forbidden: &'a ForbiddenCalls,
 }
 
+/// What is done with a program once it has been read. The flag says whether this is in a rayon pool.
+pub type Finish<'a> = &'a mut (dyn FnMut(Stages, Program, bool) -> Result<Vec<u8>, Error> + Send);
+
 impl Stages<'_> {
-    /// Compiles IR. `parallel` says whether this runs inside a rayon pool.
-    pub fn run(&self, input: &[u8], parallel: bool) -> Result<Vec<u8>, Error> {
+    /// Gives `work` the stages for the input at `path`.
+    pub fn with<T>(
+        options: &Options,
+        path: &Path,
+        work: impl FnOnce(Stages) -> Result<T, Error>,
+    ) -> Result<T, Error> {
+        let monitor = Monitor::new(options);
+        let result = work(Stages { options, monitor: &monitor, forbidden: &Default::default() });
+        if options.time_report && result.is_ok() {
+            eprint!("{}", monitor.time_report(&path.display().to_string()));
+        }
+        result.map_err(|error| error.in_input(path.display()))
+    }
+
+    /// Reads an input in any language. If that makes a program, `finish` makes the output of it.
+    pub fn compile(
+        self,
+        path: &Path,
+        input: Vec<u8>,
+        grant: Grant,
+        finish: Finish,
+    ) -> Result<Product, Error> {
+        match self.options.language.or_else(|| Language::of_file(path)).unwrap_or(Language::Ir) {
+            Language::Assembly => {
+                threads::with_stack(threads::STACK_BYTES, || self.assemble(path, input))
+            }
+            #[cfg(feature = "llvm")]
+            Language::Ir => {
+                let count = threads::count(self.options, threads::work_of_ir(&input), grant);
+                let bytes = threads::with_threads(count, threads::STACK_BYTES, |parallel| {
+                    finish(self, self.read(&input, parallel)?, parallel)
+                })?;
+                Ok(Product::from(bytes).with(self.judge_calls(path)?))
+            }
+            #[cfg(not(feature = "llvm"))]
+            Language::Ir => Err(Error::left_out("LLVM IR")),
+            #[cfg(feature = "c")]
+            language => threads::with_stack(wyrm_c::STACK_BYTES, || {
+                crate::c::compile(self, path, input, language, grant, finish)
+            }),
+            #[cfg(not(feature = "c"))]
+            _ => Err(Error::left_out("C")),
+        }
+    }
+
+    #[cfg(feature = "llvm")]
+    fn read(&self, input: &[u8], parallel: bool) -> Result<Program, Error> {
         let Self { options, monitor, .. } = *self;
         // Named passes must see everything, and every level drops what is unreferenced.
         let skip_unreferenced = options.passes.is_none();
-        let reader = ReadOptions { triple: options.triple.as_deref(), skip_unreferenced, parallel };
+        let triple = options.triple.as_deref();
+        let reader = wyrm_llvm::ReadOptions { triple, skip_unreferenced, parallel };
         let mut program = monitor.timed("read", || wyrm_llvm::read(input, &reader))?;
         self.configure(&mut program.module)?;
-        self.finish(program, parallel)
+        Ok(program)
     }
 
     /// The warnings about the calls that IR should not have kept, unless one is an error.
-    pub fn judge_calls(&self, path: &Path) -> Result<String, Error> {
-        let lines = self.forbidden.take().into_iter().map(|call| match call.is_error {
+    pub fn judge_calls(&self, path: &Path) -> Result<Vec<Diagnostic>, Error> {
+        let warnings = self.forbidden.take().into_iter().map(|call| match call.is_error {
             true => Err(Error::new(call)),
-            false => Ok(format!("{}: warning: {call}\n", path.display())),
+            false => Ok(Diagnostic::warning(path.display().to_string(), call.to_string())),
         });
-        lines.collect()
+        warnings.collect()
     }
 
     /// Assembles a file.
@@ -47,17 +98,21 @@ impl Stages<'_> {
         let Machine { arch, features, .. } = self.target()?;
         match (self.options.emit, arch) {
             (Emit::Assembly | Emit::Preprocessed, _) => Ok(text.into()),
+            #[cfg(feature = "x86-64")]
             (_, Arch::X86_64) => {
                 let work =
                     || assembler::run::<wyrm_x86::X86_64>(path, text, features, self.options);
                 self.monitor.timed("assemble", work)
             }
+            #[cfg(feature = "aarch64")]
             (_, Arch::AArch64) => {
                 assembler::run::<wyrm_aarch64::AArch64>(path, text, features, self.options)
             }
+            #[cfg(feature = "riscv")]
             (_, Arch::RiscV64) => {
                 assembler::run::<wyrm_riscv::RiscV64>(path, text, features, self.options)
             }
+            #[cfg(feature = "amdgpu")]
             (_, Arch::Amdgpu) => amdgpu::assemble(path, text, self.options),
             (_, arch) => Err(Unsupported(format!("assembly for {arch:?}")).into()),
         }
@@ -83,6 +138,9 @@ impl Stages<'_> {
         let optimizer = wyrm_opt::Options { pipeline, parallel, observer: monitor.observer() };
         let output = match options.emit {
             Emit::Object | Emit::Assembly => self.machine_code(&mut program, &optimizer)?,
+            #[cfg(not(feature = "llvm"))]
+            Emit::Ir => return Err(Error::left_out("LLVM IR")),
+            #[cfg(feature = "llvm")]
             Emit::Ir => {
                 wyrm_opt::optimize(&mut program, &optimizer)?;
                 monitor.timed("print", || wyrm_llvm::print(&program)).into_bytes()
@@ -108,7 +166,7 @@ impl Stages<'_> {
     }
 
     /// Applies the options that describe the machine and the program's place in memory.
-    fn configure(&self, module: &mut Module) -> Result<(), Unsupported> {
+    pub fn configure(&self, module: &mut Module) -> Result<(), Unsupported> {
         module.target.features = self.features(&module.target)?;
         module.protect_flow(self.options.flow_protection);
         module.relocation_model =
@@ -125,15 +183,21 @@ impl Stages<'_> {
         optimizer: &wyrm_opt::Options,
     ) -> Result<Vec<u8>, Error> {
         match program.module.target.arch {
+            #[cfg(feature = "x86-64")]
             Arch::X86_64 => self.machine_code_for::<wyrm_x86::X86_64>(program, optimizer),
+            #[cfg(feature = "riscv")]
             Arch::RiscV64 => self.machine_code_for::<wyrm_riscv::RiscV64>(program, optimizer),
+            #[cfg(feature = "aarch64")]
             Arch::AArch64 => self.machine_code_for::<wyrm_aarch64::AArch64>(program, optimizer),
+            #[cfg(feature = "amdgpu")]
             Arch::Amdgpu => amdgpu::compile(program, optimizer, self.options, self.monitor),
+            #[cfg(feature = "ptx")]
             Arch::Nvptx => self.ptx(program, optimizer),
-            _ => Err(Unsupported(format!("code for `{}`", program.module.target.triple)).into()),
+            _ => Err(Error::left_out(format_args!("code for `{}`", program.module.target.triple))),
         }
     }
 
+    #[cfg(feature = "ptx")]
     fn ptx(&self, program: &mut Program, optimizer: &wyrm_opt::Options) -> Result<Vec<u8>, Error> {
         let Self { options, monitor, .. } = *self;
         if options.emit != Emit::Assembly {
@@ -194,7 +258,7 @@ impl Stages<'_> {
                 let name = String::from_utf8_lossy(&module.globals[global].name);
                 match error {
                     wyrm_codegen::Error::At(origin, cause) => Error::at(&origin, cause),
-                    _ => Error::new(format_args!("in @{name}: {error}")),
+                    _ => Error::of(ErrorKind::Unsupported, format_args!("in @{name}: {error}")),
                 }
             })
         })?;

@@ -4,11 +4,6 @@ use std::num::NonZeroUsize;
 
 use crate::options::Options;
 
-/// A thread pays for its start with this much bitcode: about ten milliseconds of work.
-const BITCODE_PER_THREAD: usize = 48 << 10;
-/// Text takes this many times as many bytes to say the same.
-const TEXT_EXPANSION: usize = 7;
-const C_EXPRESSIONS_PER_THREAD: usize = 8000;
 const MAX_THREADS: usize = 256;
 /// Twice what a main thread usually has, so that whatever compiles on one thread does on several.
 pub const STACK_BYTES: usize = 16 << 20;
@@ -17,13 +12,14 @@ pub const STACK_BYTES: usize = 16 << 20;
 pub type Grant<'a> = &'a mut (dyn FnMut(NonZeroUsize) -> NonZeroUsize + Send);
 
 /// How many threads an input can keep busy.
+#[cfg(feature = "llvm")]
 pub fn work_of_ir(input: &[u8]) -> usize {
+    /// A thread pays for its start with this much bitcode: about ten milliseconds of work.
+    const BITCODE_PER_THREAD: usize = 48 << 10;
+    /// Text takes this many times as many bytes to say the same.
+    const TEXT_EXPANSION: usize = 7;
     let expansion = if wyrm_llvm::is_bitcode(input) { 1 } else { TEXT_EXPANSION };
     input.len() / (BITCODE_PER_THREAD * expansion)
-}
-
-pub fn work_of_c(unit: &wyrm_c::Unit) -> usize {
-    unit.expression_count() / C_EXPRESSIONS_PER_THREAD
 }
 
 pub fn count(options: &Options, work: usize, grant: Grant) -> NonZeroUsize {
@@ -52,5 +48,20 @@ pub fn with_threads<T: Send>(
         Ok(pool) => pool.install(|| work(true)),
         // A system that is short of threads still gets the same output.
         Err(_) => work(false),
+    }
+}
+
+/// Runs `work` on a stack of its own. Only the pages that are touched cost anything.
+#[cfg(feature = "c")]
+pub fn with_stack<T: Send>(bytes: usize, work: impl FnOnce() -> T + Send) -> T {
+    stacker::grow(bytes, work)
+}
+
+/// Building `stacker` runs a C compiler, so without the C front end a new thread gives the stack.
+#[cfg(not(feature = "c"))]
+pub fn with_stack<T: Send>(bytes: usize, work: impl FnOnce() -> T + Send) -> T {
+    match rayon::ThreadPoolBuilder::new().num_threads(1).stack_size(bytes).build() {
+        Ok(pool) => pool.install(work),
+        Err(_) => work(),
     }
 }

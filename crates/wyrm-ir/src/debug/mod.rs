@@ -9,12 +9,14 @@
 
 pub mod expression;
 pub mod flags;
+mod options;
 mod salvage;
 mod synthetic;
 mod upkeep;
 
 use smallvec::SmallVec;
 
+pub use self::options::{DebugLevel, DebugOptions};
 pub use self::salvage::MAX_VALUES;
 use crate::define_id;
 use crate::id::{Id, IdVec, Value};

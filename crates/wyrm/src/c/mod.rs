@@ -3,7 +3,7 @@
 mod options;
 
 use std::os::unix::ffi::OsStrExt;
-use std::path::{Path, PathBuf};
+use std::path::Path;
 
 pub use wyrm_c::ast::Contraction;
 pub use wyrm_c::{
@@ -18,11 +18,14 @@ pub use wyrm_preprocess::{Dependency, Dialect, SearchPath, TextOptions, WarningP
 use wyrm_preprocess::{Names, Preprocessor, Session, Warning, write_text};
 
 pub use self::options::{Folders, Options, RESOURCE_FOLDER};
-use crate::error::Error;
-use crate::options::{Emit, Language};
-use crate::stages::Stages;
+use crate::error::{Diagnostic, Error, ErrorKind, Severity};
+use crate::options::{Emit, Language, current_folder};
+use crate::stages::{Finish, Stages};
 use crate::threads::{self, Grant};
 use crate::{Arch, Product};
+
+/// A thread pays for its start with this many.
+const EXPRESSIONS_PER_THREAD: usize = 8000;
 
 /// Compiles C. The calling thread needs a stack of [`wyrm_c::STACK_BYTES`].
 pub(crate) fn compile(
@@ -31,6 +34,7 @@ pub(crate) fn compile(
     input: Vec<u8>,
     language: Language,
     grant: Grant,
+    finish: Finish,
 ) -> Result<Product, Error> {
     let (options, c) = (stages.options, &stages.options.c);
     let (mut dialect, mut code) = settle(stages)?;
@@ -58,14 +62,15 @@ pub(crate) fn compile(
     let name = path.as_os_str().as_bytes();
     let mut preprocessor = Preprocessor::new(session, &preprocessing, &dialect, name, input);
 
-    let (mut output, mut warnings) = (Ok(Vec::new()), String::new());
+    let (mut output, mut warnings, mut assembler_details) =
+        (Ok(Vec::new()), String::new(), Vec::new());
     if options.emit == Emit::Preprocessed {
         output = Ok(stages.monitor.timed("preprocess", || write_text(&mut preprocessor, c.text)));
     } else if language == Language::AssemblyWithMacros {
         let text = write_text(&mut preprocessor, TextOptions::default());
         if !preprocessor.session.has_errors() {
             output = stages.assemble(path, text).map(|product| {
-                warnings = product.diagnostics;
+                (warnings, assembler_details) = (product.diagnostics, product.details);
                 product.bytes
             });
         }
@@ -73,7 +78,7 @@ pub(crate) fn compile(
         let mut unit = stages.monitor.timed("parse", || wyrm_c::parse(&mut preprocessor, &dialect));
         let session = &mut preprocessor.session;
         if !session.has_errors() && options.emit != Emit::Nothing {
-            match translate(stages, name, &mut unit, session, (&dialect, &code), grant) {
+            match translate(stages, name, &mut unit, session, (&dialect, &code), grant, finish) {
                 Ok(translated) => output = translated,
                 Err(fault) => _ = session.error(fault.span, fault.message),
             }
@@ -82,14 +87,38 @@ pub(crate) fn compile(
         stages.dispose(unit);
     }
     let diagnostics = preprocessor.session.render_diagnostics(c.has_colours) + &warnings;
+    let details = [details_of(&preprocessor.session), assembler_details].concat();
     let (has_errors, dependencies) =
         (preprocessor.session.has_errors(), preprocessor.dependencies());
     stages.dispose(preprocessor);
     match output {
-        Ok(bytes) if !has_errors => Ok(Product { bytes, diagnostics, dependencies }),
-        Ok(_) => Err(Error { diagnostics, ..Error::new("") }),
-        Err(error) => Err(Error { diagnostics, ..error }),
+        Ok(bytes) if !has_errors => Ok(Product { bytes, diagnostics, details, dependencies }),
+        Ok(_) => Err(Error { diagnostics, details: details.into(), ..Error::new("") }),
+        Err(error) => Err(Error { diagnostics, details: details.into(), ..error }),
     }
+}
+
+/// Each diagnostic, followed by its notes.
+fn details_of(session: &Session) -> Vec<Diagnostic> {
+    use wyrm_preprocess::Severity::*;
+    let all = session.diagnostics().iter().flat_map(|it| std::iter::once(it).chain(&it.notes));
+    all.map(|it| {
+        let place = session.sources.place(session.sources.outermost(it.span));
+        Diagnostic {
+            severity: match it.severity {
+                Note => Severity::Note,
+                Warning => Severity::Warning,
+                Error | Fatal => Severity::Error,
+            },
+            file: place
+                .as_ref()
+                .map_or_else(String::new, |it| String::from_utf8_lossy(it.file).into()),
+            position: place.map(|it| (it.line as usize, it.column as usize)),
+            message: it.message.clone(),
+            name: it.warning.map(|warning| warning.name()),
+        }
+    })
+    .collect()
 }
 
 fn report_forbidden_calls(stages: Stages, unit: &Unit, session: &mut Session) {
@@ -143,9 +172,13 @@ fn settle_for_gpu(
     if source == Language::AssemblyWithMacros {
         return Ok(());
     } else if source != Language::OpenCl {
-        return Err(Error::new("a GPU takes OpenCL C and not C; name the file .cl or give -x cl"));
+        return Err(Error::of(
+            ErrorKind::Unsupported,
+            "a GPU takes OpenCL C and not C; name the file .cl or give -x cl",
+        ));
     } else if !language.target.arch.is_gpu() {
-        return Err(Error::new(
+        return Err(Error::of(
+            ErrorKind::Unsupported,
             "OpenCL C needs --target=amdgcn-amd-amdhsa or --target=nvptx64-nvidia-cuda",
         ));
     }
@@ -164,6 +197,7 @@ fn translate(
     session: &Session,
     (dialect, code): (&LanguageOptions, &CodeOptions),
     grant: Grant,
+    finish: Finish,
 ) -> Result<Result<Vec<u8>, Error>, Fault> {
     let (names, options) = (&session.names, &stages.options.debug);
     let is_described = options.level != DebugLevel::None;
@@ -173,7 +207,8 @@ fn translate(
     // Preprocessed text starts by saying what it was made from.
     let file = session.sources.original_name().unwrap_or(name);
     let debug = debug.map(|(locator, folder)| DebugSource { options, locator, file, folder });
-    let count = threads::count(stages.options, threads::work_of_c(unit), grant);
+    let count =
+        threads::count(stages.options, unit.expression_count() / EXPRESSIONS_PER_THREAD, grant);
     threads::with_threads(count, wyrm_c::STACK_BYTES, |parallel| {
         let lower = || wyrm_c::lower(unit, names, dialect, code, debug, locator.as_ref(), parallel);
         let mut program = stages.monitor.timed("lower", lower)?;
@@ -187,15 +222,6 @@ fn translate(
         {
             panic!("lowering made invalid IR: {error}");
         }
-        Ok(stages.finish(program, parallel))
+        Ok(finish(stages, program, parallel))
     })
-}
-
-/// The name that the shell knows the current folder by, which is the one that prefix maps are given.
-pub(crate) fn current_folder() -> Vec<u8> {
-    let real = std::env::current_dir().unwrap_or_default();
-    let is_same =
-        |named: &PathBuf| named.is_absolute() && named.canonicalize().is_ok_and(|it| it == real);
-    let named = std::env::var_os("PWD").map(PathBuf::from).filter(is_same);
-    named.unwrap_or(real).into_os_string().into_encoded_bytes()
 }

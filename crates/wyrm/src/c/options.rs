@@ -30,6 +30,7 @@ pub struct Options {
     pub keeps_frame_pointer: Option<bool>,
     /// Whether `char` is signed even where the target has it unsigned.
     pub forces_signed_char: bool,
+    /// Where headers are.
     pub folders: Folders,
     /// Directives to read before the input, such as `#define NDEBUG 1`.
     pub directives: Vec<u8>,
@@ -43,6 +44,7 @@ pub struct Options {
     pub allows_missing_headers: bool,
     /// The form of [`Emit::Preprocessed`](crate::Emit::Preprocessed).
     pub text: TextOptions,
+    /// Which warnings are on, and which are errors.
     pub warnings: WarningPolicy,
     /// How many errors are reported; 0 means all.
     pub error_limit: usize,
@@ -86,7 +88,9 @@ pub struct Folders {
     pub embedded: Vec<PathBuf>,
     /// What the system's own folders are relative to, if not `/`.
     pub root: Option<PathBuf>,
+    /// Leaves out wyrm's own headers, such as `stddef.h`.
     pub omits_built_in: bool,
+    /// Leaves out the system's folders.
     pub omits_standard: bool,
 }
 

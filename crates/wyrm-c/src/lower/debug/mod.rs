@@ -6,6 +6,7 @@ mod types;
 
 use rustc_hash::FxHashMap;
 use wyrm_ir::debug::flags;
+pub use wyrm_ir::debug::{DebugLevel, DebugOptions};
 use wyrm_ir::metadata::{DebugKind, Field, FieldValue, Metadata, MetadataId, MetadataNode};
 use wyrm_ir::{Function, GlobalKind, IdVec, Program};
 use wyrm_preprocess::{Cursor, Locator, Name, Span, Spot, map_prefix};
@@ -14,30 +15,6 @@ use super::Source;
 use super::globals::{Globals, body_of};
 use crate::ast::{Definition, LabelId, Linkage, LocalId, Reference, Symbol, SymbolFlags, SymbolId};
 use crate::types::{Type, VlaId};
-
-/// How much a debugger is told about C. IR says for itself.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
-pub enum DebugLevel {
-    #[default]
-    None,
-    /// Lines, and the functions that are inlined.
-    Lines,
-    /// Types and variables too.
-    Full,
-}
-
-#[derive(Clone, Debug, Default)]
-#[non_exhaustive]
-pub struct DebugOptions {
-    pub level: DebugLevel,
-    /// Of DWARF: 4 or 5. By default it is what the IR asks for, or else 5.
-    pub version: Option<u16>,
-    /// What relative paths start from, if not the current folder.
-    pub folder: Option<Vec<u8>>,
-    /// The prefixes of paths to replace, and their replacements. The last that matches is used.
-    pub prefix_maps: Vec<(Vec<u8>, Vec<u8>)>,
-    pub omits_columns: bool,
-}
 
 /// What lowering needs in order to make debug information.
 #[derive(Clone, Copy)]
