@@ -35,6 +35,7 @@ mod lines;
 mod listing;
 mod object;
 mod riscv;
+pub mod script;
 mod section;
 mod shrinking;
 mod stream;
