@@ -74,7 +74,7 @@ impl Metadata {
     }
 }
 
-#[derive(Clone, Debug, PartialEq, Eq)]
+#[derive(Clone, Debug, PartialEq, Eq, Hash)]
 pub enum MetadataNode {
     String(Box<[u8]>),
     /// An integer, float or pointer of at most 128 bits, least significant word first.
@@ -167,7 +167,7 @@ impl MetadataNode {
     }
 }
 
-#[derive(Clone, Debug, PartialEq, Eq)]
+#[derive(Clone, Debug, PartialEq, Eq, Hash)]
 pub enum FieldValue {
     /// A count, a boolean, flags or a DWARF constant. A signed number is in two's complement.
     Number(u64),
@@ -189,7 +189,7 @@ impl From<MetadataId> for FieldValue {
 }
 
 /// LLVM's `DI` classes, without the prefix.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 #[rustfmt::skip]
 pub enum DebugKind {
     Location, Subrange, GenericSubrange, Enumerator, BasicType, StringType, DerivedType,
@@ -201,7 +201,7 @@ pub enum DebugKind {
 macro_rules! fields {
     ($($variant:ident $name:literal)*) => {
         /// A field of a debug information node.
-        #[derive(Clone, Copy, Debug, PartialEq, Eq)]
+        #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
         pub enum Field {
             $($variant,)*
         }

@@ -1,18 +1,22 @@
-//! Reads LLVM IR, as text or bitcode from LLVM 15 to 22, and prints it as LLVM 22 text.
+//! Reads LLVM IR, as text or bitcode from LLVM 15 to 22, and writes either for LLVM 22.
 //!
-//! The two readers, `text` and `bitcode`, only decode their own syntax. What the IR means is
-//! worked out once, in `build`, and how LLVM names and numbers things is in `vocabulary`, which
-//! the printer shares. All that is read is verified before it is returned.
+//! The two readers, `text` and `bitcode`, only decode their own syntax, and what the IR means is
+//! worked out once, in `build`. Likewise `print` and `bitcode::writer` only spell what `express`
+//! decides. How LLVM names and numbers things is in `vocabulary`, which all share. All that is read
+//! is verified before it is returned.
 
 mod bitcode;
 mod build;
 mod error;
+mod express;
+mod numbering;
 mod print;
 mod text;
 mod vocabulary;
 
 use wyrm_ir::Program;
 
+pub use bitcode::writer::write_bitcode;
 pub use build::ReadOptions;
 pub use error::{Place, ReadError};
 pub use print::{print, print_annotated, print_function};

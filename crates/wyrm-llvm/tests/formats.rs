@@ -42,6 +42,47 @@ fn bitcode_gives_the_same_module_as_text() {
 }
 
 #[test]
+fn written_bitcode_reads_back_as_the_printed_text_does() {
+    let tests = path("../../../../tests");
+    let folders = [
+        path(""),
+        tests.join("opt"),
+        tests.join("x86"),
+        tests.join("amdgpu"),
+        tests.join("vectorize"),
+    ];
+    let files =
+        folders.iter().flat_map(|folder| folder.read_dir().unwrap()).map(|it| it.unwrap().path());
+    let mut count = 0;
+    for file in files.filter(|file| file.extension().is_some_and(|it| it == "ll")) {
+        let Ok(program) = wyrm_llvm::read(&std::fs::read(&file).unwrap(), &ReadOptions::default())
+        else {
+            continue;
+        };
+        let (bitcode, text) = (wyrm_llvm::write_bitcode(&program), wyrm_llvm::print(&program));
+        assert_eq!(reprint(bitcode).unwrap(), reprint(text).unwrap(), "{file:?}");
+        count += 1;
+    }
+    assert!(count > 50, "only {count} files were read");
+}
+
+#[test]
+fn a_long_tail_of_zeros_is_not_spelt_out() {
+    let input = "@g = global <{ i32, [999999 x i32] }> <{ i32 7, [999999 x i32] zeroinitializer }>";
+    let mut program = wyrm_llvm::read(input.as_bytes(), &ReadOptions::default()).unwrap();
+    let array = program.module.types.array(wyrm_ir::Type::I32, 1_000_000).unwrap();
+    let wyrm_ir::GlobalKind::Variable(variable) =
+        &mut program.module.globals.as_mut_slice()[0].kind
+    else {
+        panic!("@g is a variable");
+    };
+    variable.ty = array;
+    let bitcode = wyrm_llvm::write_bitcode(&program);
+    assert!(bitcode.len() < 1000);
+    assert!(reprint(bitcode).unwrap().contains(" x i8] zeroinitializer }>, align 4"));
+}
+
+#[test]
 fn line_endings_a_bom_and_latin_1_comments_change_nothing() {
     let clean = String::from_utf8(data("instructions.ll")).unwrap();
     let saved = [b"\xef\xbb\xbf; caf\xe9\r\n", clean.replace('\n', "\r\n").as_bytes()].concat();
@@ -95,7 +136,7 @@ fn truncated_bitcode_is_refused() {
     }
 }
 
-/// Whatever a reader accepts must also be sound enough to print.
+/// Whatever a reader accepts must also be sound enough to print and to write.
 #[test]
 fn damaged_input_never_panics() {
     let rounds = std::env::var("WYRM_ROUNDS").map_or(3000, |rounds| rounds.parse().unwrap());
@@ -112,8 +153,13 @@ fn damaged_input_never_panics() {
                 text[word] =
                     if random.u8(..8) == 0 { b"" } else { words[random.usize(..words.len())] };
             }
-            accepted +=
-                [bitcode, text.concat()].iter().filter(|input| reprint(input).is_ok()).count();
+            for input in [bitcode, text.concat()] {
+                if let Ok(program) = wyrm_llvm::read(&input, &ReadOptions::default()) {
+                    assert!(!wyrm_llvm::print(&program).is_empty());
+                    assert!(wyrm_llvm::is_bitcode(&wyrm_llvm::write_bitcode(&program)));
+                    accepted += 1;
+                }
+            }
         }
     }
     assert!((1..6 * rounds).contains(&accepted), "{accepted} damaged inputs were accepted");

@@ -50,6 +50,8 @@ pub enum Emit {
     Assembly,
     /// LLVM IR as text.
     Ir,
+    /// LLVM IR as bitcode.
+    Bitcode,
     /// C after the preprocessor.
     Preprocessed,
     /// Nothing: C is only checked, and IR is only checked and optimized.

@@ -145,6 +145,10 @@ impl Stages<'_> {
                 wyrm_opt::optimize(&mut program, &optimizer)?;
                 monitor.timed("print", || wyrm_llvm::print(&program)).into_bytes()
             }
+            Emit::Bitcode => {
+                wyrm_opt::optimize(&mut program, &optimizer)?;
+                monitor.timed("write", || wyrm_llvm::write_bitcode(&program))
+            }
             Emit::Nothing => wyrm_opt::optimize(&mut program, &optimizer).map(|()| Vec::new())?,
             Emit::Preprocessed => return Err(Error::new("only C can be preprocessed")),
         };

@@ -1,4 +1,4 @@
-//! Checks of the readers and the printer, on IR from several versions of clang and from rustc.
+//! Checks of the readers, the printer and the bitcode writer, on IR from several versions of clang and from rustc.
 
 use anyhow::{Result, ensure};
 
@@ -33,7 +33,27 @@ pub fn checks() -> Vec<Check> {
 fn test_sample(scratch: &Scratch, name: &str) -> Result<()> {
     let printed = root().join(format!("crates/wyrm-llvm/tests/data/{name}.printed.ll"));
     std::fs::copy(printed, scratch.folder.join("printed.ll"))?;
-    scratch.expect_valid_ir("printed.ll")
+    scratch.expect_valid_ir("printed.ll")?;
+    expect_same_bitcode(scratch, "printed.ll")
+}
+
+/// LLVM must find in wyrm's bitcode of a module what wyrm itself does, and what the text says.
+fn expect_same_bitcode(scratch: &Scratch, text: &str) -> Result<()> {
+    scratch.run(&format!("wyrm opt {text} -o written.bc"))?;
+    scratch.expect_valid_ir("written.bc")?;
+    let is_same =
+        scratch.run("wyrm opt -S written.bc")? == scratch.run(&format!("wyrm opt -S {text}"))?;
+    ensure!(is_same, "the bitcode that wyrm wrote for {text} reads back as another module");
+    // wyrm's text does not depend on the order in which LLVM met things.
+    let through_llvm = |file: &str| {
+        scratch.run(&format!("opt-22 {file} -o again.bc"))?;
+        scratch.run("wyrm opt -S again.bc")
+    };
+    ensure!(
+        through_llvm("written.bc")? == through_llvm(text)?,
+        "LLVM reads {text} and its bitcode differently"
+    );
+    Ok(())
 }
 
 fn from_clang(scratch: &Scratch, clang: &str, source: &str, flags: &str) -> Result<()> {
@@ -66,5 +86,6 @@ fn read_and_print(scratch: &Scratch) -> Result<()> {
     ensure!(same, "bitcode and text gave different modules");
     scratch.expect_valid_ir("printed.ll")?;
     scratch.run("wyrm opt -S -O2 -fverify printed.ll -o optimized.ll")?;
-    scratch.expect_valid_ir("optimized.ll")
+    scratch.expect_valid_ir("optimized.ll")?;
+    ["printed.ll", "optimized.ll"].into_iter().try_for_each(|it| expect_same_bitcode(scratch, it))
 }

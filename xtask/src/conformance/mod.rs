@@ -85,9 +85,9 @@ impl Scratch<'_> {
 
     /// LLVM only warns about broken debug information, so any message counts as a refusal.
     fn expect_valid_ir(&self, file: &str) -> Result<()> {
-        let done = self.limited().args(["llvm-as-22", "-o", "/dev/null", file]).output()?;
+        let done = self.limited().args(["opt-22", "-disable-output", file]).output()?;
         let message = String::from_utf8_lossy(&done.stderr);
-        ensure!(done.status.success() && message.is_empty(), "llvm-as-22: {message:.1000}");
+        ensure!(done.status.success() && message.is_empty(), "opt-22: {message:.1000}");
         Ok(())
     }
 

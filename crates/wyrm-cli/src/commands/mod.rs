@@ -43,8 +43,6 @@ pub const COMMANDS: &[Command] = &[
     Command { names: &["manual"], main: about::manual, reference: about::manual_reference },
 ];
 
-const NO_BITCODE_WRITER: &str = "wyrm cannot write bitcode; add -S to write LLVM text";
-
 const LEVELS: &[(&str, OptLevel)] = &[
     ("0", OptLevel::O0),
     ("1", OptLevel::O1),

@@ -1,12 +1,13 @@
 //! `wyrm opt`: from IR to IR, with the flags of LLVM's `opt`.
 
 use std::ffi::OsString;
+use std::io::{IsTerminal, stdout};
 
 use anyhow::{Result, bail, ensure};
 use wyrm::Emit;
 
 use super::tool::{self, Tool, boolean};
-use super::{LEVELS, NO_BITCODE_WRITER, common_flags, compile_ir, execute, plain_version};
+use super::{LEVELS, common_flags, compile_ir, execute, plain_version};
 use crate::files::{self, STANDARD_STREAM};
 use crate::flags::Form::{Equals, Joined, Optional, Switch};
 use crate::flags::{Flag, Syntax, choose, set, text};
@@ -14,7 +15,7 @@ use crate::flags::{Flag, Syntax, choose, set, text};
 #[rustfmt::skip]
 const FLAGS: &[Flag<Tool>] = &[
     Flag::<Tool>::new("-S", Switch, |t, _| set(&mut t.emit, Some(Emit::Ir)))
-        .help("", "Write LLVM text"),
+        .help("", "Write LLVM text instead of bitcode"),
     Flag::<Tool>::new("-O", Joined, |t, v| set(&mut t.level, Some(choose(v, LEVELS)?)))
         .help("LEVEL", "Run the passes of level 0, 1, 2, 3, s or z"),
     Flag::<Tool>::new("-passes -p", Equals, |t, v| set(&mut t.common.options.passes, Some(text(v)?.into())))
@@ -35,18 +36,23 @@ pub const SYNTAX: Syntax<Tool> = Syntax {
 
 pub fn main(arguments: &[OsString]) -> Result<()> {
     execute(&SYNTAX, arguments, plain_version, |mut tool| {
-        ensure!(tool.discard_output || tool.emit.is_some(), NO_BITCODE_WRITER);
+        let output = tool.common.output.clone().unwrap_or(STANDARD_STREAM.into());
         let options = &mut tool.common.options;
-        options.emit = if tool.discard_output { Emit::Nothing } else { Emit::Ir };
+        options.emit =
+            if tool.discard_output { Emit::Nothing } else { tool.emit.unwrap_or(Emit::Bitcode) };
+        ensure!(
+            options.emit != Emit::Bitcode || output != *STANDARD_STREAM || !stdout().is_terminal(),
+            "bitcode is not for a terminal; name a file with -o, or add -S to write LLVM text"
+        );
         match tool.level {
             Some(_) if options.passes.is_some() => bail!("give either -O or -passes, not both"),
             Some(level) => options.level = level,
             None => _ = options.passes.get_or_insert_default(),
         }
-        let text = compile_ir(tool.input(), &tool.common.options)?;
+        let bytes = compile_ir(tool.input(), &tool.common.options)?;
         if tool.discard_output {
             return Ok(());
         }
-        files::write(tool.common.output.as_deref().unwrap_or(STANDARD_STREAM.as_ref()), &text)
+        files::write(&output, &bytes)
     })
 }

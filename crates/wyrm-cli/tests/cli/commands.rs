@@ -64,6 +64,15 @@ fn opt_runs_only_the_passes_that_it_is_given() {
 }
 
 #[test]
+fn bitcode_is_written_unless_text_is_asked_for() {
+    let folder = Folder::new();
+    let text = folder.ok("wyrm opt -S -O2 twice.ll");
+    assert_eq!(folder.ok("wyrm opt -O2 twice.ll | wyrm opt -S"), text);
+    assert_eq!(folder.ok("wyrm cc -O2 -c -emit-llvm twice.ll && head -c2 twice.bc"), "BC");
+    assert_eq!(folder.ok("wyrm opt -S twice.bc"), text);
+}
+
+#[test]
 fn reports_go_to_standard_error() {
     let folder = Folder::new();
     assert!(folder.ok("wyrm cc -O2 -c twice.ll -ftime-report 2>&1").contains("regalloc"));
@@ -177,8 +186,6 @@ fn bad_command_lines_are_refused() {
         ("wyrm cc -c twice.ll -mno-redzone", "did you mean '-mno-red-zone'?"),
         ("wyrm cc -c twice.ll -Werror -Wno-shadwo", "did you mean '-Wno-shadow'?"),
         ("wyrm opt -S twice.ll -passes=frobnicate", "the pass `frobnicate` is not supported"),
-        ("wyrm opt twice.ll -o twice.bc", "cannot write bitcode"),
-        ("wyrm cc -c -emit-llvm twice.ll", "cannot write bitcode"),
         ("wyrm cc -S -emit-llvm twice.ll", "would replace 'twice.ll'"),
         ("wyrm cc -c main.cpp", "no C++ front end"),
         ("wyrm cc -c absent.ll", "cannot read 'absent.ll'"),

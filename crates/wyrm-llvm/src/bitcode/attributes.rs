@@ -7,21 +7,13 @@ use wyrm_ir::{
     Type,
 };
 
+use super::codes::attribute::*;
 use super::operands::{Operands, entry};
 use super::stream::Record;
 use super::types::TypeTable;
-use crate::build::{ModuleBuilder, Payload, apply_to_function, apply_to_param, set_string};
+use crate::build::{ModuleBuilder, apply_to_function, apply_to_param, set_string};
 use crate::error::{Result, bail};
-use crate::vocabulary::attributes::{Meaning, attribute_numbered};
-
-const PLAIN: u64 = 0;
-const WITH_NUMBER: u64 = 1;
-const STRING: u64 = 3;
-const STRING_WITH_VALUE: u64 = 4;
-const WITHOUT_TYPE: u64 = 5;
-const WITH_TYPE: u64 = 6;
-const WITH_RANGE: u64 = 7;
-const WITH_RANGES: u64 = 8;
+use crate::vocabulary::attributes::{Meaning, Payload, attribute_numbered};
 
 /// The attributes of one place in a signature.
 enum Group {

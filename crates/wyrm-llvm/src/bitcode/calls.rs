@@ -4,17 +4,12 @@ use smallvec::SmallVec;
 use wyrm_ir::{Block, Bundle, CallConv, Flags, Opcode, TailKind, Value};
 
 use super::attributes::SignatureKey;
+use super::codes::function::*;
 use super::constants::flags;
 use super::function::Decoder;
 use super::operands::{Operands, entry};
 use crate::build::{Call, Callee};
 use crate::error::{Result, bail};
-
-const TAIL: u64 = 1;
-const MUST_TAIL: u64 = 1 << 14;
-const NO_TAIL: u64 = 1 << 16;
-const HAS_FAST_MATH: u64 = 1 << 17;
-const CONVENTION_MASK: u64 = 0x3ff;
 
 /// What comes before the function type, where the three records differ.
 struct Head<'a> {

@@ -4,48 +4,33 @@ use wyrm_ir::{
     BlockLabel, Flags, FloatPredicate, GlobalId, InlineAsm, IntPredicate, Module, Opcode, Type,
 };
 
+use super::codes::constant::*;
 use super::operands::{Operands, entry, signed};
 use super::stream::{Block, BlockInfo, Record};
 use super::types::TypeTable;
 use crate::build::{Constant, ConstantId, Constants, Expression, Form, Operation};
 use crate::error::{Fault, Result, bail};
 
-const SET_TYPE: u32 = 1;
-const NULL: u32 = 2;
-const UNDEF: u32 = 3;
-const INTEGER: u32 = 4;
-const WIDE_INTEGER: u32 = 5;
-const FLOAT: u32 = 6;
-const AGGREGATE: u32 = 7;
-const STRING: u32 = 8;
-const C_STRING: u32 = 9;
-const BINARY: u32 = 10;
-const CAST: u32 = 11;
-const OLD_GEP: u32 = 12;
-const SELECT: u32 = 13;
-const EXTRACT_ELEMENT: u32 = 14;
-const INSERT_ELEMENT: u32 = 15;
-const SHUFFLE: u32 = 16;
-const COMPARE: u32 = 17;
-const RESIZING_SHUFFLE: u32 = 19;
-const OLD_INBOUNDS_GEP: u32 = 20;
-const BLOCK_ADDRESS: u32 = 21;
-const DATA: u32 = 22;
-const OLD_INRANGE_GEP: u32 = 24;
-const NEGATE: u32 = 25;
-const POISON: u32 = 26;
-const DSO_LOCAL_EQUIVALENT: u32 = 27;
-const NO_CFI: u32 = 29;
-const INLINE_ASM: u32 = 30;
-const INRANGE_GEP: u32 = 31;
-const GEP: u32 = 32;
+pub const BINARY_OPCODES: [Opcode; 13] = {
+    use Opcode::*;
+    [Add, Sub, Mul, UDiv, SDiv, URem, SRem, Shl, LShr, AShr, And, Or, Xor]
+};
+
+/// The last is `ptrtoaddr`.
+#[rustfmt::skip]
+pub const CAST_OPCODES: [Opcode; 14] = {
+    use Opcode::*;
+    [Trunc, ZExt, SExt, FpToUi, FpToSi, UiToFp, SiToFp, FpTrunc, FpExt, PtrToInt, IntToPtr, BitCast,
+     AddrSpaceCast, PtrToInt]
+};
+
+/// The predicates of floats come before it.
+pub const FIRST_INTEGER_PREDICATE: u64 = 32;
 
 #[inline]
 pub fn binary_opcode(code: u64, ty: Type) -> Result<Opcode> {
     use Opcode::*;
-    const INTEGER: [Opcode; 13] =
-        [Add, Sub, Mul, UDiv, SDiv, URem, SRem, Shl, LShr, AShr, And, Or, Xor];
-    Ok(match (*entry(&INTEGER, code, "binary operation")?, ty.scalar().is_float()) {
+    Ok(match (*entry(&BINARY_OPCODES, code, "binary operation")?, ty.scalar().is_float()) {
         (Add, true) => FAdd,
         (Sub, true) => FSub,
         (Mul, true) => FMul,
@@ -57,39 +42,20 @@ pub fn binary_opcode(code: u64, ty: Type) -> Result<Opcode> {
 
 #[inline]
 pub fn cast_opcode(code: u64) -> Result<Opcode> {
-    use Opcode::*;
-    // The last is `ptrtoaddr`.
-    const CASTS: [Opcode; 14] = [
-        Trunc,
-        ZExt,
-        SExt,
-        FpToUi,
-        FpToSi,
-        UiToFp,
-        SiToFp,
-        FpTrunc,
-        FpExt,
-        PtrToInt,
-        IntToPtr,
-        BitCast,
-        AddrSpaceCast,
-        PtrToInt,
-    ];
-    entry(&CASTS, code, "cast").copied()
+    entry(&CAST_OPCODES, code, "cast").copied()
 }
 
 #[inline]
 pub fn comparison(predicate: u64) -> Result<Operation> {
-    const FIRST_INTEGER: u64 = 32;
-    match predicate.checked_sub(FIRST_INTEGER) {
+    match predicate.checked_sub(FIRST_INTEGER_PREDICATE) {
         Some(index) => entry(&IntPredicate::ALL, index, "predicate").map(|&p| Operation::ICmp(p)),
         None => entry(&FloatPredicate::ALL, predicate, "predicate").map(|&p| Operation::FCmp(p)),
     }
 }
 
-/// What the optional flags of a record mean for this opcode.
+/// What each bit of a record's optional flags means for this opcode.
 #[inline]
-pub fn flags(opcode: Opcode, bits: u64) -> Flags {
+pub fn flag_meanings(opcode: Opcode) -> &'static [Flags] {
     use Opcode::*;
     const FAST_MATH: &[Flags] = &[
         Flags::FAST_MATH,
@@ -101,18 +67,24 @@ pub fn flags(opcode: Opcode, bits: u64) -> Flags {
         Flags::AFN,
         Flags::REASSOC,
     ];
-    let meanings: &[Flags] = match opcode {
-        _ if bits == 0 => return Flags::empty(),
+    match opcode {
         Add | Sub | Mul | Shl | Trunc => &[Flags::NUW, Flags::NSW],
-        PtrAdd => &[Flags::INBOUNDS.union(Flags::NSW), Flags::NSW, Flags::NUW],
+        PtrAdd => const { &[Flags::INBOUNDS.union(Flags::NSW), Flags::NSW, Flags::NUW] },
         UDiv | SDiv | LShr | AShr => &[Flags::EXACT],
         Or => &[Flags::DISJOINT],
         ZExt | UiToFp => &[Flags::NNEG],
         ICmp => &[Flags::SAMESIGN],
         _ if crate::vocabulary::flags_of(opcode) == Flags::FAST_MATH => FAST_MATH,
         _ => &[],
-    };
-    let set = meanings.iter().enumerate().filter(|(bit, _)| bits >> bit & 1 != 0);
+    }
+}
+
+#[inline]
+pub fn flags(opcode: Opcode, bits: u64) -> Flags {
+    if bits == 0 {
+        return Flags::empty();
+    }
+    let set = flag_meanings(opcode).iter().enumerate().filter(|(bit, _)| bits >> bit & 1 != 0);
     set.fold(Flags::empty(), |all, (_, &flag)| all | flag)
 }
 

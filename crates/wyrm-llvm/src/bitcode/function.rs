@@ -9,6 +9,7 @@ use wyrm_ir::{Block, Bundle, Function, GlobalId, Id, Loc, Location, Type, Value}
 
 use super::attributes::Signatures;
 use super::block;
+use super::codes::function::*;
 use super::constants::ConstantReader;
 use super::metadata::{Local, NodeNumbers};
 use super::module::{Definition, Reader};
@@ -19,18 +20,6 @@ use crate::build::{
 };
 use crate::error::{Fault, Result, bail};
 use crate::vocabulary::Attachment;
-
-const DECLARE_BLOCKS: u32 = 1;
-const LOCATION_AGAIN: u32 = 33;
-const LOCATION: u32 = 35;
-const BUNDLE: u32 = 55;
-const BLOCK_ADDRESS_USERS: u32 = 60;
-const RECORD_VALUE: u32 = 61;
-const RECORD_DECLARE: u32 = 62;
-const RECORD_ASSIGN: u32 = 63;
-const RECORD_SIMPLE_VALUE: u32 = 64;
-const RECORD_LABEL: u32 = 65;
-const RECORD_DECLARE_VALUE: u32 = 66;
 
 /// What one thread keeps from one body to the next.
 #[derive(Default)]

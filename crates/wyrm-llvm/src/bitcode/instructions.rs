@@ -3,45 +3,12 @@
 use smallvec::SmallVec;
 use wyrm_ir::{Block, Flags, Inst, MemoryAccess, Opcode, Ordering, RmwOp, Type, Value};
 
+use super::codes::function::*;
 use super::constants::{binary_opcode, cast_opcode, comparison, flags};
 use super::function::Decoder;
 use super::operands::{Operands, alignment, entry, signed};
 use crate::build::Operation;
 use crate::error::{Fault, Result, bail};
-
-const BINARY: u32 = 2;
-const CAST: u32 = 3;
-const EXTRACT_ELEMENT: u32 = 6;
-const INSERT_ELEMENT: u32 = 7;
-const SHUFFLE: u32 = 8;
-const RETURN: u32 = 10;
-const BRANCH: u32 = 11;
-const SWITCH: u32 = 12;
-const INVOKE: u32 = 13;
-const UNREACHABLE: u32 = 15;
-const PHI: u32 = 16;
-const ALLOCA: u32 = 19;
-const LOAD: u32 = 20;
-const VA_ARG: u32 = 23;
-const EXTRACT_VALUE: u32 = 26;
-const INSERT_VALUE: u32 = 27;
-const COMPARE: u32 = 28;
-const SELECT: u32 = 29;
-const INDIRECT_BRANCH: u32 = 31;
-const CALL: u32 = 34;
-const FENCE: u32 = 36;
-const RESUME: u32 = 39;
-const ATOMIC_LOAD: u32 = 41;
-const GEP: u32 = 43;
-const STORE: u32 = 44;
-const ATOMIC_STORE: u32 = 45;
-const CMPXCHG: u32 = 46;
-const LANDING_PAD: u32 = 47;
-const FUNCLETS: std::ops::RangeInclusive<u32> = 48..=52;
-const NEGATE: u32 = 56;
-const CALL_BRANCH: u32 = 57;
-const FREEZE: u32 = 58;
-const ATOMIC_RMW: u32 = 59;
 
 #[inline]
 fn flag_if(condition: u64, flag: Flags) -> Flags {

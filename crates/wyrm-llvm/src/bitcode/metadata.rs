@@ -8,6 +8,7 @@ use smallvec::SmallVec;
 use wyrm_ir::metadata::{Field, FieldValue, MetadataId, MetadataNode};
 use wyrm_ir::{GlobalId, GlobalKind, Id, Int, Module, Type};
 
+use super::codes::metadata::*;
 use super::operands::{Operands, wide};
 use super::stream::{Bits, Block, BlockInfo, Record};
 use super::types::TypeTable;
@@ -15,19 +16,6 @@ use crate::build::{Constant, scalar_node};
 use crate::error::{Fault, Result, bail};
 use crate::vocabulary::Attachment;
 use crate::vocabulary::debug::{FieldSchema, Form, SCHEMAS};
-
-const VALUE: u32 = 2;
-const TUPLE: u32 = 3;
-const NAME: u32 = 4;
-const DISTINCT_TUPLE: u32 = 5;
-const KIND: u32 = 6;
-const NAMED_TUPLE: u32 = 10;
-const EXPRESSION: u32 = 29;
-const STRINGS: u32 = 35;
-const GLOBAL_ATTACHMENTS: u32 = 36;
-const INDEX_OFFSET: u32 = 38;
-const INDEX: u32 = 39;
-const ARGUMENT_LIST: u32 = 46;
 
 /// A node that refers to a function's values.
 pub enum Local {

@@ -1,4 +1,4 @@
-//! Reads LLVM bitcode.
+//! Reads LLVM bitcode. The [`writer`] shares the numbers of its records.
 //!
 //! The module's own records are read in one pass that steps over the function bodies. Bodies are
 //! then decoded in waves, starting from what other modules can see: each wave is what the last one
@@ -6,6 +6,7 @@
 
 mod attributes;
 mod calls;
+mod codes;
 mod constants;
 mod function;
 mod instructions;
@@ -14,9 +15,11 @@ mod module;
 mod operands;
 mod stream;
 mod types;
+pub mod writer;
 
 use wyrm_ir::{ComdatId, GlobalId, GlobalKind, Grouped, IdSet, IdVec, Module, Program, verify};
 
+use self::codes::block;
 use self::function::{Job, Worker};
 use self::module::Reader;
 use self::stream::{Block, BlockInfo, Entry, Record};
@@ -28,22 +31,6 @@ pub const MAGIC: &[u8] = b"BC\xc0\xde";
 /// With less to decode than this, waking threads costs more than it saves.
 const PARALLEL_BYTES: usize = 32 << 10;
 const KNOWN_VERSIONS: std::ops::RangeInclusive<u32> = 15..=22;
-
-mod block {
-    pub const MODULE: u32 = 8;
-    pub const ATTRIBUTE_LISTS: u32 = 9;
-    pub const ATTRIBUTE_GROUPS: u32 = 10;
-    pub const CONSTANTS: u32 = 11;
-    pub const FUNCTION: u32 = 12;
-    pub const IDENTIFICATION: u32 = 13;
-    pub const METADATA: u32 = 15;
-    pub const ATTACHMENTS: u32 = 16;
-    pub const TYPES: u32 = 17;
-    pub const BUNDLE_TAGS: u32 = 21;
-    pub const METADATA_KINDS: u32 = 22;
-    pub const STRING_TABLE: u32 = 23;
-    pub const SCOPE_NAMES: u32 = 26;
-}
 
 pub fn read(data: &[u8], options: &ReadOptions) -> Result<Program> {
     let file = File::split(data)?;

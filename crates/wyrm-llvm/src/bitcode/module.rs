@@ -3,11 +3,12 @@
 use rustc_hash::FxHashMap;
 use wyrm_ir::{
     CallConv, ComdatId, FunctionDecl, Global, GlobalId, GlobalKind, KernelNote, Linkage, Scope,
-    SignatureId, TlsModel, UnnamedAddr, ValueType, Variable, Visibility,
+    SignatureId, ValueType, Variable,
 };
 
 use super::attributes::{Attributes, SignatureKey, Signatures};
 use super::block;
+use super::codes::module::*;
 use super::constants::ConstantReader;
 use super::metadata::{MetadataReader, NodeNumbers};
 use super::operands::{Operands, alignment, entry};
@@ -18,27 +19,6 @@ use crate::build::{
 };
 use crate::error::{Fault, Result, bail, shown};
 use crate::vocabulary::{named, scope_named};
-
-const VERSION: u32 = 1;
-const TRIPLE: u32 = 2;
-const DATA_LAYOUT: u32 = 3;
-const ASSEMBLY: u32 = 4;
-const SECTION_NAME: u32 = 5;
-const VARIABLE: u32 = 7;
-const FUNCTION: u32 = 8;
-const COMDAT: u32 = 12;
-const ALIAS: u32 = 14;
-const SOURCE_FILENAME: u32 = 16;
-const IFUNC: u32 = 18;
-
-const VISIBILITIES: [Visibility; 3] =
-    [Visibility::Default, Visibility::Hidden, Visibility::Protected];
-const UNNAMED_ADDRS: [UnnamedAddr; 3] =
-    [UnnamedAddr::None, UnnamedAddr::Global, UnnamedAddr::Local];
-const TLS_MODELS: [Option<TlsModel>; 5] = {
-    use TlsModel::*;
-    [None, Some(GeneralDynamic), Some(LocalDynamic), Some(InitialExec), Some(LocalExec)]
-};
 
 /// What is known of a function's body before it is decoded.
 #[derive(Clone, Copy)]
@@ -78,20 +58,12 @@ fn optional_value(number: u64) -> Option<ConstantId> {
 }
 
 fn linkage(code: u64) -> Result<Linkage> {
-    Ok(match code {
-        // Only LLVM's own lists are appending (2), and they are known by name.
-        0 | 2 => Linkage::External,
-        3 => Linkage::Internal,
-        7 => Linkage::ExternWeak,
-        8 => Linkage::Common,
-        9 => Linkage::Private,
-        12 => Linkage::AvailableExternally,
-        16 => Linkage::Weak,
-        17 => Linkage::WeakOdr,
-        18 => Linkage::LinkOnce,
-        19 => Linkage::LinkOnceOdr,
-        _ => bail!("linkage {code} is unknown"),
-    })
+    match LINKAGES.iter().find(|row| row.0 == code) {
+        Some(&(_, linkage)) => Ok(linkage),
+        // LLVM's own lists are known by name.
+        None if code == APPENDING => Ok(Linkage::External),
+        None => bail!("linkage {code} is unknown"),
+    }
 }
 
 /// The triple and the layout come after the types that need them. The main pass reports any error
@@ -223,10 +195,8 @@ impl<'a> Reader<'a> {
             SOURCE_FILENAME => self.builder.module.source_filename = record.bytes().into(),
             SECTION_NAME => self.sections.push(record.bytes().into()),
             COMDAT => {
-                const KINDS: [&str; 5] =
-                    ["any", "exactmatch", "largest", "nodeduplicate", "samesize"];
                 let name = self.name(&mut operands)?;
-                let kind = entry(&KINDS, operands.next()?.wrapping_sub(1), "comdat kind")?;
+                let kind = entry(&COMDAT_KINDS, operands.next()?.wrapping_sub(1), "comdat kind")?;
                 self.builder.add_comdat(name, kind.as_bytes())?;
             }
             VARIABLE | FUNCTION | ALIAS | IFUNC => self.global(record.code, operands)?,

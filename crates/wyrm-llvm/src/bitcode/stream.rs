@@ -9,17 +9,11 @@
 
 use std::borrow::Cow;
 
+use super::codes::container::*;
 use crate::error::{Fault, Result, bail};
-
-const END_BLOCK: u64 = 0;
-const ENTER_BLOCK: u64 = 1;
-const DEFINE_ABBREVIATION: u64 = 2;
-const UNABBREVIATED: u64 = 3;
-const FIRST_ABBREVIATION: u64 = 4;
 
 /// The id of the block that holds abbreviations for other blocks.
 pub const BLOCK_INFO: u32 = 0;
-const SET_BLOCK_ID: u32 = 1;
 
 /// Literal operands take no bits, so without a cap a short file could expand without bound.
 const MAX_ABBREVIATION_OPERANDS: u64 = 64;
@@ -350,8 +344,6 @@ impl<'a> Cursor<'a, '_> {
     }
 
     fn abbreviation(&mut self) -> Result<Abbreviation> {
-        const ARRAY: u64 = 3 << 1;
-        const BLOB: u64 = 5 << 1;
         let count = self.bits.vbr(5);
         if !(1..=MAX_ABBREVIATION_OPERANDS).contains(&count) {
             bail!("an abbreviation has {count} operands");
@@ -360,7 +352,8 @@ impl<'a> Cursor<'a, '_> {
         let mut operands = Vec::with_capacity(count as usize);
         let mut tail = Tail::None;
         for left in (1..count).rev() {
-            match (self.bits.window() & 0xF, left) {
+            // The lowest bit marks a literal.
+            match ((self.bits.window() & 0xF).rotate_right(1), left) {
                 (ARRAY, 2) => {
                     self.bits.position += 4;
                     tail = match self.scalar_encoding()? {
@@ -382,9 +375,6 @@ impl<'a> Cursor<'a, '_> {
     }
 
     fn scalar_encoding(&mut self) -> Result<Scalar> {
-        const FIXED: u64 = 1;
-        const VBR: u64 = 2;
-        const CHAR: u64 = 4;
         if self.bits.fixed(1) == 1 {
             return Ok(Scalar { literal: self.bits.vbr(8), ..Scalar::default() });
         }

@@ -2,36 +2,11 @@
 
 use wyrm_ir::{FloatKind, Module, Type};
 
+use super::codes::ty::*;
 use super::operands::{Operands, entry};
 use super::stream::{Block, BlockInfo, Record};
 use crate::build::{FunctionType, Ty};
 use crate::error::{Fault, Result, bail};
-
-const COUNT: u32 = 1;
-const VOID: u32 = 2;
-const FLOAT: u32 = 3;
-const DOUBLE: u32 = 4;
-const LABEL: u32 = 5;
-const OPAQUE: u32 = 6;
-const INTEGER: u32 = 7;
-const TYPED_POINTER: u32 = 8;
-const HALF: u32 = 10;
-const ARRAY: u32 = 11;
-const VECTOR: u32 = 12;
-const X86_FP80: u32 = 13;
-const FP128: u32 = 14;
-const PPC_FP128: u32 = 15;
-const METADATA: u32 = 16;
-const X86_MMX: u32 = 17;
-const LITERAL_STRUCT: u32 = 18;
-const STRUCT_NAME: u32 = 19;
-const NAMED_STRUCT: u32 = 20;
-const FUNCTION: u32 = 21;
-const TOKEN: u32 = 22;
-const BFLOAT: u32 = 23;
-const X86_AMX: u32 = 24;
-const POINTER: u32 = 25;
-const TARGET: u32 = 26;
 
 #[derive(Default)]
 pub struct TypeTable(Vec<Ty>);

@@ -1,23 +1,9 @@
 //! Applies attributes to functions and parameters.
 
-use wyrm_ir::{
-    Access, Align, FnAttrs, FnFlags, IntRange, MemoryEffects, ParamAttrs, ParamFlags, Type,
-};
+use wyrm_ir::{Access, Align, FnAttrs, FnFlags, MemoryEffects, ParamAttrs, ParamFlags};
 
 use crate::error::{Fault, Result, bail};
-use crate::vocabulary::attributes::{Attribute, Meaning};
-
-/// An attribute's argument.
-pub enum Payload {
-    None,
-    /// A size or an alignment; for `captures` 0 means none, and for `uwtable` 1 means `sync`.
-    /// `allocsize` has its first argument in the upper half, and all ones for a missing second.
-    Number(u64),
-    Type(Type),
-    /// `None` for a range that is too wide to keep or says nothing.
-    Range(Option<IntRange>),
-    Memory(MemoryEffects),
-}
+use crate::vocabulary::attributes::{Attribute, Meaning, Payload};
 
 fn alignment(bytes: u64) -> Result<Option<Align>> {
     match Align::from_bytes(bytes) {

@@ -19,7 +19,7 @@ use std::ops::Index;
 
 use wyrm_ir::Id;
 
-pub use attributes::{Payload, apply_to_function, apply_to_param, set_string};
+pub use attributes::{apply_to_function, apply_to_param, set_string};
 pub use body::{Body, Cache};
 pub use calls::{Call, Callee, MetadataArgument};
 pub use constants::{Constant, ConstantId, Constants, Expression, Form};

@@ -2,12 +2,11 @@
 
 use std::fmt::{self, Display};
 
-use wyrm_ir::{
-    Access, CallConv, FnAttrs, FnFlags, MemoryEffects, MemoryKind, Param, ParamFlags, Signature,
-};
+use wyrm_ir::{CallConv, FnAttrs, FnFlags, MemoryEffects, MemoryKind, Param, Signature};
 
 use super::{Printer, commas, optional, quoted, when};
-use crate::vocabulary::attributes::{ACCESSES, ATTRIBUTES, MEMORY_KINDS, Meaning};
+use crate::express::attributes::{of_function, of_param};
+use crate::vocabulary::attributes::{ACCESSES, Attribute, MEMORY_KINDS, Meaning, Payload};
 use crate::vocabulary::{CONVENTIONS, name_of};
 
 /// With a space before it, unless it is C's.
@@ -44,85 +43,49 @@ impl Printer<'_> {
     }
 
     /// Each with a space before it.
-    pub(super) fn param_attributes(&self, Param { ty, attrs }: &Param) -> impl Display {
-        fmt::from_fn(move |f| {
-            let mut left = attrs.flags - ParamFlags::SPLIT;
-            let mut access = Access::all();
-            access.set(Access::READ, !left.contains(ParamFlags::NO_READ));
-            access.set(Access::WRITE, !left.contains(ParamFlags::NO_WRITE));
-            for attribute in ATTRIBUTES {
-                let (name, flag) = match attribute.meaning {
-                    _ if left.is_empty() => break,
-                    Meaning::Param(flag) | Meaning::Pointee(flag) => (attribute.name, flag),
-                    Meaning::NoFree => (attribute.name, ParamFlags::NOFREE),
-                    Meaning::Captures => ("captures(none)", ParamFlags::NOCAPTURE),
-                    Meaning::Only(allowed) if allowed == access => {
-                        (attribute.name, ParamFlags::NO_READ | ParamFlags::NO_WRITE)
-                    }
-                    _ => continue,
-                };
-                if left.intersects(flag) {
-                    left -= flag;
-                    write!(f, " {name}")?;
-                    if let Meaning::Pointee(_) = attribute.meaning {
-                        write!(f, "({})", self.ty(attrs.pointee))?;
-                    }
-                }
-            }
-            optional(" align ", attrs.align.map(|align| align.bytes())).fmt(f)?;
-            let sizes = [
-                ("alignstack", attrs.stack_align.map_or(0, |align| align.bytes())),
-                ("dereferenceable", attrs.dereferenceable),
-                ("dereferenceable_or_null", attrs.dereferenceable_or_null),
-            ];
-            for (name, bytes) in sizes.into_iter().filter(|&(_, bytes)| bytes != 0) {
-                write!(f, " {name}({bytes})")?;
-            }
-            attrs.range.as_ref().map_or(Ok(()), |range| {
-                write!(
-                    f,
-                    " range({} {}, {})",
-                    ty.scalar(),
-                    range.start.signed(),
-                    range.end.signed()
-                )
-            })
-        })
+    pub(super) fn param_attributes(&self, Param { attrs, .. }: &Param) -> impl Display {
+        fmt::from_fn(move |f| of_param(attrs).iter().try_for_each(|it| self.keyword(f, it)))
     }
 
     /// ` #N` for these attributes and `extra`, or nothing if there are none.
     pub(super) fn attribute_group(&self, attrs: &FnAttrs, extra: FnFlags) -> impl Display {
-        let text = fmt::from_fn(|f| function_attributes(f, attrs, attrs.flags | extra)).to_string();
+        let text = fmt::from_fn(|f| {
+            of_function(attrs, extra).iter().try_for_each(|keyword| match keyword {
+                (Attribute { meaning: Meaning::StackAlign, name, .. }, Payload::Number(bytes)) => {
+                    write!(f, " {name}={bytes}")
+                }
+                _ => self.keyword(f, keyword),
+            })?;
+            attrs.strings.iter().try_for_each(|(key, value)| {
+                let value = (!value.is_empty()).then(|| quoted(value.as_bytes()));
+                write!(f, " {}{}", quoted(key.as_bytes()), optional("=", value))
+            })
+        });
+        let text = text.to_string();
         optional(" #", (!text.is_empty()).then(|| self.attribute_groups.borrow_mut().number(text)))
     }
-}
 
-fn function_attributes(f: &mut fmt::Formatter, attrs: &FnAttrs, flags: FnFlags) -> fmt::Result {
-    if !flags.is_empty() {
-        for attribute in ATTRIBUTES {
-            let flag = match attribute.meaning {
-                Meaning::Function(flag) => flag,
-                Meaning::NoFree => FnFlags::NOFREE,
-                Meaning::UnwindTable => FnFlags::UWTABLE | FnFlags::UWTABLE_SYNC,
-                _ => continue,
-            };
-            if flags.intersects(flag) {
-                let sync = when(flags & flag == FnFlags::UWTABLE_SYNC, "(sync)");
-                write!(f, " {}{sync}", attribute.name)?;
+    fn keyword(&self, f: &mut fmt::Formatter, keyword: &(&Attribute, Payload)) -> fmt::Result {
+        write!(f, " {}", keyword.0.name)?;
+        match (keyword.0.meaning, &keyword.1) {
+            (Meaning::Captures, _) => f.write_str("(none)"),
+            (Meaning::Align, Payload::Number(bytes)) => write!(f, " {bytes}"),
+            (Meaning::UnwindTable, &Payload::Number(kind)) => {
+                f.write_str(when(kind == 1, "(sync)"))
             }
+            (Meaning::AllocSize, &Payload::Number(factors)) => {
+                let count = Some(factors as u32).filter(|&count| count != u32::MAX);
+                write!(f, "({}{})", factors >> 32, optional(",", count))
+            }
+            (_, Payload::Number(number)) => write!(f, "({number})"),
+            (_, &Payload::Type(ty)) => write!(f, "({})", self.ty(ty)),
+            (_, &Payload::Memory(effects)) => write!(f, "({})", commas(memory_parts(effects))),
+            (_, Payload::Range(Some(it))) => {
+                write!(f, "(i{} {}, {})", it.start.width(), it.start.signed(), it.end.signed())
+            }
+            (_, Payload::None | Payload::Range(None)) => Ok(()),
         }
     }
-    if attrs.memory != MemoryEffects::UNKNOWN {
-        write!(f, " memory({})", commas(memory_parts(attrs.memory)))?;
-    }
-    if let Some((size, count)) = attrs.alloc_size {
-        write!(f, " allocsize({size}{})", optional(",", count))?;
-    }
-    optional(" alignstack=", attrs.stack_align.map(|align| align.bytes())).fmt(f)?;
-    attrs.strings.iter().try_for_each(|(key, value)| {
-        let value = (!value.is_empty()).then(|| quoted(value.as_bytes()));
-        write!(f, " {}{}", quoted(key.as_bytes()), optional("=", value))
-    })
 }
 
 fn memory_parts(effects: MemoryEffects) -> Vec<String> {

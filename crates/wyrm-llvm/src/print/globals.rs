@@ -4,12 +4,13 @@ use std::collections::BTreeSet;
 use std::fmt::{self, Display};
 
 use wyrm_ir::{
-    FnFlags, Global, GlobalId, GlobalKind, Linkage, RelocationTarget, Retention, SignatureId,
-    Structor, Type, UnnamedAddr, ValueType, Variable, Visibility,
+    Align, FnFlags, Global, GlobalId, GlobalKind, Linkage, RelocationTarget, SignatureId,
+    UnnamedAddr, ValueType, Variable, Visibility,
 };
 
 use super::attributes::{convention, parameters};
-use super::{Printer, commas, name, optional, quoted, when};
+use super::{Printer, name, optional, quoted, when};
+use crate::express::{self, List};
 use crate::vocabulary::{LINKAGES, TLS_MODELS, name_of};
 
 /// The words from the linkage to the TLS model, each with a space before it.
@@ -61,33 +62,10 @@ impl Printer<'_> {
 
     /// The lists that LLVM keeps in variables.
     pub(super) fn special_globals(&self, f: &mut fmt::Formatter) -> fmt::Result {
-        let pointer =
-            |id| format!("ptr {}", self.address(Type::PTR, RelocationTarget::Global(id), 0));
-        let structors = |list: &[Structor]| -> Vec<_> {
-            let entry = |entry: &Structor| {
-                let associated = entry.associated.map_or("ptr null".to_owned(), pointer);
-                let (priority, function) = (entry.priority as i32, pointer(entry.function));
-                format!("{{ i32, ptr, ptr }} {{ i32 {priority}, {function}, {associated} }}")
-            };
-            list.iter().map(entry).collect()
-        };
-        let retained = |retention| -> Vec<_> {
-            let ids = self.globals.iter().copied();
-            ids.filter(|&id| self.module.globals[id].retention == retention).map(pointer).collect()
-        };
-        let (structor, metadata) = ("{ i32, ptr, ptr }", ", section \"llvm.metadata\"");
-        for (list, ty, items, section) in [
-            ("global_ctors", structor, structors(&self.module.constructors), ""),
-            ("global_dtors", structor, structors(&self.module.destructors), ""),
-            ("used", "ptr", retained(Retention::Linker), metadata),
-            ("compiler.used", "ptr", retained(Retention::Compiler), metadata),
-        ] {
-            if let count @ 1.. = items.len() {
-                let items = commas(items);
-                writeln!(f, "@llvm.{list} = appending global [{count} x {ty}] [{items}]{section}")?;
-            }
-        }
-        Ok(())
+        self.context.lists().try_for_each(|List { name, section, value }| {
+            let section = optional(", section ", section.map(|it| quoted(it.as_bytes())));
+            writeln!(f, "@{name} = appending global {}{section}", self.typed_constant(&value))
+        })
     }
 
     /// Anything but the definition of a function.
@@ -112,8 +90,17 @@ impl Printer<'_> {
             ValueType::Function(id) => self.function_type(&self.module.signatures[id]).to_string(),
             ValueType::Data(ty) => self.ty(ty).to_string(),
         };
-        let address = self.address(Type::PTR, RelocationTarget::Global(target), offset);
-        writeln!(f, " {keyword} {value_type}, {}{address}", when(offset == 0, "ptr "))
+        let address = self.context.address(
+            self.context.pointer_to(id),
+            RelocationTarget::Global(target),
+            offset,
+        );
+        write!(f, " {keyword} {value_type}, ")?;
+        if let express::Form::Global(_) = address.form {
+            write!(f, "{} ", address.ty)?;
+        }
+        self.constant(f, &address)?;
+        writeln!(f)
     }
 
     fn variable(
@@ -123,21 +110,13 @@ impl Printer<'_> {
         variable: &Variable,
     ) -> fmt::Result {
         f.write_str(when(variable.externally_initialized, " externally_initialized"))?;
-        let is_local_memory = self.module.target.arch.is_gpu()
-            && global.address_space == wyrm_ir::target::space::LOCAL;
-        let (text, keeps_type) = match &variable.initializer {
-            // Nothing initializes a GPU's local memory, and LLVM refuses a claim that something does.
-            Some(data) if is_local_memory && data.is_zero() => {
-                (format!("{} undef", self.ty(variable.ty)), true)
-            }
-            Some(data) => self.initializer(variable.ty, data),
-            None => (self.ty(variable.ty).to_string(), true),
-        };
-        write!(f, " {} {text}", if variable.constant { "constant" } else { "global" })?;
-        self.placement(f, global, ", ")?;
-        if global.align.is_none() && !keeps_type {
-            write!(f, ", align {}", self.module.types.align(variable.ty).bytes())?;
+        f.write_str(if variable.constant { " constant " } else { " global " })?;
+        let (initializer, align) = self.context.initializer(global, variable);
+        match initializer {
+            Some(value) => self.typed_constant(&value).fmt(f)?,
+            None => self.ty(variable.ty).fmt(f)?,
         }
+        self.placement(f, global, align, ", ")?;
         variable
             .debug
             .iter()
@@ -145,14 +124,20 @@ impl Printer<'_> {
         writeln!(f)
     }
 
-    fn placement(&self, f: &mut fmt::Formatter, global: &Global, separator: &str) -> fmt::Result {
+    fn placement(
+        &self,
+        f: &mut fmt::Formatter,
+        global: &Global,
+        align: Option<Align>,
+        separator: &str,
+    ) -> fmt::Result {
         if let Some(section) = &global.section {
             write!(f, "{separator}section {}", quoted(section))?;
         }
-        if let Some(comdat) = global.comdat.filter(|_| global.is_emitted()) {
+        if let Some(comdat) = express::comdat(global) {
             write!(f, "{separator}comdat(${})", name(&self.module.comdats[comdat].name))?;
         }
-        global.align.map_or(Ok(()), |align| write!(f, "{separator}align {}", align.bytes()))
+        align.map_or(Ok(()), |align| write!(f, "{separator}align {}", align.bytes()))
     }
 
     /// What follows `declare` or `define`, up to the personality.
@@ -174,7 +159,7 @@ impl Printer<'_> {
             write!(f, " {}{}", self.global_name(id), parameters(signature, params))?;
             let attributes = self.attribute_group(&signature.attrs, FnFlags::empty());
             write!(f, "{}{attributes}", address_properties(global))?;
-            self.placement(f, global, " ")
+            self.placement(f, global, global.align, " ")
         })
     }
 }

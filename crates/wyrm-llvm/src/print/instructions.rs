@@ -1,22 +1,18 @@
-//! Each instruction that LLVM has an opcode for.
+//! The syntax of each instruction.
 
 use std::fmt::{self, Display};
 
-use rustc_hash::FxHashMap;
-use wyrm_ir::{Flags, FnFlags, Inst, Opcode, Ordering, TailKind, Type, Value};
+use wyrm_ir::{Flags, FnAttrs, Inst, Opcode, Ordering, TailKind, Type, Value};
 
 use super::attributes::convention;
 use super::function::FunctionPrinter;
-use super::{commas, quoted, when};
-use crate::vocabulary::{FLAGS, flags_of, scope_name};
+use super::{commas, optional, quoted, when};
+use crate::express::{self, Extra, IntrinsicCall, promises};
+use crate::vocabulary::{FLAGS, scope_name};
 
 /// The words after an opcode, each with a space before it.
-pub fn flags(inst: &Inst) -> impl Display {
-    let mut all = inst.flags & flags_of(inst.opcode);
-    if !inst.ty.scalar().is_float() && inst.opcode != Opcode::FCmp {
-        all -= Flags::FAST_MATH;
-    }
-    let is_address = inst.opcode == Opcode::PtrAdd;
+fn flags(inst: &Inst, opcode: Opcode) -> impl Display {
+    let (all, is_address) = (express::flags(inst, opcode), opcode == Opcode::PtrAdd);
     fmt::from_fn(move |f| {
         let mut left = all;
         for &(flag, word) in FLAGS {
@@ -29,36 +25,24 @@ pub fn flags(inst: &Inst) -> impl Display {
     })
 }
 
-/// The attributes that spell the promises which an instruction carries.
-pub fn promises(inst: &Inst) -> FnFlags {
-    let mut attributes = FnFlags::empty();
-    attributes.set(FnFlags::NOMERGE, inst.flags.contains(Flags::NOMERGE));
-    attributes.set(FnFlags::CONVERGENT, inst.flags.contains(Flags::CONVERGENT));
-    attributes.set(FnFlags::STRICTFP, inst.flags.contains(Flags::STRICT_FP));
-    attributes
-}
-
 fn bytes(count: u64) -> impl Display {
     fmt::from_fn(move |f| if count == 1 { f.write_str("i8") } else { write!(f, "[{count} x i8]") })
 }
 
-impl FunctionPrinter<'_> {
+impl FunctionPrinter<'_, '_> {
     pub fn instruction(&self, f: &mut fmt::Formatter, value: Value) -> fmt::Result {
         use Opcode::*;
         let (inst, operands) = (&self.function[value], self.function.operands(value));
-        if matches!(inst.opcode, MulHighU | MulHighS) {
-            return self.multiply_high(f, value);
-        }
         f.write_str("  ")?;
         if inst.ty != Type::VOID {
             write!(f, "%{} = ", self.number(value))?;
         }
         if inst.opcode.is_call() {
             return self.call(f, value);
-        } else if let Some(call) = self.as_intrinsic_call(value) {
+        } else if let Some(call) = self.body.as_intrinsic_call(value) {
             return self.intrinsic_call(f, value, &call);
         }
-        write!(f, "{}{}", inst.opcode.name(), flags(inst))?;
+        write!(f, "{}{}", inst.opcode.name(), flags(inst, inst.opcode))?;
         let (ty, all) = (self.ty(value), commas(operands.iter().map(|&v| self.typed(v))));
         let pair = |a, b| format!("{}, {}", self.typed(a), self.value(b));
         match (inst.opcode, operands) {
@@ -84,29 +68,37 @@ impl FunctionPrinter<'_> {
         }
     }
 
-    /// LLVM has only the whole product.
-    fn multiply_high(&self, f: &mut fmt::Formatter, value: Value) -> fmt::Result {
-        let (inst, n) = (&self.function[value], self.number(value));
-        let bits = inst.ty.scalar_bits();
-        let wide = inst.ty.with_scalar(Type::int(2 * bits));
-        let extension = if inst.opcode == Opcode::MulHighS { "sext" } else { "zext" };
-        for (name, operand) in ["left", "right"].into_iter().zip(inst.args::<2>()) {
-            writeln!(f, "  %{name}{n} = {extension} {} to {wide}", self.typed(operand))?;
-        }
-        writeln!(f, "  %product{n} = mul {wide} %left{n}, %right{n}")?;
-        let amount = match wide.is_vector() {
-            true => format!("splat ({} {bits})", wide.scalar()),
-            false => bits.to_string(),
-        };
-        writeln!(f, "  %high{n} = lshr {wide} %product{n}, {amount}")?;
-        write!(f, "  %{n} = trunc {wide} %high{n} to {}", inst.ty)
+    fn intrinsic_call(
+        &self,
+        f: &mut fmt::Formatter,
+        value: Value,
+        call: &IntrinsicCall,
+    ) -> fmt::Result {
+        let (inst, operands) = (&self.function[value], self.function.operands(value));
+        let (name, result) = (call.name.spelt(&self.printer.module.types), self.ty(value));
+        let extra = call.extra.iter().map(|extra| match extra {
+            Extra::Bool(value) => ("i1", value.to_string()),
+            Extra::Text(text) => ("metadata", format!("!\"{text}\"")),
+        });
+        let arguments = operands.iter().enumerate().map(|(index, &operand)| {
+            let align = optional(" align ", call.aligns.get(index).map(|align| align.bytes()));
+            format!("{}{align} {}", self.ty(operand), self.value(operand))
+        });
+        let arguments = commas(arguments.chain(extra.clone().map(|(ty, it)| format!("{ty} {it}"))));
+        write!(f, "call{} {result} @{name}({arguments})", flags(inst, Opcode::Call))?;
+        self.printer.attribute_group(&FnAttrs::default(), promises(inst)).fmt(f)?;
+
+        let types = operands.iter().map(|&operand| self.ty(operand).to_string());
+        let types = commas(types.chain(extra.map(|(ty, _)| ty.to_owned())));
+        let declaration = format!("declare {result} @{name}({types})");
+        self.printer.declarations.borrow_mut().insert(name, declaration);
+        Ok(())
     }
 
     fn phi(&self, f: &mut fmt::Formatter, phi: Value) -> fmt::Result {
-        let incoming: FxHashMap<_, _> = self.function.incoming(phi).collect();
-        let entries = self.edges[self.function.block_of(phi)].iter().map(|from| {
-            let value = incoming.get(from).map_or("poison".into(), |&v| self.value(v).to_string());
-            format!("[ {value}, %{} ]", self.block_name(*from))
+        let entries = self.body.incoming(phi).map(|(from, value)| {
+            let value = value.map_or("poison".into(), |value| self.value(value).to_string());
+            format!("[ {value}, %{} ]", self.block_name(from))
         });
         write!(f, " {} {}", self.ty(phi), commas(entries))
     }
@@ -187,7 +179,13 @@ impl FunctionPrinter<'_> {
             TailKind::MustTail => "musttail ",
             TailKind::NoTail => "notail ",
         })?;
-        write!(f, "{}{}{}", inst.opcode.name(), flags(inst), convention(site.convention))?;
+        write!(
+            f,
+            "{}{}{}",
+            inst.opcode.name(),
+            flags(inst, inst.opcode),
+            convention(site.convention)
+        )?;
         printer.param_attributes(&site.result).fmt(f)?;
         match site.variadic_after {
             Some(_) => write!(f, " {}", printer.function_type(site))?,

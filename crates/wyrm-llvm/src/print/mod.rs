@@ -1,8 +1,7 @@
 //! Prints IR as text that LLVM 22 accepts.
 //!
-//! What wyrm does not keep is not printed: values are numbered rather than named, addresses are
-//! computed in bytes, and stack objects are arrays of bytes. The text depends only on the IR's
-//! contents and order, never on ids, so equal modules print the same.
+//! Values are numbered rather than named. The text depends only on the IR's contents and order,
+//! never on ids, so equal modules print the same.
 //!
 //! Each piece of syntax is a method that returns a [`Display`]. Showing it also notes the types,
 //! declarations, attribute groups and metadata that it mentions, which are printed at the end.
@@ -12,25 +11,23 @@ mod constants;
 mod function;
 mod globals;
 mod instructions;
-mod intrinsics;
 mod metadata;
 
 use std::cell::RefCell;
 use std::collections::BTreeMap;
 use std::fmt::{self, Display, Write};
-use std::hash::Hash;
 
 use rustc_hash::{FxHashMap, FxHashSet};
-use wyrm_ir::{Aggregate, BlockLabel, Function, GlobalId, GlobalKind, Module, Program, Type};
+use wyrm_ir::metadata::MetadataId;
+use wyrm_ir::{Aggregate, Function, GlobalId, GlobalKind, Module, Program, Type};
 
 use self::function::FunctionPrinter;
+use crate::express::{Context, Graph, without_lowered_opcodes};
+use crate::numbering::Numbering;
 use crate::text::is_name_byte;
 
 pub fn print(program: &Program) -> String {
-    let labels = program.functions().flat_map(|(global, body)| {
-        body.blocks().filter_map(move |block| Some((global, body.label(block)?)))
-    });
-    let printer = Printer::new(&program.module, Some(labels.collect()));
+    let printer = Printer::new(Context::of_program(program));
     // Types come first, but are known only once everything else has been shown.
     let contents = fmt::from_fn(|f| printer.contents(f, program)).to_string();
     fmt::from_fn(|f| printer.header(f)).to_string() + &contents
@@ -48,34 +45,17 @@ pub fn print_annotated(
     function: &Function,
     margin: function::Margin,
 ) -> String {
-    let printer = Printer::new(module, None);
-    fmt::from_fn(|f| FunctionPrinter::new(&printer, function).definition(f, global, margin))
-        .to_string()
+    let printer = Printer::new(Context::of_module(module));
+    fmt::from_fn(|f| printer.definition(f, global, function, margin)).to_string()
 }
 
-/// Numbers things in the order in which they are first mentioned.
-struct Numbering<T> {
-    items: Vec<T>,
-    numbers: FxHashMap<T, usize>,
-}
-
-impl<T: Clone + Hash + Eq> Numbering<T> {
-    fn new() -> RefCell<Self> {
-        RefCell::new(Self { items: Vec::new(), numbers: FxHashMap::default() })
-    }
-
-    fn number(&mut self, item: T) -> usize {
-        *self.numbers.entry(item).or_insert_with_key(|item| {
-            self.items.push(item.clone());
-            self.items.len() - 1
-        })
-    }
-
-    /// Visits every item, including those that visiting mentions.
-    fn visit(all: &RefCell<Self>, mut visit: impl FnMut(usize, T) -> fmt::Result) -> fmt::Result {
-        let item = |number| all.borrow().items.get(number).cloned().map(|item| (number, item));
-        (0..).map_while(item).try_for_each(|(number, item)| visit(number, item))
-    }
+/// Visits every item, including those that visiting mentions.
+fn visit<T: Clone>(
+    all: &RefCell<Numbering<T>>,
+    mut visit: impl FnMut(usize, T) -> fmt::Result,
+) -> fmt::Result {
+    let item = |number| all.borrow().items().get(number).cloned().map(|item| (number, item));
+    (0..).map_while(item).try_for_each(|(number, item)| visit(number, item))
 }
 
 struct Printer<'a> {
@@ -83,17 +63,18 @@ struct Printer<'a> {
     /// The globals, in the order in which they are printed.
     globals: Vec<GlobalId>,
     unnamed: FxHashMap<GlobalId, usize>,
-    /// The labelled blocks that still exist, if that is known.
-    labels: Option<FxHashSet<(GlobalId, BlockLabel)>>,
+    context: Context<'a>,
+    graph: RefCell<Graph<'a>>,
     named_types: RefCell<Numbering<Type>>,
     attribute_groups: RefCell<Numbering<String>>,
-    nodes: RefCell<Numbering<metadata::Item>>,
+    nodes: RefCell<Numbering<MetadataId>>,
     /// The declarations that intrinsics and library functions need, by name.
     declarations: RefCell<BTreeMap<String, String>>,
 }
 
 impl<'a> Printer<'a> {
-    fn new(module: &'a Module, labels: Option<FxHashSet<(GlobalId, BlockLabel)>>) -> Self {
+    fn new(context: Context<'a>) -> Self {
+        let module = context.module;
         let rank = |id: GlobalId| match module.globals[id].kind {
             GlobalKind::Variable(_) => Some(0),
             GlobalKind::Alias { .. } => Some(1),
@@ -108,10 +89,11 @@ impl<'a> Printer<'a> {
             module,
             unnamed: unnamed.zip(0..).collect(),
             globals,
-            labels,
-            named_types: Numbering::new(),
-            attribute_groups: Numbering::new(),
-            nodes: Numbering::new(),
+            context,
+            graph: Graph::new(module).into(),
+            named_types: RefCell::default(),
+            attribute_groups: RefCell::default(),
+            nodes: RefCell::default(),
             declarations: RefCell::default(),
         }
     }
@@ -127,7 +109,7 @@ impl<'a> Printer<'a> {
             writeln!(f, "module asm {}", quoted(line.strip_suffix(b"\n").unwrap_or(line)))?;
         }
         writeln!(f)?;
-        Numbering::visit(&self.named_types, |_, ty| {
+        visit(&self.named_types, |_, ty| {
             writeln!(f, "{} = type {}", self.ty(ty), self.type_body(ty))
         })
     }
@@ -137,11 +119,7 @@ impl<'a> Printer<'a> {
         self.special_globals(f)?;
         for &id in &self.globals {
             match program.bodies[id].as_deref() {
-                Some(body) => write!(
-                    f,
-                    "\n{}",
-                    fmt::from_fn(|f| FunctionPrinter::new(self, body).definition(f, id, &|_| ""))
-                )?,
+                Some(body) => writeln!(f).and_then(|()| self.definition(f, id, body, &|_| ""))?,
                 None => self.global(f, id)?,
             }
         }
@@ -153,10 +131,20 @@ impl<'a> Printer<'a> {
             }
         }
         writeln!(f)?;
-        Numbering::visit(&self.attribute_groups, |number, attributes| {
+        visit(&self.attribute_groups, |number, attributes| {
             writeln!(f, "attributes #{number} = {{{attributes} }}")
         })?;
         self.metadata(f)
+    }
+
+    fn definition(
+        &self,
+        f: &mut fmt::Formatter,
+        global: GlobalId,
+        function: &Function,
+        margin: function::Margin,
+    ) -> fmt::Result {
+        FunctionPrinter::new(self, &without_lowered_opcodes(function)).definition(f, global, margin)
     }
 
     fn ty(&self, ty: Type) -> impl Display {

@@ -6,10 +6,12 @@ use super::Reader;
 use super::lexer::Kind;
 use super::outline::{Entity, define, undefined};
 use super::parser::{Parser, unexpected};
-use crate::build::{Payload, apply_to_function, apply_to_param, set_string};
+use crate::build::{apply_to_function, apply_to_param, set_string};
 use crate::error::Result;
 use crate::vocabulary::CONVENTIONS;
-use crate::vocabulary::attributes::{ACCESSES, Attribute, MEMORY_KINDS, Meaning, attribute_named};
+use crate::vocabulary::attributes::{
+    ACCESSES, Attribute, MEMORY_KINDS, Meaning, Payload, attribute_named,
+};
 
 impl Reader<'_> {
     pub(super) fn attribute_group(&mut self, entity: &Entity) -> Result<()> {

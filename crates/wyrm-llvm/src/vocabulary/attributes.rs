@@ -4,7 +4,7 @@
 //! An attribute is dropped only if its row says that it is a hint. One that binds the compiler
 //! and is not implemented is refused, and one with no row is an error.
 
-use wyrm_ir::{Access, FnFlags, MemoryEffects, MemoryKind, ParamFlags};
+use wyrm_ir::{Access, FnFlags, IntRange, MemoryEffects, MemoryKind, ParamFlags, Type};
 
 use super::Names;
 
@@ -38,6 +38,18 @@ pub enum Meaning {
     UnwindTable,
     Hint,
     Unsupported,
+}
+
+/// An attribute's argument.
+pub enum Payload {
+    None,
+    /// A size or an alignment; for `captures` 0 means none, and for `uwtable` 1 means `sync`.
+    /// `allocsize` has its first argument in the upper half, and all ones for a missing second.
+    Number(u64),
+    Type(Type),
+    /// `None` for a range that is too wide to keep or says nothing.
+    Range(Option<IntRange>),
+    Memory(MemoryEffects),
 }
 
 pub const ACCESSES: Names<Access> = &[

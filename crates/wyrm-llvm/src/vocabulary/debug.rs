@@ -1,5 +1,6 @@
 //! The fields of each kind of debug information node, in text and in bitcode.
 
+use smallvec::{SmallVec, smallvec};
 use wyrm_ir::metadata::{DebugKind, Field};
 
 use super::dwarf::{self, Constants};
@@ -10,6 +11,26 @@ pub struct Schema {
     /// The code of its bitcode record.
     pub code: u32,
     pub fields: &'static [FieldSchema],
+}
+
+impl Schema {
+    /// The record of a node without fields: its length, the bits of slot 0 that say which version of
+    /// the record it is, and what stands for none in the slots that wyrm does not keep.
+    pub fn blank_record(&self) -> SmallVec<[u64; 26]> {
+        const ENUM_KIND_SLOT: usize = 24;
+        let slots = self.fields.iter().map(|field| field.slot).filter(|&slot| slot != TEXT_ONLY);
+        let mut record = smallvec![0; slots.max().unwrap_or(0) + 1];
+        record[0] = match self.kind {
+            DebugKind::LocalVariable | DebugKind::SubroutineType | DebugKind::CompositeType => 2,
+            DebugKind::Enumerator | DebugKind::GlobalVariable | DebugKind::Subrange => 4,
+            DebugKind::Subprogram => 6,
+            _ => 0,
+        };
+        if self.kind == DebugKind::CompositeType {
+            record[ENUM_KIND_SLOT] = u32::MAX.into();
+        }
+        record
+    }
 }
 
 pub struct FieldSchema {
@@ -66,7 +87,7 @@ const fn at(slot: usize, field: Field, form: Form) -> FieldSchema {
 }
 
 /// The slot of a field that only text has.
-const TEXT_ONLY: usize = usize::MAX;
+pub const TEXT_ONLY: usize = usize::MAX;
 
 /// Fields that are read and not kept.
 pub const DROPPED_FIELDS: &[&str] = &[

@@ -1,4 +1,4 @@
-//! How LLVM names and numbers things: the tables that the readers and the printer share.
+//! How LLVM names and numbers things: the tables that the readers and the writers share.
 
 pub mod aarch64;
 pub mod attributes;
@@ -203,6 +203,14 @@ const ATTACHMENTS: Names<Attachment> = &[
 impl Attachment {
     pub fn named(name: &[u8]) -> Option<Self> {
         named(ATTACHMENTS, name).or_else(|| named(&KernelNote::ALL, name).map(Self::Kernel))
+    }
+
+    pub fn name(self) -> &'static str {
+        let name = match self {
+            Self::Kernel(note) => name_of(&KernelNote::ALL, note),
+            _ => name_of(ATTACHMENTS, self),
+        };
+        name.expect("every kind has a name")
     }
 
     /// By the number that LLVM fixes for it.

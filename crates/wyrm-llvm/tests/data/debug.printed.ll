@@ -7,7 +7,7 @@ target triple = "x86_64-unknown-linux-gnu"
 define i32 @f(i32 %0) !dbg !1 {
   %2 = alloca [4 x i8], align 4
     #dbg_declare(ptr %2, !2, !DIExpression(), !DILocation(line: 2, column: 3, scope: !1))
-  %3 = add i32 %0, 1, !dbg !DILocation(line: 10, column: 1, scope: !4, inlinedAt: !3)
+  %3 = add i32 %0, 1, !dbg !DILocation(line: 10, column: 1, scope: !3, inlinedAt: !4)
     #dbg_value(!DIArgList(i32 %0, i32 %3), !2, !DIExpression(DW_OP_LLVM_arg, 0, DW_OP_LLVM_arg, 1, DW_OP_plus, DW_OP_stack_value), !DILocation(line: 2, column: 3, scope: !1))
     #dbg_value(i32 7, !2, !DIExpression(DW_OP_LLVM_fragment, 0, 16), !DILocation(line: 2, column: 3, scope: !1))
     #dbg_value(ptr poison, !2, !DIExpression(), !DILocation(line: 2, column: 3, scope: !1))
@@ -21,8 +21,8 @@ define i32 @f(i32 %0) !dbg !1 {
 !0 = !DIGlobalVariableExpression(var: !8, expr: !DIExpression())
 !1 = distinct !DISubprogram(name: "f", scope: !9, file: !9, line: 1, type: !10, flags: DIFlagPublic | DIFlagPrototyped, spFlags: DISPFlagDefinition | DISPFlagOptimized, unit: !6)
 !2 = !DILocalVariable(name: "x", arg: 1, scope: !1, file: !9, line: 1, type: !11)
-!3 = distinct !DILocation(line: 3, column: 0, scope: !1)
-!4 = distinct !DILexicalBlock(scope: !12, file: !9, line: 9, column: 8)
+!3 = distinct !DILexicalBlock(scope: !12, file: !9, line: 9, column: 8)
+!4 = distinct !DILocation(line: 3, column: 0, scope: !1)
 !5 = !DILabel(scope: !1, name: "out", file: !9, line: 4)
 !6 = distinct !DICompileUnit(language: DW_LANG_C11, file: !9, producer: "test", isOptimized: true, emissionKind: FullDebug, globals: !13, splitDebugInlining: false)
 !7 = !{i32 2, !"Debug Info Version", i32 3}

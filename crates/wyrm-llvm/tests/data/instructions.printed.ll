@@ -58,9 +58,9 @@ define void @memory(ptr %0, i32 %1, <2 x i64> %2) {
   %12 = insertelement <2 x ptr> poison, ptr %0, i32 0
   %13 = shufflevector <2 x ptr> %12, <2 x ptr> poison, <2 x i32> zeroinitializer
   %14 = getelementptr nusw [4 x i8], <2 x ptr> %13, <2 x i64> %2
-  %15 = load volatile ptr, ptr %11, align 8, !tbaa !6, !nonnull !1, !noundef !1, !align !7
-  %16 = load atomic i8, ptr %15 syncscope("singlethread") acquire, align 1, !range !8
-  store i8 %16, ptr getelementptr (i8, ptr @table, i64 3), align 1, !alias.scope !11, !noalias !13
+  %15 = load volatile ptr, ptr %11, align 8, !tbaa !4, !nonnull !1, !noundef !1, !align !5
+  %16 = load atomic i8, ptr %15 syncscope("singlethread") acquire, align 1, !range !6
+  store i8 %16, ptr getelementptr (i8, ptr @table, i64 3), align 1, !alias.scope !7, !noalias !8
   %17 = atomicrmw volatile umax ptr %0, i32 %1 seq_cst, align 4
   %18 = cmpxchg weak ptr %0, i32 %17, i32 0 acq_rel monotonic, align 4
   %19 = extractvalue { i32, i1 } %18, 0
@@ -81,13 +81,13 @@ define i32 @control(i32 %0, ...) personality ptr @personality {
   switch i32 %0, label %6 [
     i32 1, label %2
     i32 2, label %2
-  ], !prof !14
+  ], !prof !9
 
 2:
   %3 = phi i32 [ 0, %1 ], [ 0, %1 ], [ %4, %2 ]
   %4 = add i32 %3, 1
   %5 = icmp ne i32 %4, %0
-  br i1 %5, label %2, label %6, !llvm.loop !15
+  br i1 %5, label %2, label %6, !llvm.loop !10
 
 6:
   %7 = invoke i32 (ptr, ...) @print(ptr null, double 1.0, i32 signext %0) #1 [ "deopt"(i32 %0) ] to label %8 unwind label %14
@@ -134,17 +134,17 @@ attributes #1 = { nomerge }
 !1 = !{}
 !2 = !{!"branch_weights", i32 2000, i32 1}
 !3 = !{float 2.5}
-!4 = !{!"struct", !5, i64 0, !5, i64 8}
-!5 = !{!"scalar", !16, i64 0}
-!6 = !{!4, !5, i64 8}
-!7 = !{i64 16}
-!8 = !{i8 0, i8 7}
-!9 = distinct !{!9}
-!10 = distinct !{!10, !9}
-!11 = !{!10}
-!12 = distinct !{!12, !9}
-!13 = !{!12}
-!14 = !{!"branch_weights", i32 1, i32 2, i32 3}
-!15 = distinct !{!15, !17}
+!4 = !{!11, !12, i64 8}
+!5 = !{i64 16}
+!6 = !{i8 0, i8 7}
+!7 = !{!13}
+!8 = !{!14}
+!9 = !{!"branch_weights", i32 1, i32 2, i32 3}
+!10 = distinct !{!10, !15}
+!11 = !{!"struct", !12, i64 0, !12, i64 8}
+!12 = !{!"scalar", !16, i64 0}
+!13 = distinct !{!13, !17}
+!14 = distinct !{!14, !17}
+!15 = !{!"llvm.loop.mustprogress"}
 !16 = !{!"root"}
-!17 = !{!"llvm.loop.mustprogress"}
+!17 = distinct !{!17}

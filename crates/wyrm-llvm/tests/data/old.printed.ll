@@ -15,21 +15,21 @@ define i64 @f(ptr dead_on_unwind captures(none) %0) #0 !dbg !0 {
   call void @llvm.lifetime.start.p0(ptr %6)
     #dbg_declare(ptr %6, !1, !DIExpression(), !DILocation(line: 1, column: 0, scope: !0))
   %7 = getelementptr i8, ptr %0, i64 8
-  %8 = load ptr, ptr %7, align 8, !tbaa !3
+  %8 = load ptr, ptr %7, align 8, !tbaa !2
   ret i64 %5
 }
 
 declare void @llvm.lifetime.start.p0(ptr)
 
 attributes #0 = { memory(argmem: read) }
-!llvm.dbg.cu = !{!4}
-!llvm.module.flags = !{!5}
-!0 = distinct !DISubprogram(name: "f", type: !6, unit: !4)
+!llvm.dbg.cu = !{!3}
+!llvm.module.flags = !{!4}
+!0 = distinct !DISubprogram(name: "f", type: !5, spFlags: DISPFlagDefinition, unit: !3)
 !1 = !DILocalVariable(name: "slot", scope: !0)
-!2 = !{!"pointer", !7, i64 0}
-!3 = !{!2, !2, i64 0}
-!4 = distinct !DICompileUnit(language: DW_LANG_C99, file: !8)
-!5 = !{i32 2, !"Debug Info Version", i32 3}
-!6 = !DISubroutineType(types: null)
-!7 = !{!"root"}
-!8 = !DIFile(filename: "a.c", directory: "/")
+!2 = !{!6, !6, i64 0}
+!3 = distinct !DICompileUnit(language: DW_LANG_C99, file: !7)
+!4 = !{i32 2, !"Debug Info Version", i32 3}
+!5 = !DISubroutineType(types: null)
+!6 = !{!"pointer", !8, i64 0}
+!7 = !DIFile(filename: "a.c", directory: "/")
+!8 = !{!"root"}

@@ -204,7 +204,7 @@ const DRIVER: &[Row] = &[
     Row::new("-E", Switch, |c, _| c.stop_after(Stage::Preprocess)).help("", "Only preprocess"),
     Row::new("-c", Switch, |c, _| c.stop_after(Stage::Object)).help("", "Compile to objects"),
     Row::new("-S", Switch, |c, _| c.stop_after(Stage::Assembly)).help("", "Compile to assembly"),
-    Row::new("-emit-llvm", Switch, |c, _| set(&mut c.emit_llvm, true)).help("", "With -S, write LLVM text"),
+    Row::new("-emit-llvm", Switch, |c, _| set(&mut c.emit_llvm, true)).help("", "Write LLVM bitcode with -c, or LLVM text with -S"),
     Row::new("-fsyntax-only", Switch, |c, _| c.stop_after(Stage::Check)).help("", "Only check the inputs"),
     Row::new("-x", Either, Cc::choose_kind)
         .help("LANGUAGE", "Read the files that follow as c, c-header, cpp-output, assembler, assembler-with-cpp or ir"),

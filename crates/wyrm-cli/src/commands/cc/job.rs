@@ -89,8 +89,9 @@ impl Job {
             Language::AssemblyWithMacros => &[Emit::Preprocessed, Emit::Object],
             Language::Assembly => &[Emit::Object],
         };
+        let last = if self.emit == Emit::Bitcode { Emit::Ir } else { self.emit };
         let beside = cc.common.output.clone().filter(|_| place == Temporaries::BesideOutput);
-        for &step in steps.iter().take_while(|&&step| self.is_linked || step != self.emit) {
+        for &step in steps.iter().take_while(|&&step| self.is_linked || step != last) {
             let is_assembly = self.language == Language::AssemblyWithMacros && step != Emit::Object;
             let name = named_after(&self.source, if is_assembly { Emit::Assembly } else { step });
             let path = beside.as_ref().map_or(name.clone(), |output| output.with_file_name(name));
@@ -113,6 +114,7 @@ fn named_after(source: &Path, emit: Emit) -> PathBuf {
     Path::new(source.file_name().unwrap_or_default()).with_extension(match emit {
         Emit::Preprocessed => "i",
         Emit::Ir => "ll",
+        Emit::Bitcode => "bc",
         Emit::Assembly => "s",
         Emit::Object | Emit::Nothing => "o",
     })

@@ -20,7 +20,6 @@ use self::flags::Kind;
 pub(super) use self::flags::{Cc, Input, Stage, TABLES};
 use self::job::Job;
 use self::questions::{search_list, version};
-use super::NO_BITCODE_WRITER;
 use crate::flags::{Syntax, with_configuration};
 use crate::{failure, files, interrupts, link};
 
@@ -80,7 +79,7 @@ fn compile_each(mut cc: Cc) -> Result<()> {
         (Stage::Check, _) => Emit::Nothing,
         (Stage::Assembly, true) => Emit::Ir,
         (Stage::Assembly, false) => Emit::Assembly,
-        (_, true) => bail!(NO_BITCODE_WRITER),
+        (_, true) => Emit::Bitcode,
         (_, false) => Emit::Object,
     };
     let mut jobs = Vec::new();
@@ -117,7 +116,7 @@ fn compile_each(mut cc: Cc) -> Result<()> {
 /// The object of each source among the inputs, in order.
 pub(super) fn compile_for_linking(cc: &mut Cc, output: &Path) -> Result<Vec<Vec<u8>>> {
     ensure!(!cc.inputs.is_empty(), "no input files");
-    ensure!(!cc.emit_llvm, "-emit-llvm needs -S");
+    ensure!(!cc.emit_llvm, "-emit-llvm needs -c or -S");
     // What is being linked says more than the default, or the flags that IR was written with.
     if let Some(model) = cc.link.relocation_model() {
         cc.common.options.relocation_model.get_or_insert(model);
