@@ -26,13 +26,18 @@ pub fn read(path: &Path) -> Result<Vec<u8>> {
     bytes.with_context(|| format!("cannot read '{}'", shown(path).display()))
 }
 
-/// Refuses an output that is the source itself, under whatever name.
-pub fn protect(source: &Path, output: &Path) -> Result<()> {
+/// Whether two paths lead to one file.
+pub fn is_same(a: &Path, b: &Path) -> bool {
     let identity = |path: &Path| {
         let found = fs::metadata(path).ok().filter(|it| it.is_file() && path != STANDARD_STREAM)?;
         Some((found.dev(), found.ino()))
     };
-    let is_source = identity(output).is_some_and(|it| identity(source) == Some(it));
+    identity(a).is_some_and(|it| identity(b) == Some(it))
+}
+
+/// Refuses an output that is the source itself, under whatever name.
+pub fn protect(source: &Path, output: &Path) -> Result<()> {
+    let is_source = is_same(output, source);
     ensure!(!is_source, "the output would replace '{}'; name another with -o", source.display());
     Ok(())
 }

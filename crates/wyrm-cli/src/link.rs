@@ -41,6 +41,21 @@ const RISCV64: Platform = Platform {
     gcc_prefix: "riscv64-",
 };
 
+#[derive(Clone, Copy, PartialEq)]
+pub enum CxxLibrary {
+    Gnu,
+    Llvm,
+}
+
+/// How the standard library of C++ is linked.
+#[derive(Default)]
+pub struct CxxOptions {
+    /// `None` for a program in C.
+    pub library: Option<CxxLibrary>,
+    pub is_static: bool,
+    pub is_omitted: bool,
+}
+
 /// What the link flags asked for.
 #[derive(Default)]
 pub struct LinkOptions {
@@ -54,6 +69,7 @@ pub struct LinkOptions {
     pub no_libc: bool,
     pub static_libgcc: bool,
     pub pthread: bool,
+    pub cxx: CxxOptions,
     /// Whether the program starts by making the processor take subnormal numbers for zero.
     pub flushes_subnormals: bool,
     pub triple: Option<String>,
@@ -191,6 +207,9 @@ impl LinkOptions {
         }
         let libgcc: &[_] = if self.is_static() || self.static_libgcc {
             &["-lgcc", "-lgcc_eh"]
+        } else if self.cxx.library.is_some() {
+            // Exceptions cross libraries only if all share one unwinder.
+            &["-lgcc_s", "-lgcc"]
         } else {
             &["-lgcc", "--as-needed", "-lgcc_s", "--no-as-needed"]
         };
@@ -201,9 +220,22 @@ impl LinkOptions {
         };
         // libc and libgcc use each other.
         if self.is_static() {
-            [&["--start-group"], libgcc, libc, &["--end-group"]].concat()
+            [&self.cxx_libraries()[..], &["--start-group"], libgcc, libc, &["--end-group"]].concat()
         } else {
-            [libgcc, libc, libgcc].concat()
+            [&self.cxx_libraries(), libgcc, libc, libgcc].concat()
+        }
+    }
+
+    fn cxx_libraries(&self) -> Vec<&'static str> {
+        let name = match self.cxx.library {
+            None => return Vec::new(),
+            Some(_) if self.cxx.is_omitted => return vec!["-lm"],
+            Some(CxxLibrary::Gnu) => "-lstdc++",
+            Some(CxxLibrary::Llvm) => "-lc++",
+        };
+        match self.cxx.is_static && !self.is_static() {
+            true => vec!["-Bstatic", name, "-Bdynamic", "-lm"],
+            false => vec![name, "-lm"],
         }
     }
 

@@ -16,6 +16,7 @@ mod vocabulary;
 
 use wyrm_ir::Program;
 
+pub use bitcode::KNOWN_VERSIONS;
 pub use bitcode::writer::write_bitcode;
 pub use build::ReadOptions;
 pub use error::{Place, ReadError};

@@ -35,6 +35,8 @@ pub use wyrm_codegen::FramePointer;
 pub use wyrm_ir::FlowProtection;
 pub use wyrm_ir::debug::{DebugLevel, DebugOptions};
 pub use wyrm_ir::target::{Arch, RelocationModel};
+#[cfg(feature = "llvm")]
+pub use wyrm_llvm::KNOWN_VERSIONS as LLVM_VERSIONS;
 pub use wyrm_opt::OptLevel;
 
 pub use wyrm_assembler::Options as AssemblerOptions;

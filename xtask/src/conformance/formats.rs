@@ -46,7 +46,8 @@ fn expect_same_bitcode(scratch: &Scratch, text: &str) -> Result<()> {
     ensure!(is_same, "the bitcode that wyrm wrote for {text} reads back as another module");
     // wyrm's text does not depend on the order in which LLVM met things.
     let through_llvm = |file: &str| {
-        scratch.run(&format!("opt-22 {file} -o again.bc"))?;
+        std::fs::copy(scratch.folder.join(file), scratch.folder.join("module"))?;
+        scratch.run("opt-22 module -o again.bc")?;
         scratch.run("wyrm opt -S again.bc")
     };
     ensure!(

@@ -32,6 +32,11 @@ pub const COMMANDS: &[Command] = &[
         main: cc::main,
         reference: || cc::SYNTAX.reference(),
     },
+    Command {
+        names: &["c++", "cxx", "clang++", "g++"],
+        main: cc::cxx::main,
+        reference: || cc::cxx::SYNTAX.reference(),
+    },
     Command { names: &["opt"], main: opt::main, reference: || opt::SYNTAX.reference() },
     Command { names: &["llc"], main: llc::main, reference: || llc::SYNTAX.reference() },
     Command { names: &["run"], main: run::main, reference: || run::SYNTAX.reference() },

@@ -177,7 +177,10 @@ pub struct Syntax<S: 'static> {
 
 impl<S: Default> Syntax<S> {
     pub fn parse(&self, arguments: &[OsString]) -> Result<S> {
-        let mut state = S::default();
+        self.parse_into(S::default(), arguments)
+    }
+
+    pub fn parse_into(&self, mut state: S, arguments: &[OsString]) -> Result<S> {
         let mut arguments = arguments.iter().map(OsString::as_os_str);
         while let Some(argument) = arguments.next() {
             match argument.as_bytes() {
@@ -193,6 +196,22 @@ impl<S: Default> Syntax<S> {
         self.tables.iter().flat_map(|&(_, flags)| flags)
     }
 
+    /// The row that a flag matches, with the title of its table and the length of the name. Of two
+    /// names that are as long, the later wins.
+    fn row(&self, spelling: &[u8]) -> Option<(&'static str, &Flag<S>, usize)> {
+        let rows =
+            self.tables.iter().flat_map(|&(title, flags)| flags.iter().map(move |it| (title, it)));
+        rows.filter_map(|(title, flag)| Some((title, flag, flag.matches(spelling)?)))
+            .max_by_key(|row| row.2)
+    }
+
+    /// The title of the table that has a flag, and how many arguments the flag takes up.
+    pub fn look_up(&self, argument: &OsStr) -> Option<(&'static str, usize)> {
+        let (title, flag, length) = self.row(argument.as_bytes())?;
+        let awaits_value = matches!(flag.form, Form::Separate | Form::Either | Form::Equals);
+        Some((title, 1 + usize::from(awaits_value && length == argument.len())))
+    }
+
     fn flag<'a>(
         &self,
         state: &mut S,
@@ -204,11 +223,8 @@ impl<S: Default> Syntax<S> {
             whole => whole,
         };
         let shown = argument.display();
-        let (flag, length) = self
-            .flags()
-            .filter_map(|flag| Some((flag, flag.matches(spelling)?)))
-            .max_by_key(|&(_, length)| length)
-            .ok_or_else(|| self.unknown(&argument.to_string_lossy(), &[]))?;
+        let (_, flag, length) =
+            self.row(spelling).ok_or_else(|| self.unknown(&argument.to_string_lossy(), &[]))?;
         let value = match (flag.form, &spelling[length..]) {
             (Form::Separate | Form::Either | Form::Equals, []) => {
                 following.next().with_context(|| format!("'{shown}' needs a value"))?

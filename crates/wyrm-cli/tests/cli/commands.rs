@@ -187,7 +187,7 @@ fn bad_command_lines_are_refused() {
         ("wyrm cc -c twice.ll -Werror -Wno-shadwo", "did you mean '-Wno-shadow'?"),
         ("wyrm opt -S twice.ll -passes=frobnicate", "the pass `frobnicate` is not supported"),
         ("wyrm cc -S -emit-llvm twice.ll", "would replace 'twice.ll'"),
-        ("wyrm cc -c main.cpp", "no C++ front end"),
+        ("wyrm cc -c main.cpp", "compiled by `wyrm c++`"),
         ("wyrm cc -c absent.ll", "cannot read 'absent.ll'"),
         ("wyrm cc -c greet.ll twice.ll -o both.o", "several inputs"),
         ("wyrm cc -c twice.ll -o absent/twice.o", "cannot write 'absent/twice.o'"),

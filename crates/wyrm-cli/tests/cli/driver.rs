@@ -90,7 +90,7 @@ fn every_input_is_compiled_and_none_is_overwritten() {
     assert!(errors.contains("'first'") && errors.contains("'second'"), "{errors}");
     folder.refuses("wyrm cc main.c -o ./main.c", "would replace 'main.c'");
     folder.refuses("wyrm cc main.c one.c", "one.c:1:9: error");
-    folder.refuses("wyrm cc -x c++ main.c", "no C++ front end");
+    folder.refuses("wyrm cc -x c++ main.c", "compiled by `wyrm c++`");
     folder.refuses("wyrm cc -x pascal main.c", "'ir', 'none', 'assembler'");
 }
 

@@ -30,18 +30,23 @@ pub const MAGIC: &[u8] = b"BC\xc0\xde";
 
 /// With less to decode than this, waking threads costs more than it saves.
 const PARALLEL_BYTES: usize = 32 << 10;
-const KNOWN_VERSIONS: std::ops::RangeInclusive<u32> = 15..=22;
+/// The versions of LLVM whose IR is read.
+pub const KNOWN_VERSIONS: std::ops::RangeInclusive<u32> = 15..=22;
 
 pub fn read(data: &[u8], options: &ReadOptions) -> Result<Program> {
     let file = File::split(data)?;
     let Some(module) = file.module else { bail!("the bitcode holds no module") };
+    let (first, last) = KNOWN_VERSIONS.into_inner();
+    let origin = |version| {
+        format!("LLVM {version} wrote this file, and wyrm reads what LLVM {first} to {last} write")
+    };
+    // A later version may give a record that still decodes another meaning.
+    if let Some(version) = file.llvm_version.filter(|&version| version > last) {
+        bail!("{}", origin(version));
+    }
     let result = Reader::read(module, file.names, options).and_then(|r| read_bodies(r, options));
     result.map_err(|fault| match file.llvm_version {
-        Some(version) if !KNOWN_VERSIONS.contains(&version) => fault.with_note(&format!(
-            "LLVM {version} wrote this file, and wyrm reads what LLVM {} to {} write",
-            KNOWN_VERSIONS.start(),
-            KNOWN_VERSIONS.end()
-        )),
+        Some(version) if version < first => fault.with_note(&origin(version)),
         _ => fault,
     })
 }

@@ -37,14 +37,12 @@ impl Dependencies {
     pub fn report(
         &self,
         source: &Path,
-        output: Option<&Path>,
+        output: &Path,
         headers: &[Dependency],
     ) -> Result<Option<Vec<u8>>> {
         if self.mode == Mode::None {
             return Ok(None);
         }
-        let object = Path::new(source.file_name().unwrap_or_default()).with_extension("o");
-        let output = output.unwrap_or(&object);
         let rule = self.rule(source, output, headers)?;
         match (self.mode, &self.file) {
             (Mode::Instead, None) => return Ok(Some(rule)),

@@ -11,6 +11,7 @@ use wyrm::{Language, OptLevel, RelocationModel};
 use super::questions::Question;
 use super::source_flags::{self, SourceFlags};
 use crate::commands::{Common, LEVELS, common_flags};
+use crate::files::STANDARD_STREAM;
 use crate::flags::Form::{Either, Equals, Joined, Optional, Separate, Switch};
 use crate::flags::{Flag, Unknown, choose, set, text};
 use crate::link::LinkOptions;
@@ -38,13 +39,42 @@ pub enum Temporaries {
 pub enum Kind {
     Compiled(Language),
     Header,
+    Cxx(CxxKind),
     /// A language that wyrm does not read, and what to tell the user.
     Foreign(&'static str),
 }
 
-const CXX: Kind = Kind::Foreign(
-    "wyrm has no C++ front end; make IR with `clang++ -O2 -Xclang -disable-llvm-passes -emit-llvm -c`",
-);
+impl Kind {
+    /// Whether compiling it gives a precompiled header.
+    pub fn is_header(self) -> bool {
+        self == Self::Header || matches!(self, Self::Cxx(kind) if kind.is_header())
+    }
+}
+
+/// A form of C++, by the name that `-x` has for it.
+#[derive(Clone, Copy, PartialEq)]
+pub struct CxxKind(pub &'static str);
+
+impl CxxKind {
+    /// With the extensions that stand for each.
+    const ALL: [(Self, &[&str]); 7] = [
+        (Self("c++"), &["cc", "cp", "cpp", "cxx", "c++", "C", "CC", "CPP", "CXX"]),
+        (Self("c++-header"), &["hh", "hpp", "hxx", "H"]),
+        (Self("c++-cpp-output"), &["ii"]),
+        (Self("c++-module"), &["cppm", "ccm", "cxxm", "c++m"]),
+        (Self("pcm"), &["pcm"]),
+        (Self("c++-user-header"), &[]),
+        (Self("c++-system-header"), &[]),
+    ];
+
+    pub fn is_header(self) -> bool {
+        self.0.ends_with("-header")
+    }
+
+    fn of_extension(extension: &str) -> Option<Kind> {
+        Self::ALL.iter().find(|row| row.1.contains(&extension)).map(|row| Kind::Cxx(row.0))
+    }
+}
 
 /// Inputs and linker flags share a list because their order matters to the linker.
 pub enum Input {
@@ -68,6 +98,8 @@ pub struct Cc {
     pub temporaries: Option<Temporaries>,
     pub question: Option<Question>,
     pub source: SourceFlags,
+    /// Only `wyrm c++` has one.
+    pub front_end: Option<super::cxx::FrontEnd>,
     /// What `-x` says about the inputs that follow.
     kind: Option<Kind>,
 }
@@ -82,14 +114,22 @@ impl Cc {
     pub fn add_input(&mut self, path: &OsStr) -> Result<()> {
         let path = Path::new(path);
         let by_extension = match path.extension().and_then(OsStr::to_str) {
+            // As for clang++ and g++.
+            it if self.front_end.is_some() && (it == Some("c") || path == STANDARD_STREAM) => {
+                CxxKind::of_extension("cc")
+            }
+            Some("h") if self.front_end.is_some() => CxxKind::of_extension("hh"),
             Some("h") => Some(Kind::Header),
-            Some("cc" | "cpp" | "cxx" | "c++" | "C" | "ii" | "hh" | "hpp" | "hxx") => Some(CXX),
+            Some(it) if let Some(kind) = CxxKind::of_extension(it) => Some(kind),
             Some("m" | "mm") => Some(Kind::Foreign("wyrm has no Objective-C front end")),
-            _ if path == crate::files::STANDARD_STREAM => Some(Kind::Compiled(Language::C)),
+            _ if path == STANDARD_STREAM => Some(Kind::Compiled(Language::C)),
             _ => Language::of_file(path).map(Kind::Compiled),
         };
         self.inputs.push(match self.kind.or(by_extension) {
             Some(Kind::Foreign(reason)) => bail!("'{}': {reason}", path.display()),
+            Some(Kind::Cxx(_)) if self.front_end.is_none() => {
+                bail!("'{}': C++ is compiled by `wyrm c++`", path.display())
+            }
             Some(kind) => Input::Source(path.into(), kind),
             None => Input::LinkerFile(path.into()),
         });
@@ -98,11 +138,34 @@ impl Cc {
 
     /// `-x`
     fn choose_kind(&mut self, name: &OsStr) -> Result<()> {
-        self.kind = match name.as_bytes() {
-            [b'c', b'+', b'+', ..] => Some(CXX),
+        self.kind = match CxxKind::ALL.iter().find(|row| name == row.0.0) {
+            Some(row) => Some(Kind::Cxx(row.0)),
             _ => choose(name, KINDS)?,
         };
         Ok(())
+    }
+
+    pub fn compiles_cxx(&self) -> bool {
+        self.inputs.iter().any(|input| matches!(input, Input::Source(_, Kind::Cxx(_))))
+    }
+
+    pub fn precompile_modules(&mut self) -> Result<()> {
+        self.front_end.iter_mut().for_each(|it| it.precompiles_modules = true);
+        self.stop_after(Stage::Object)
+    }
+
+    /// The file that a rule for `make` says depends on `source`.
+    pub fn dependent(&self, source: &Path) -> PathBuf {
+        let output = self.common.output.clone().filter(|_| self.stage != Stage::Preprocess);
+        output.unwrap_or_else(|| {
+            Path::new(source.file_name().unwrap_or_default()).with_extension("o")
+        })
+    }
+
+    /// Works out what depends on several flags.
+    pub fn settle(&mut self) -> Result<()> {
+        self.link.triple.clone_from(&self.common.options.triple);
+        self.settle_source_flags()
     }
 
     fn ask(&mut self, question: Question) -> Result<()> {

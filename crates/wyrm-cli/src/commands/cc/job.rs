@@ -5,7 +5,7 @@ use std::path::{Path, PathBuf};
 use anyhow::Result;
 use wyrm::{Emit, Language, OptLevel};
 
-use super::flags::{Cc, Kind, Stage, Temporaries};
+use super::flags::{Cc, CxxKind, Kind, Temporaries};
 use super::precompiled;
 use crate::commands::{compile, compile_quietly};
 use crate::files::{self, STANDARD_STREAM};
@@ -14,6 +14,8 @@ pub struct Job {
     pub source: PathBuf,
     /// `None` if the product is dropped or goes to the linker.
     pub output: Option<PathBuf>,
+    /// For C++, what clang++ is told that the source is. wyrm itself then gets IR.
+    cxx: Option<CxxKind>,
     language: Language,
     emit: Emit,
     precompiles: bool,
@@ -21,42 +23,59 @@ pub struct Job {
 }
 
 impl Job {
-    pub fn new(source: &Path, kind: Kind, emit: Emit, output: Option<&Path>) -> Self {
+    pub fn new(cc: &Cc, source: &Path, kind: Kind, emit: Emit) -> Self {
+        let (cxx, language) = match kind {
+            Kind::Cxx(kind) => (Some(kind), Language::Ir),
+            Kind::Compiled(language) => (None, language),
+            _ => (None, Language::C),
+        };
+        let is_module = cxx.and(cc.front_end.as_ref()).is_some_and(|it| it.precompiles_modules);
         let precompiles =
-            kind == Kind::Header && !matches!(emit, Emit::Preprocessed | Emit::Nothing);
-        let output = match (output, emit) {
+            (kind.is_header() || is_module) && !matches!(emit, Emit::Preprocessed | Emit::Nothing);
+        let output = match (&cc.common.output, emit) {
             (_, Emit::Nothing) => None,
             (Some(output), _) => Some(output.to_owned()),
             (None, Emit::Preprocessed) => Some(STANDARD_STREAM.into()),
+            (None, _) if is_module => Some(named_after(source, emit).with_extension("pcm")),
             (None, _) if precompiles => Some(source.with_added_extension("pch")),
             (None, _) => Some(named_after(source, emit)),
         };
         Self {
             source: source.to_owned(),
             output,
-            language: if let Kind::Compiled(language) = kind { language } else { Language::C },
-            emit: if precompiles { Emit::Nothing } else { emit },
+            cxx,
+            language,
+            emit: if precompiles && cxx.is_none() { Emit::Nothing } else { emit },
             precompiles,
             is_linked: false,
         }
     }
 
-    pub fn for_linking(source: &Path, kind: Kind) -> Self {
-        Self { output: None, is_linked: true, ..Self::new(source, kind, Emit::Object, None) }
+    pub fn for_linking(cc: &Cc, source: &Path, kind: Kind) -> Self {
+        Self { output: None, is_linked: true, ..Self::new(cc, source, kind, Emit::Object) }
     }
 
     /// Returns what belongs in the output. After the last job of all, memory is not freed.
     pub fn run(&self, cc: &mut Cc, is_last: bool) -> Result<Vec<u8>> {
+        let from_front_end = self.translate(cc).transpose()?;
         if cc.is_dry_run {
             let output = self.output.as_ref().map_or(String::new(), |it| format!(" to {it:?}"));
             eprintln!(" (in-process) compile {:?}{output}", self.source);
             return Ok(Vec::new());
-        } else if self.language == Language::Ir && cc.source.hardens {
+        } else if self.language == Language::Ir && self.cxx.is_none() && cc.source.hardens {
             eprintln!(
                 "wyrm: warning: hardening flags add nothing to IR; give them to the compiler that writes it"
             );
         }
-        let input = files::read(&self.source)?;
+        let input = match from_front_end {
+            Some(product)
+                if self.precompiles || matches!(self.emit, Emit::Preprocessed | Emit::Nothing) =>
+            {
+                return Ok(product);
+            }
+            Some(bitcode) => bitcode,
+            None => files::read(&self.source)?,
+        };
         cc.common.options.language = Some(self.language);
         if !cc.source.has_level {
             cc.common.options.level =
@@ -68,13 +87,18 @@ impl Job {
         cc.common.options.emit = self.emit;
         let product = compile(&self.source, input, &cc.common.options, is_last)?;
         if matches!(self.language, Language::C | Language::OpenCl | Language::AssemblyWithMacros) {
-            let target = cc.common.output.as_deref().filter(|_| cc.stage != Stage::Preprocess);
+            let target = &cc.dependent(&self.source);
             let dependencies = &cc.source.dependencies;
             if let Some(rule) = dependencies.report(&self.source, target, &product.dependencies)? {
                 return Ok(rule);
             }
         }
         if self.precompiles { precompiled::contents(&self.source) } else { Ok(product.bytes) }
+    }
+
+    /// What clang++ makes of the source, if it is C++.
+    fn translate(&self, cc: &Cc) -> Option<Result<Vec<u8>>> {
+        Some(cc.front_end.as_ref()?.run(cc, &self.source, self.cxx?, self.emit))
     }
 
     /// `-save-temps`. wyrm passes no files between its steps, so each is compiled for the purpose.
@@ -84,6 +108,7 @@ impl Job {
             Language::C | Language::OpenCl => {
                 &[Emit::Preprocessed, Emit::Ir, Emit::Assembly, Emit::Object]
             }
+            Language::Ir if self.cxx.is_some() => &[Emit::Ir, Emit::Assembly, Emit::Object],
             Language::PreprocessedC => &[Emit::Ir, Emit::Assembly, Emit::Object],
             Language::Ir => &[Emit::Assembly, Emit::Object],
             Language::AssemblyWithMacros => &[Emit::Preprocessed, Emit::Object],

@@ -1,6 +1,7 @@
 //! `wyrm cc`: compiles each input and, unless a flag stops it earlier, links the results.
 
 mod assembler_flags;
+pub(super) mod cxx;
 mod debug_flags;
 mod dependencies;
 mod flags;
@@ -16,7 +17,6 @@ use std::path::{Path, PathBuf};
 use anyhow::{Context, Result, bail, ensure};
 use wyrm::Emit;
 
-use self::flags::Kind;
 pub(super) use self::flags::{Cc, Input, Stage, TABLES};
 use self::job::Job;
 use self::questions::{search_list, version};
@@ -36,28 +36,30 @@ pub const SYNTAX: Syntax<Cc> = Syntax {
 };
 
 pub fn main(arguments: &[OsString]) -> Result<()> {
-    execute(&SYNTAX, arguments, |mut cc| {
-        if let Some(question) = cc.question.take() {
-            return question.answer(&cc.common.options, &cc.link);
-        } else if cc.verbose || cc.is_dry_run {
-            eprint!("{}", version(&cc.common.options));
-            if cc.inputs.is_empty() {
-                return Ok(());
-            } else if !cc.is_dry_run {
-                eprint!("{}", search_list(&cc.common.options));
-            }
+    execute(&SYNTAX, arguments, run)
+}
+
+fn run(mut cc: Cc) -> Result<()> {
+    if let Some(question) = cc.question.take() {
+        return question.answer(&cc.common.options, &cc.link);
+    } else if cc.verbose || cc.is_dry_run {
+        eprint!("{}", version(&cc.common.options));
+        if cc.inputs.is_empty() {
+            return Ok(());
+        } else if !cc.is_dry_run && cc.front_end.is_none() {
+            eprint!("{}", search_list(&cc.common.options));
         }
-        let is_header = |input: &Input| matches!(input, Input::Source(_, Kind::Header));
-        if cc.stage < Stage::Link || cc.inputs.iter().any(is_header) {
-            return compile_each(cc);
-        }
-        let output = cc.common.output.clone().unwrap_or("a.out".into());
-        let objects = compile_for_linking(&mut cc, &output)?;
-        if is_for_amdgpu(&cc, &objects) {
-            return link_code_object(&cc, objects, &output);
-        }
-        in_temporary_folder(|folder| link(&cc, objects, folder, &output))
-    })
+    }
+    let is_header = |input: &Input| matches!(input, Input::Source(_, kind) if kind.is_header());
+    if cc.stage < Stage::Link || cc.inputs.iter().any(is_header) {
+        return compile_each(cc);
+    }
+    let output = cc.common.output.clone().unwrap_or("a.out".into());
+    let objects = compile_for_linking(&mut cc, &output)?;
+    if is_for_amdgpu(&cc, &objects) {
+        return link_code_object(&cc, objects, &output);
+    }
+    in_temporary_folder(|folder| link(&cc, objects, folder, &output))
 }
 
 /// Reads a command line of clang's flags, and gives it to `action`.
@@ -67,8 +69,7 @@ pub(super) fn execute(
     action: impl FnOnce(Cc) -> Result<()>,
 ) -> Result<()> {
     super::execute(syntax, &with_configuration(arguments)?, version, |mut cc| {
-        cc.settle_source_flags()?;
-        cc.link.triple.clone_from(&cc.common.options.triple);
+        cc.settle()?;
         action(cc)
     })
 }
@@ -86,9 +87,9 @@ fn compile_each(mut cc: Cc) -> Result<()> {
     for input in &cc.inputs {
         match input {
             Input::Source(path, kind) => {
-                let is_alien = cc.stage == Stage::Link && *kind != Kind::Header;
+                let is_alien = cc.stage == Stage::Link && !kind.is_header();
                 ensure!(!is_alien, "a header cannot be linked; take it off the command line");
-                jobs.push(Job::new(path, *kind, emit, cc.common.output.as_deref()));
+                jobs.push(Job::new(&cc, path, *kind, emit));
             }
             Input::LinkerFile(path) => {
                 let name = path.display();
@@ -126,7 +127,7 @@ pub(super) fn compile_for_linking(cc: &mut Cc, output: &Path) -> Result<Vec<Vec<
         match input {
             Input::Source(path, kind) => {
                 files::protect(path, output)?;
-                jobs.push(Job::for_linking(path, *kind));
+                jobs.push(Job::for_linking(cc, path, *kind));
             }
             Input::LinkerFile(path) if !cc.is_dry_run => {
                 path.metadata().with_context(|| format!("cannot read '{}'", path.display()))?;

@@ -61,10 +61,12 @@ fn triple(options: &Options) -> &str {
 
 /// Build systems take a compiler for clang if this says "clang version", and go by that number.
 pub fn version(options: &Options) -> String {
+    version_as(CLANG_VERSION, options)
+}
+
+pub fn version_as(clang: &str, options: &Options) -> String {
     let (own, triple) = (env!("CARGO_PKG_VERSION"), triple(options));
-    format!(
-        "wyrm clang version {CLANG_VERSION} (wyrm {own})\nTarget: {triple}\nThread model: posix\n"
-    )
+    format!("wyrm clang version {clang} (wyrm {own})\nTarget: {triple}\nThread model: posix\n")
 }
 
 /// The folders of headers, framed by the lines that build systems look for.

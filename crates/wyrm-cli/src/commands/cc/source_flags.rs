@@ -142,7 +142,9 @@ impl Cc {
         );
         c.code.checks |= flags.sanitized;
 
-        let is_quiet = flags.ignores_unknown_warnings || c.warnings.is_silent;
+        // clang++ says so itself.
+        let is_quiet =
+            flags.ignores_unknown_warnings || c.warnings.is_silent || self.front_end.is_some();
         for flag in flags.unknown_warnings.iter().filter(|_| !is_quiet) {
             let prefixes = ["no-error=", "error=", "no-", ""];
             let prefix = prefixes.into_iter().find(|it| flag.starts_with(it)).unwrap_or_default();

@@ -192,7 +192,9 @@ impl<'a> Writer<'a> {
             self.tables.write(stream);
             stream.string(module::TRIPLE, source.target.triple.as_bytes());
             stream.string(module::DATA_LAYOUT, source.target.arch.data_layout().as_bytes());
-            stream.string(module::SOURCE_FILENAME, &source.source_filename);
+            if !source.source_filename.is_empty() {
+                stream.string(module::SOURCE_FILENAME, &source.source_filename);
+            }
             stream.string(module::ASSEMBLY, &source.assembly);
             symbols.write(stream);
             constants.write(stream);
