@@ -85,3 +85,19 @@ define float @mixed(half %a, half %b, float %c) {
   ; check: v_fma_mix_f32 .. op_sel_hi:[1,1,0]
   ; check-not: v_cvt
 }
+
+define <2 x float> @issued_together(float %a, float %b, float %c, float %d) {
+  %sum = fadd float %a, %c
+  %product = fmul float %b, %d
+  %first = insertelement <2 x float> poison, float %sum, i32 0
+  %both = insertelement <2 x float> %first, float %product, i32 1
+  ret <2 x float> %both
+  ; check: v_dual_add_f32 v0, v0, v2 :: v_dual_mul_f32 v1, v1, v3
+}
+
+define float @issued_in_turn(float %a, float %b, float %c) {
+  %sum = fadd float %a, %c
+  %product = fmul float %sum, %b
+  ret float %product
+  ; check-not: v_dual
+}

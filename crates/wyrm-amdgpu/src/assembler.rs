@@ -8,9 +8,12 @@ use wyrm_assembler::{Assembler, Conventions, Fault, Machine, Scanner};
 use wyrm_object::{AmdField, Architecture, FixupKind, Identity, Target};
 
 use crate::encoding::{
-    Bank, Counts, Format, Inst, NAMED_REGISTERS, Op, Operand, Reg, Slot, check, inline_code,
+    Bank, Counts, Format, Inst, NAMED_REGISTERS, Op, Operand, Reg, Slot, check, check_dual, encode,
+    inline_code,
 };
 use crate::output::{Version, target_name};
+
+const DUAL: &[u8] = b"v_dual_";
 
 /// AMDGPU's part of the assembler.
 #[derive(Default)]
@@ -39,13 +42,18 @@ impl Machine for Gfx11 {
         scanner: &mut Scanner<'_>,
         assembler: &mut Assembler<'_>,
     ) -> Result<(), Fault> {
+        if name.starts_with(DUAL) {
+            let pair = Reader { scanner, assembler }.pair(name)?;
+            encode(&pair).write(assembler.stream());
+            return Ok(());
+        }
         let (stem, is_short) = match name {
             [stem @ .., b'_', b'e', b'3', b'2'] => (stem, Some(true)),
             [stem @ .., b'_', b'e', b'6', b'4'] => (stem, Some(false)),
             _ => (name, None),
         };
         let op = Op::named(stem).filter(|op| is_short.is_none() || op.row().format.is_vector_alu());
-        let op = op.ok_or_else(|| format!("unsupported instruction '{}'", name.escape_ascii()))?;
+        let op = op.ok_or_else(|| unsupported(name))?;
         let inst = Reader { scanner, assembler }.instruction(op)?;
         check(&inst)?;
         if is_short == Some(true) && !inst.has_short_form()
@@ -102,6 +110,10 @@ impl Machine for Gfx11 {
     }
 }
 
+fn unsupported(name: &[u8]) -> Fault {
+    format!("unsupported instruction '{}'", name.escape_ascii())
+}
+
 struct Reader<'r, 's, 'a> {
     scanner: &'r mut Scanner<'s>,
     assembler: &'r mut Assembler<'a>,
@@ -134,6 +146,30 @@ impl Reader<'_, '_, '_> {
             self.modifier(&mut inst)?;
         }
         Ok(inst)
+    }
+
+    fn pair(&mut self, name: &[u8]) -> Result<[Inst; 2], Fault> {
+        let x = self.half(name)?;
+        self.scanner.expect(b':')?;
+        self.scanner.expect(b':')?;
+        let name = self.scanner.keyword();
+        let y = self.half(&name)?;
+        check_dual(&x, &y)?;
+        Ok([x, y])
+    }
+
+    fn half(&mut self, name: &[u8]) -> Result<Inst, Fault> {
+        let op = name.strip_prefix(DUAL).and_then(|rest| Op::named(&[b"v_", rest].concat()));
+        let op = op.filter(|op| op.dual_opcode().is_some()).ok_or_else(|| unsupported(name))?;
+        let slots = op.row().slots;
+        let mut inst = Inst::new(op, &[Reg::VCC.into(); 4][..slots.len()]);
+        for (index, &slot) in slots.iter().enumerate().filter(|it| *it.1 != Slot::M) {
+            if index > 0 {
+                self.scanner.expect(b',')?;
+            }
+            inst.operands[index] = self.operand(slot)?;
+        }
+        check(&inst).map(|()| inst)
     }
 
     fn number(&mut self, range: std::ops::RangeInclusive<i64>) -> Result<i64, Fault> {

@@ -5,7 +5,7 @@ use wyrm_ir::{Function, GlobalId, Module};
 use wyrm_object::{Architecture, Chunk, Label};
 
 use crate::abi::SCRATCH;
-use crate::encoding::{Inst, Op, Operand, Text, check};
+use crate::encoding::{Inst, Op, Operand, Text, check, encode, issues};
 use crate::mir::{Mir, destination, opposite};
 
 /// How far a branch can go, in bytes.
@@ -14,8 +14,8 @@ const REACH: i64 = 1 << 17;
 const FAR_SIZE: i64 = 24;
 const KERNEL_ALIGNMENT: u64 = 256;
 
-fn size(inst: &Inst) -> i64 {
-    inst.encode(inst.has_short_form()).size() as i64
+fn size(issue: &[Inst]) -> i64 {
+    encode(issue).size() as i64
 }
 
 /// Also returns the size of the code.
@@ -42,18 +42,18 @@ pub fn run(
             chunk.bind(Label(index as u32));
         }
         let mut offset = starts[index];
-        for inst in &block.insts {
+        for issue in issues(&block.insts) {
             if let Some(lines) = &mut lines {
-                lines.locate(&mut chunk, inst.loc);
+                lines.locate(&mut chunk, issue[0].loc);
             }
-            match destination(inst).filter(|_| is_far.next() == Some(true)) {
+            match destination(&issue[0]).filter(|_| is_far.next() == Some(true)) {
                 Some(to) => {
                     offset += FAR_SIZE;
-                    far_branch(&mut chunk, inst.op, starts[to as usize] - offset);
+                    far_branch(&mut chunk, issue[0].op, starts[to as usize] - offset);
                 }
                 None => {
-                    offset += size(inst);
-                    write(&mut chunk, inst);
+                    offset += size(issue);
+                    write(&mut chunk, issue);
                 }
             }
         }
@@ -69,10 +69,10 @@ fn lay_out(mir: &Mir) -> (Vec<i64>, Vec<bool>) {
         let (mut starts, mut branches, mut offset) = (Vec::new(), Vec::new(), 0);
         for block in &mir.blocks {
             starts.push(offset);
-            for inst in &block.insts {
-                let to = destination(inst);
+            for issue in issues(&block.insts) {
+                let to = destination(&issue[0]);
                 offset +=
-                    if to.is_some() && is_far[branches.len()] { FAR_SIZE } else { size(inst) };
+                    if to.is_some() && is_far[branches.len()] { FAR_SIZE } else { size(issue) };
                 branches.extend(to.map(|to| (offset, to as usize)));
             }
         }
@@ -102,14 +102,14 @@ fn far_branch(chunk: &mut Chunk, op: Op, distance: i64) {
         Inst::new(Op::s_addc_u32, &[high, high, Operand::int((distance >> 32) as i32)]),
         Inst::new(Op::s_setpc_b64, &[SCRATCH.into()]),
     ];
-    code.iter().for_each(|inst| write(chunk, inst));
+    issues(&code).for_each(|issue| write(chunk, issue));
     chunk.bind(past);
 }
 
-fn write(chunk: &mut Chunk, inst: &Inst) {
+fn write(chunk: &mut Chunk, issue: &[Inst]) {
     if chunk.is_text() {
-        Text(chunk).instruction(inst);
+        Text(chunk).issue(issue);
     } else {
-        inst.encode(inst.has_short_form()).write(chunk.stream());
+        encode(issue).write(chunk.stream());
     }
 }

@@ -10,7 +10,7 @@
 //! | `select`, `dead` | `mir`: instructions over virtual registers, with the execution mask kept right |
 //! | `cluster` | Loads that start together |
 //! | `regalloc`, `frame` | Real registers, spills, and the start and end of the function |
-//! | `tidy`, `waits` | No needless copies or branches, and the waits that the hardware needs |
+//! | `tidy`, `pair`, `waits` | No needless copies or branches, dual operations, and the waits that the hardware needs |
 //! | `emit`, `output` | Code, kernel descriptors and metadata in a relocatable object |
 //! | [`link`] | A code object that the runtime loads |
 
@@ -24,6 +24,7 @@ mod frame;
 mod link;
 mod mir;
 mod output;
+mod pair;
 mod regalloc;
 mod route;
 mod select;
@@ -90,6 +91,9 @@ fn compile_function<'a>(
     let allocation = regalloc::run(&mut mir, budget)?;
     frame::complete(&mut mir, &allocation.carriers, &allocation.saved_scalars);
     tidy::run(&mut mir);
+    if options.shared.optimize {
+        pair::run(&mut mir);
+    }
     waits::insert(&mut mir);
     let (code, size) = emit::run(module, (global, function), &mir, options.shared)?;
     Ok(Compiled { global, function, code, usage: Usage::of(&mir, &allocation, size, budget) })

@@ -10,7 +10,7 @@
 //! What is under way at the start of each block is found by following the wave's branches until
 //! nothing changes. The waits that fences ask for are trimmed to what is under way, too.
 
-use crate::encoding::{Counts, Format, Inst, Op, Reg};
+use crate::encoding::{Counts, Format, Inst, Op, Reg, issues};
 use crate::mir::{Mir, destination};
 
 /// A transcendental result is safe after more than this many vector operations, or than this many
@@ -35,11 +35,7 @@ impl Queue {
 
     /// Of the latest entry that overlaps any of the registers.
     fn age(&self, registers: impl Iterator<Item = Reg>) -> Option<u8> {
-        let overlapping = |reg: Reg| {
-            self.0
-                .iter()
-                .filter(move |(own, _)| own.first < reg.units().end && reg.first < own.units().end)
-        };
+        let overlapping = |reg: Reg| self.0.iter().filter(move |(own, _)| own.overlaps(reg));
         (!self.0.is_empty()).then(|| registers.flat_map(overlapping).map(|&(_, age)| age).min())?
     }
 
@@ -120,8 +116,20 @@ impl State {
         }
     }
 
-    /// Gives `inst` to `emit`, after any waits.
-    fn step(&mut self, inst: &Inst, emit: &mut impl FnMut(Inst)) {
+    /// Gives what is issued at once to `emit`, after any waits.
+    fn step(&mut self, issue: &[Inst], emit: &mut impl FnMut(Inst)) {
+        issue.iter().for_each(|inst| self.wait_for(inst, emit));
+        match issue[0].op {
+            Op::s_waitcnt => return,
+            Op::s_waitcnt_vscnt if !self.busy.contains(Busy::STORE) => return,
+            Op::s_waitcnt_vscnt => self.busy -= Busy::STORE,
+            Op::s_swappc_b64 => self.busy |= Busy::STORE,
+            _ => self.start(&issue[0]),
+        }
+        issue.iter().copied().for_each(emit);
+    }
+
+    fn wait_for(&mut self, inst: &Inst, emit: &mut impl FnMut(Inst)) {
         let counts = self.counts_for(inst);
         if counts != Counts::ANY {
             emit(Inst { loc: inst.loc, ..counts.wait() });
@@ -151,14 +159,6 @@ impl State {
             });
             (self.recent, self.deep) = Default::default();
         }
-        match inst.op {
-            Op::s_waitcnt => return,
-            Op::s_waitcnt_vscnt if !self.busy.contains(Busy::STORE) => return,
-            Op::s_waitcnt_vscnt => self.busy -= Busy::STORE,
-            Op::s_swappc_b64 => self.busy |= Busy::STORE,
-            _ => self.start(inst),
-        }
-        emit(*inst);
     }
 
     fn start(&mut self, inst: &Inst) {
@@ -210,9 +210,9 @@ pub fn insert(mir: &mut Mir) {
                 next = if is_due[to] { next.min(to) } else { next };
             };
             rewritten[index].clear();
-            for inst in &block.insts {
-                state.step(inst, &mut |inst| rewritten[index].push(inst));
-                destination(inst).into_iter().for_each(|to| flow_to(to as usize, &state));
+            for issue in issues(&block.insts) {
+                state.step(issue, &mut |inst| rewritten[index].push(inst));
+                destination(&issue[0]).into_iter().for_each(|to| flow_to(to as usize, &state));
             }
             if block.insts.last().is_none_or(|last| {
                 !matches!(last.op, Op::s_branch | Op::s_endpgm | Op::s_setpc_b64)

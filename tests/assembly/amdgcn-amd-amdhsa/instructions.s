@@ -43,3 +43,15 @@ s_cbranch_scc1 again
 
 image_load v0, v0, s[0:7]
 #! 1:1: unsupported instruction 'image_load'
+
+v_dual_mov_b32 v4, v0 :: v_dual_lshlrev_b32 v3, 2, v0
+#= 00 01 22 ca 82 00 02 04
+
+v_dual_mov_b32 v0, 0 :: v_dual_mov_b32 v2, 0
+#! 1:1: one result must be in an even register
+
+v_dual_mov_b32 v0, v4 :: v_dual_mov_b32 v1, v8
+#! 1:1: the sources in each position must be in different banks
+
+v_dual_mov_b32 v0, v4 :: v_dual_mov_b32 v1, v5, v6
+#! 1:

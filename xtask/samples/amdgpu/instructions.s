@@ -534,3 +534,9 @@ start:
 	scratch_store_b128 v23, v[37:40], s54 offset:-12 glc
 	buffer_gl0_inv
 	buffer_gl1_inv
+	v_dual_fmac_f32 v0, v1, v2 :: v_dual_mul_f32 v255, v4, v5
+	v_dual_add_f32 v1, s1, v2 :: v_dual_sub_f32 v2, 0x40490fdb, v5
+	v_dual_subrev_f32 v1, 0.5, v2 :: v_dual_add_nc_u32 v2, -3, v5
+	v_dual_mov_b32 v1, 1 :: v_dual_lshlrev_b32 v2, 3, v5
+	v_dual_cndmask_b32 v1, v3, v4 :: v_dual_and_b32 v2, 0xff, v5
+	v_dual_max_f32 v1, v3, v4 :: v_dual_min_f32 v2, v6, v5

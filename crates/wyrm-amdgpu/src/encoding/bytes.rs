@@ -70,6 +70,30 @@ pub struct Words {
 }
 
 impl Words {
+    /// Adds the literal that any of the operands needs.
+    fn new(
+        first: u32,
+        second: Option<u32>,
+        mut operands: impl Iterator<Item = (Slot, Operand)>,
+    ) -> Self {
+        let mut words = Self { words: [first, 0, 0], count: 1, address: None };
+        second.into_iter().for_each(|word| words.push(word));
+        match operands.find(|&(slot, operand)| {
+            slot == Slot::L || slot.is_source() && field(slot, operand) == LITERAL
+        }) {
+            Some((Slot::L, operand)) => words.address = Some((operand, 0)),
+            Some((slot, Operand::Constant(bits))) => {
+                words.push(literal(slot, bits).unwrap_or_default())
+            }
+            Some((_, operand)) => {
+                words.address = Some((operand, words.count));
+                words.push(0);
+            }
+            None => {}
+        }
+        words
+    }
+
     /// In bytes.
     pub fn size(&self) -> usize {
         4 * self.count
@@ -108,6 +132,20 @@ fn field(slot: Slot, operand: Operand) -> u32 {
         Operand::Address { .. } if slot == Slot::L => 0,
         Operand::Address { .. } => LITERAL,
     }
+}
+
+/// One instruction in its shortest form, or two that are issued together.
+pub fn encode(issue: &[Inst]) -> Words {
+    let [x, y] = issue else { return issue[0].encode(issue[0].has_short_form()) };
+    let [(x_op, x_to, x_sources), (y_op, y_to, y_sources)] = [x, y].map(|inst| {
+        let at = |index| inst.slots().nth(index).map_or(0, |(slot, it)| field(slot, it));
+        (inst.op.dual_opcode().unwrap_or_default(), at(0) & 0xff, (at(2) & 0xff) << 9 | at(1))
+    });
+    Words::new(
+        0xc800_0000 | x_op << 22 | y_op << 17 | x_sources,
+        Some(x_to << 24 | y_to >> 1 << 17 | y_sources),
+        x.slots().chain(y.slots()),
+    )
 }
 
 impl Inst {
@@ -177,22 +215,7 @@ impl Inst {
             Format::Global | Format::Flat | Format::Scratch => self.memory_words(to, sources),
             Format::Cache => (0xe000_0000 | op << 18, Some(0)),
         };
-        let mut words = Words { words: [first, 0, 0], count: 1, address: None };
-        second.into_iter().for_each(|word| words.push(word));
-        match self.slots().find(|&(slot, operand)| {
-            slot == Slot::L || slot.is_source() && field(slot, operand) == LITERAL
-        }) {
-            Some((Slot::L, operand)) => words.address = Some((operand, 0)),
-            Some((slot, Operand::Constant(bits))) => {
-                words.push(literal(slot, bits).unwrap_or_default())
-            }
-            Some((_, operand)) => {
-                words.address = Some((operand, words.count));
-                words.push(0);
-            }
-            None => {}
-        }
-        words
+        Words::new(first, second, self.slots())
     }
 
     fn memory_words(&self, to: u32, [address, second, third]: [u32; 3]) -> (u32, Option<u32>) {

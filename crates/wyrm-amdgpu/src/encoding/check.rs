@@ -23,8 +23,26 @@ pub fn check(inst: &Inst) -> Result<(), String> {
             format!("operand {} of {} must be {wanted}", index + 1, inst.op.row().name)
         })?;
     }
+    let (scalars, literals) = count_scalars(&[inst]);
+    let overlaps = |to: Reg| inst.read().any(|from| from.overlaps(to));
+    if literals > 1 {
+        Err("an instruction can hold only one literal constant".into())
+    } else if inst.format().is_vector_alu() && scalars + literals > bus_limit(inst.op) {
+        Err(format!(
+            "this instruction can read at most {} scalar registers and literals",
+            bus_limit(inst.op)
+        ))
+    } else if inst.op.writes_early() && inst.written().take(1).any(overlaps) {
+        Err("on gfx1100 the result of this instruction must not overlap a source".into())
+    } else {
+        check_modifiers(inst)
+    }
+}
+
+/// How many different scalar registers, and how many different literals, the instructions read.
+pub(super) fn count_scalars(insts: &[&Inst]) -> (usize, usize) {
     let mut literals = SmallVec::<[Operand; 3]>::new();
-    for (slot, operand) in inst.slots().filter(|(slot, _)| slot.is_source()) {
+    for (slot, operand) in insts.iter().flat_map(|it| it.slots()).filter(|it| it.0.is_source()) {
         let word = match operand {
             Operand::Constant(bits) if inline_code(slot, bits).is_none() => {
                 literal(slot, bits).map(Operand::from)
@@ -35,23 +53,11 @@ pub fn check(inst: &Inst) -> Result<(), String> {
         literals.extend(word.filter(|word| !literals.contains(word)));
     }
     let mut scalars = SmallVec::<[Reg; 4]>::new();
-    for reg in inst.read().filter(|&reg| reg.bank == Bank::Scalar && reg.first != Reg::NULL.first) {
+    let is_counted = |reg: &Reg| reg.bank == Bank::Scalar && reg.first != Reg::NULL.first;
+    for reg in insts.iter().flat_map(|inst| inst.read()).filter(is_counted) {
         scalars.extend(Some(reg).filter(|reg| !scalars.contains(reg)));
     }
-    let overlaps =
-        |to: Reg| inst.read().any(|from| from.units().any(|unit| to.units().contains(&unit)));
-    if literals.len() > 1 {
-        Err("an instruction can hold only one literal constant".into())
-    } else if inst.format().is_vector_alu() && scalars.len() + literals.len() > bus_limit(inst.op) {
-        Err(format!(
-            "this instruction can read at most {} scalar registers and literals",
-            bus_limit(inst.op)
-        ))
-    } else if inst.op.writes_early() && inst.written().take(1).any(overlaps) {
-        Err("on gfx1100 the result of this instruction must not overlap a source".into())
-    } else {
-        check_modifiers(inst)
-    }
+    (scalars.len(), literals.len())
 }
 
 /// The error is what the operand should have been.

@@ -51,6 +51,10 @@ impl Reg {
         self.first..self.first + u32::from(self.width)
     }
 
+    pub fn overlaps(self, other: Self) -> bool {
+        self.first < other.units().end && other.first < self.units().end
+    }
+
     /// One of the registers.
     pub fn part(self, index: u32) -> Self {
         Self { first: self.first + index, width: 1, ..self }
@@ -133,6 +137,8 @@ pub struct Inst {
     pub is_kept: bool,
     /// Its first source matters only for lanes that have left it there, and are waiting.
     pub merges: bool,
+    /// It is issued together with the next instruction.
+    pub is_dual: bool,
     pub loc: Loc,
 }
 
@@ -197,7 +203,15 @@ impl Inst {
         let mut operands = [Operand::Off; 5];
         operands[..given.len()].copy_from_slice(given);
         let modifiers = Modifiers::default();
-        Self { op, operands, modifiers, is_kept: false, merges: false, loc: Loc::NONE }
+        Self {
+            op,
+            operands,
+            modifiers,
+            is_kept: false,
+            merges: false,
+            is_dual: false,
+            loc: Loc::NONE,
+        }
     }
 
     /// A move into one register.

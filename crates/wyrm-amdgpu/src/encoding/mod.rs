@@ -3,13 +3,15 @@
 
 mod bytes;
 mod check;
+mod dual;
 mod inst;
 mod row;
 mod table;
 mod text;
 
-pub use bytes::{inline_code, literal};
+pub use bytes::{encode, inline_code, literal};
 pub use check::{bus_limit, check};
+pub use dual::{check_dual, issues};
 pub use inst::{Bank, Counts, Inst, Modifiers, Operand, Reg};
 pub use row::{Format, Slot};
 pub use table::Op;

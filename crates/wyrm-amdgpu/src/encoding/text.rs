@@ -27,7 +27,23 @@ const NAMED_FLOATS: [&str; 8] = ["0.5", "-0.5", "1.0", "-1.0", "2.0", "-2.0", "4
 pub struct Text<'a>(pub &'a mut Chunk);
 
 impl Text<'_> {
-    pub fn instruction(&mut self, inst: &Inst) {
+    /// One instruction, or two that are issued together.
+    pub fn issue(&mut self, issue: &[Inst]) {
+        if let [inst] = issue {
+            return self.instruction(inst);
+        }
+        for (inst, before) in issue.iter().zip(["\t", " :: "]) {
+            write!(self.0, "{before}v_dual_{}", &inst.op.row().name["v_".len()..]);
+            // A select leaves `vcc_lo` unsaid.
+            for ((slot, operand), before) in inst.slots().zip([" ", ", ", ", "]) {
+                write!(self.0, "{before}");
+                self.operand(inst, slot, operand);
+            }
+        }
+        writeln!(self.0);
+    }
+
+    fn instruction(&mut self, inst: &Inst) {
         let row = inst.op.row();
         let suffix = match row.format {
             Format::Vop3 if inst.op == Op::v_readfirstlane_b32 => "",
