@@ -114,6 +114,24 @@ define <4 x i32> @lanes_with_a_number(<4 x i32> %x) #1 {
   ret <4 x i32> %r
 }
 
+define void @lanes_are_widened(ptr %p) #1 {
+  ; check-not: vrgather
+  ; check: vsext.vf2
+  %narrow = load <8 x i16>, ptr %p
+  %wide = sext <8 x i16> %narrow to <8 x i32>
+  store <8 x i32> %wide, ptr %p
+  ret void
+}
+
+define <8 x i16> @lanes_are_narrowed(ptr %p) #1 {
+  ; check: vsetivli zero, 4, e16, mf2, ta, ma
+  ; check: vnsrl.wi
+  ; check: vslideup.vi
+  %wide = load <8 x i32>, ptr %p
+  %narrow = trunc <8 x i32> %wide to <8 x i16>
+  ret <8 x i16> %narrow
+}
+
 define void @uniform_constants_are_packed(ptr %p) #1 {
   ; check: vse64.v
   %second = getelementptr i64, ptr %p, i64 1

@@ -24,6 +24,7 @@ mod exceptions;
 mod flow;
 pub mod frame;
 pub mod inline_asm;
+pub mod lanes;
 mod layout;
 pub mod mir;
 mod output;

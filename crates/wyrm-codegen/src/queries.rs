@@ -1,7 +1,7 @@
 //! What the selection rules of every target ask about calls, constants and symbols.
 
 use smallvec::SmallVec;
-use wyrm_ir::target::RelocationModel;
+use wyrm_ir::target::{Features, RelocationModel};
 use wyrm_ir::{
     Align, Flags, FnFlags, GlobalId, GlobalKind, Inst, Linkage, Opcode, ParamFlags, Signature,
     TailKind, TlsModel, Type, Value,
@@ -22,6 +22,12 @@ const MAX_PIECES_FOR_SIZE: u64 = 4;
 /// How many constant offsets one address gathers.
 const MAX_OFFSETS: usize = 8;
 
+/// Keeps the padding of a dynamic `alloca` within an offset.
+const MAX_DYNAMIC_ALIGN: u64 = 1 << 30;
+
+/// Each frame that is walked over takes an instruction.
+const MAX_FRAME_DEPTH: u64 = 1 << 16;
+
 /// An address that the linker fills in, plus an offset.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub enum Symbolic {
@@ -32,6 +38,11 @@ pub enum Symbolic {
 }
 
 impl<'a> Selection<'a> {
+    #[inline]
+    pub fn has(&self, features: Features) -> bool {
+        self.context.features.contains(features)
+    }
+
     pub fn cannot_select(&self, value: Value) -> Error {
         let inst = &self.f[value];
         let ty = self.f.operands(value).first().map_or(inst.ty, |&operand| self.f.ty(operand));
@@ -212,6 +223,37 @@ impl<'a> Selection<'a> {
             pieces.push(((done - width) as i32, width as u8));
         }
         Some(pieces)
+    }
+
+    /// The alignment in bytes of a dynamic `alloca`, which is at least the ABI's.
+    pub fn dynamic_align(&self, alloca: Value, abi_align: Align) -> Result<u64, Error> {
+        let align = self.f[alloca].align().max(abi_align).bytes();
+        if align <= MAX_DYNAMIC_ALIGN { Ok(align) } else { Err(self.cannot_select(alloca)) }
+    }
+
+    /// How many frames up `frameaddress` or `returnaddress` looks.
+    pub fn frame_depth(&self, call: Value) -> Result<u64, Error> {
+        let depth = self.f.as_u64(self.f[call].arg(0)).filter(|&depth| depth < MAX_FRAME_DEPTH);
+        depth.ok_or_else(|| self.cannot_select(call))
+    }
+
+    /// Whether the function must touch each page by which its stack grows.
+    pub fn probes_stack(&self) -> Result<bool, Error> {
+        match self.context.signature.attrs.string("probe-stack") {
+            None => Ok(false),
+            Some("inline-asm") => Ok(true),
+            Some(name) => Err(Error::unsupported(format!("the stack probe function `{name}`"))),
+        }
+    }
+
+    /// Refuses a function that has one of these attributes turned on.
+    pub fn refuse_attributes(&self, names: &[&str]) -> Result<(), Error> {
+        let attrs = &self.context.signature.attrs;
+        let is_on = |name| attrs.string(name).is_some_and(|it| !matches!(it, "false" | "0"));
+        match names.iter().find(|name| is_on(name)) {
+            Some(name) => Err(Error::unsupported(format!("the attribute `{name}`"))),
+            None => Ok(()),
+        }
     }
 
     /// Once everything is selected: the alignment that the prologue must give the stack pointer, if

@@ -31,6 +31,25 @@ pub trait Rules<'a>: DerefMut<Target = Selection<'a>> {
 
     /// The register from which a phi takes `value`.
     fn phi_argument(&mut self, value: Value) -> VReg;
+
+    /// The register for a constant or an address in the frame. Its users in one loop share it, so
+    /// `make` runs only for the first.
+    #[inline]
+    fn shared_constant(
+        &mut self,
+        value: Value,
+        available_after: Block,
+        make: impl FnOnce(&mut Self) -> VReg,
+    ) -> VReg {
+        self.recall(value, available_after).unwrap_or_else(|| {
+            let vreg = make(self);
+            // An instruction that had a register would be asked to compute it.
+            if self.f.opcode(value) != Opcode::PtrAdd {
+                self.remember(value, vreg);
+            }
+            vreg
+        })
+    }
 }
 
 /// What selection produces.
@@ -323,7 +342,7 @@ impl<'a> Selection<'a> {
     /// The register that an earlier [`Self::remember`] gave the constant `value`, if it was made
     /// for the same loop.
     #[inline]
-    pub fn recall(&self, value: Value, available_after: Block) -> Option<VReg> {
+    fn recall(&self, value: Value, available_after: Block) -> Option<VReg> {
         let vreg = self.values[value].vreg;
         (self.mir.vregs.get(vreg)?.recipe?.available_after == available_after).then_some(vreg)
     }
@@ -335,6 +354,9 @@ impl<'a> Selection<'a> {
     /// The block after which a constant used here may stay in a register, or [`Block::NONE`].
     #[inline]
     pub fn hoisting_point(&self) -> Block {
+        if !self.context.optimize {
+            return Block::NONE;
+        }
         let flow = self.context.flow;
         let header = flow.loops.innermost(self.block).map(|id| flow.loops.header(id));
         let frequency = |block| flow.frequencies.block(block);

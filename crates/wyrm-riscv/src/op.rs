@@ -11,6 +11,9 @@ use wyrm_object::{SymbolId, Target};
 use crate::abi::Numbering;
 use crate::encoding::{Form, Rounding};
 
+/// Joins the size of a lane in [`Op::Lanes`], for a result of 64 bits from a source of 128.
+pub const HALF: u8 = 4;
+
 #[derive(Default)]
 pub struct Operations {
     pub ops: IdVec<OpId, Op>,

@@ -67,9 +67,9 @@ impl Selector<'_> {
         Ok(())
     }
 
-    pub(super) fn dynamic_alloca(&mut self, value: Value) {
+    pub(super) fn dynamic_alloca(&mut self, value: Value) -> Result<(), Error> {
         let (inst, stack_align) = (&self.f[value], abi::STACK_ALIGN.bytes());
-        let align = inst.align().bytes().max(stack_align);
+        let align = self.dynamic_align(value, abi::STACK_ALIGN)?;
         let round_down = |this: &mut Self, x, align: u64| {
             this.int(
                 Form::AndImm,
@@ -95,13 +95,12 @@ impl Selector<'_> {
         );
         let result = if slack == 0 { start } else { round_down(self, start, align) };
         self.finish_as(value, result);
+        Ok(())
     }
 
     /// Follows the chain of frame records, each of which is a frame pointer and a return address.
     fn walk_frames(&mut self, value: Value, wants_return_address: bool) -> Result<(), Error> {
-        const MAX_DEPTH: u64 = 1 << 16;
-        let depth = self.f.as_u64(self.f[value].arg(0)).filter(|&depth| depth < MAX_DEPTH);
-        let depth = depth.ok_or_else(|| self.cannot_select(value))?;
+        let depth = self.frame_depth(value)?;
         (self.operations.has_frame_pointer, self.selection.stack.is_eager) = (true, true);
         let mut current = self.int(Form::Mov, 3, args![number(FP)]);
         for offset in (0..depth).map(|_| 0).chain(wants_return_address.then_some(8)) {

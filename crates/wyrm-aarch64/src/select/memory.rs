@@ -106,7 +106,7 @@ impl Selector<'_> {
         let align = self.context.module.globals[global].align.map_or(1, |it| it.bytes());
         self.is_near(global)
             && (align as i64 | offset).trailing_zeros() >= size.into()
-            && (!self.context.optimize || self.hoisting_point() == Block::NONE)
+            && self.hoisting_point() == Block::NONE
     }
 
     /// Without `data`, it stores zero.

@@ -30,9 +30,6 @@ use wyrm_ir::{Block, FlowProtection, FnFlags, IdSet, Opcode, Type, Value};
 use crate::abi;
 use crate::op::{Constant, Operations, Signing};
 
-/// Keeps the padding of a dynamic `alloca` within an offset.
-const MAX_DYNAMIC_ALIGN: u64 = 1 << 30;
-
 /// The attributes that ask for code which this back end cannot make.
 const REFUSED_ATTRIBUTES: [&str; 3] =
     ["ptrauth-returns", "ptrauth-calls", "branch-protection-pauth-lr"];
@@ -40,7 +37,7 @@ const REFUSED_ATTRIBUTES: [&str; 3] =
 pub fn run<'a>(context: &'a Context<'a>) -> Result<(Selected, Operations), Error> {
     let mut selector = Selector {
         selection: Selection::new(context, abi::STACK_ALIGN),
-        operations: protections(context)?,
+        operations: Operations { signing: signing(context)?, ..Operations::default() },
         parameters: abi::arguments(&context.module.types, context.signature)?,
         register_save_area: None,
         signed_loads: IdSet::default(),
@@ -50,6 +47,8 @@ pub fn run<'a>(context: &'a Context<'a>) -> Result<(Selected, Operations), Error
         done: IdSet::default(),
         hoisted: FxHashMap::default(),
     };
+    selector.refuse_attributes(&REFUSED_ATTRIBUTES)?;
+    selector.operations.probes_stack = selector.probes_stack()?;
     selector.operations.ops.reserve(context.function.value_count());
     selector.survey()?;
     select::run(&mut selector)?;
@@ -71,13 +70,10 @@ pub fn run<'a>(context: &'a Context<'a>) -> Result<(Selected, Operations), Error
     Ok((selection.finish(registers), operations))
 }
 
-/// No operations yet, with the protections that the function asks for.
-fn protections(context: &Context<'_>) -> Result<Operations, Error> {
+/// When the function signs its return address.
+fn signing(context: &Context<'_>) -> Result<Signing, Error> {
     let attribute = |name| context.signature.attrs.string(name).filter(|&it| it != "false");
-    if let Some(name) = REFUSED_ATTRIBUTES.into_iter().find(|name| attribute(name).is_some()) {
-        return Err(Error::unsupported(format!("the attribute `{name}`")));
-    }
-    let signing = match attribute("sign-return-address") {
+    Ok(match attribute("sign-return-address") {
         Some(_) if attribute("sign-return-address-key") == Some("b_key") => {
             return Err(Error::unsupported("signing return addresses with the B key"));
         }
@@ -87,13 +83,7 @@ fn protections(context: &Context<'_>) -> Result<Operations, Error> {
             Signing::WhenSaved
         }
         _ => Signing::Never,
-    };
-    let probes_stack = match attribute("probe-stack") {
-        None => false,
-        Some("inline-asm") => true,
-        Some(name) => return Err(Error::unsupported(format!("the stack probe function `{name}`"))),
-    };
-    Ok(Operations { signing, probes_stack, ..Operations::default() })
+    })
 }
 
 struct Selector<'a> {
@@ -193,7 +183,7 @@ impl<'a> Rules<'a> for Selector<'a> {
             ICmp | FCmp => self.materialize_condition(value),
             FAdd | FSub | FMul | FDiv | FNeg => self.float_arithmetic(value),
             FpTrunc | FpExt | FpToSi | FpToUi | SiToFp | UiToFp | BitCast => self.convert(value),
-            Alloca if inst.align().bytes() <= MAX_DYNAMIC_ALIGN => self.dynamic_alloca(value),
+            Alloca => return self.dynamic_alloca(value),
             AtomicRmw => return self.atomic_rmw(value),
             CmpXchg => self.compare_exchange(value),
             Fence => self.fence(value),

@@ -1,6 +1,7 @@
 //! Moving lanes: into and out of vectors, and between them. A size is that of a lane.
 
 use smallvec::SmallVec;
+use wyrm_codegen::lanes::Widening;
 use wyrm_codegen::mir::VReg;
 use wyrm_codegen::registers::Class;
 use wyrm_codegen::select::class_of;
@@ -79,21 +80,15 @@ impl Selector<'_> {
         }
     }
 
-    /// If a shuffle interleaves one half of a vector with zeros or with its own signs, and so extends
-    /// its lanes: the vector, whether with signs, and the size with [`HALF`] for the low half.
+    /// If a shuffle extends lanes of this size: their vector, whether with signs, and the size with
+    /// [`HALF`] for the low half.
     pub(super) fn as_widening(&self, shuffle: Value, size: u8) -> Option<(Value, bool, u8)> {
-        let [source, upper, _] =
-            (self.f.opcode(shuffle) == Opcode::Shuffle).then(|| self.f[shuffle].args())?;
-        let is_signed = self.as_signs(upper) == Some(source);
-        (size < 3
-            && self.f.ty(shuffle).scalar_bits() == 8 << size
-            && (is_signed || self.f.is_zero(upper)))
-        .then_some(())?;
-        let (mask, count) = (self.f.shuffle_mask(&self.f[shuffle]), 16 >> size);
-        let fits = |half: usize| {
-            (0..count).zip(&mask).all(|(to, &from)| from == Some(PERMUTATIONS[half].1(to, count)))
-        };
-        Some((source, is_signed, if fits(0) { size | HALF } else { fits(1).then_some(size)? }))
+        let Widening { source, is_signed, is_upper_half } = Widening::of(self.f, shuffle)?;
+        (self.f.ty(shuffle).scalar_bits() == 8 << size).then_some((
+            source,
+            is_signed,
+            if is_upper_half { size } else { size | HALF },
+        ))
     }
 
     pub(super) fn shuffle(&mut self, value: Value, size: u8) {

@@ -3,7 +3,7 @@
 use wyrm_codegen::mir::{Recipe, VReg};
 use wyrm_codegen::queries::Symbolic;
 use wyrm_codegen::registers::Class;
-use wyrm_codegen::select::class_of;
+use wyrm_codegen::select::{Rules, class_of};
 use wyrm_ir::{Block, Inst, Intrinsic as Builtin, Opcode, ParamFlags, Type, Value};
 
 use super::build::{Arg, ZERO, args};
@@ -47,19 +47,14 @@ impl Selector<'_> {
         if in_frame.is_none() && !inst.opcode.is_constant() {
             return self.vreg(value);
         }
-        let hoists = hoists && in_frame.is_none() && self.context.optimize;
+        let hoists = hoists && in_frame.is_none();
         let available_after = if hoists { self.hoisting_point() } else { Block::NONE };
-        self.recall(value, available_after).unwrap_or_else(|| {
+        self.shared_constant(value, available_after, |this| {
             let constant = match in_frame {
                 Some((object, offset)) => Constant::InFrame(Anchor::Object(object), offset),
-                None => self.describe(value),
+                None => this.describe(value),
             };
-            let vreg = self.recipe(class_of(inst.ty), constant, available_after);
-            // An instruction that had a register would be asked to compute it.
-            if inst.opcode != Opcode::PtrAdd {
-                self.remember(value, vreg);
-            }
-            vreg
+            this.recipe(class_of(inst.ty), constant, available_after)
         })
     }
 
@@ -210,8 +205,7 @@ impl Selector<'_> {
 
     /// A register that holds a number which is not in the IR.
     pub(super) fn number(&mut self, value: u64) -> VReg {
-        let available_after =
-            if self.context.optimize { self.hoisting_point() } else { Block::NONE };
+        let available_after = self.hoisting_point();
         self.recipe(Class::Int, Constant::Int(value), available_after)
     }
 

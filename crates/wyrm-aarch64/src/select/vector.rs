@@ -1,6 +1,7 @@
 //! Operations on vectors, which all have 128 bits. A size is that of a lane.
 
 use wyrm_codegen::Error;
+use wyrm_codegen::lanes::uniform_shift;
 use wyrm_codegen::mir::VReg;
 use wyrm_ir::{FloatPredicate, Intrinsic, Opcode, Value};
 
@@ -188,7 +189,7 @@ impl Selector<'_> {
             Opcode::LShr => [Form::UshrV, Form::UshlV],
             _ => [Form::SshrV, Form::SshlV],
         };
-        if let Some(amount) = self.shift_by(value) {
+        if let Some(amount) = uniform_shift(self.f, value) {
             return self.define(value, by_constant, size, args![x, amount as i32]);
         }
         let amounts = self.reg(amounts);
@@ -198,24 +199,6 @@ impl Selector<'_> {
             self.simd(Form::NegV, size, args![amounts])
         };
         self.define(value, by_lanes, size, args![x, left]);
-    }
-
-    /// If each lane of `value` is all copies of the sign of that lane of another vector, that vector.
-    pub(super) fn as_signs(&self, value: Value) -> Option<Value> {
-        let inst = &self.f[value];
-        match inst.opcode {
-            Opcode::AShr => {
-                (self.shift_by(value) == Some(inst.ty.scalar_bits() - 1)).then(|| inst.arg(0))
-            }
-            _ => (inst.intrinsic() == Some(Intrinsic::LanesGreater) && self.f.is_zero(inst.arg(0)))
-                .then(|| inst.arg(1)),
-        }
-    }
-
-    /// The amount of a shift, if it is one constant that an instruction can hold.
-    fn shift_by(&self, shift: Value) -> Option<u32> {
-        let amount = self.f.as_u64(self.f.splat_source(self.f[shift].arg(1))?)?;
-        (1..self.f.ty(shift).scalar_bits().into()).contains(&amount).then_some(amount as u32)
     }
 
     /// If the lanes of `value` are those of half of another vector, extended to twice their size:
@@ -255,7 +238,9 @@ impl Selector<'_> {
             Opcode::Mul => {
                 (if is_sum { Form::MlaV } else { Form::MlsV }, size, self.f[term].args())
             }
-            Opcode::LShr | Opcode::AShr if is_sum && let Some(amount) = self.shift_by(term) => {
+            Opcode::LShr | Opcode::AShr
+                if is_sum && let Some(amount) = uniform_shift(self.f, term) =>
+            {
                 let form = if opcode == Opcode::LShr { Form::UsraV } else { Form::SsraV };
                 return Some((form, size, args![self.reg(self.f[term].arg(0)), amount as i32]));
             }

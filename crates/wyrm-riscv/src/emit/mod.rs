@@ -18,7 +18,7 @@ use wyrm_object::Label;
 use self::frame::Geometry;
 use crate::abi::SCRATCH;
 use crate::encoding::{Form, Inst, RA, Rounding, T1, ZERO};
-use crate::op::{Op, Operations, Template};
+use crate::op::{HALF, Op, Operations, Template};
 
 /// A function of more steps than this may span more than the megabyte that `jal` reaches.
 const MAX_NEAR_STEPS: usize = 1 << 16;
@@ -256,9 +256,13 @@ impl<'a> Writer<'a, '_> {
     fn use_lanes(&mut self, size: Option<u8>) -> u8 {
         /// Lanes that are past the end or masked off may be overwritten.
         const AGNOSTIC: i32 = 0xc0;
-        let size = size.or(self.lane_size).unwrap_or(2);
+        /// The group multiplier `mf2`.
+        const HALF_REGISTER: i32 = 7;
+        let size = size.or(self.lane_size.filter(|it| it & HALF == 0)).unwrap_or(2);
         if self.lane_size.replace(size) != Some(size) {
-            self.put(Form::Vsetivli, [ZERO, 16 >> size, AGNOSTIC | i32::from(size) << 3]);
+            let (bytes, group) = if size & HALF == 0 { (16, 0) } else { (8, HALF_REGISTER) };
+            let lane = i32::from(size & !HALF);
+            self.put(Form::Vsetivli, [ZERO, bytes >> lane, AGNOSTIC | lane << 3 | group]);
         }
         size
     }

@@ -49,7 +49,7 @@ impl Selector<'_> {
         let (width, bits) = (mask.trailing_ones(), self.f.ty(value).bits());
         let is_low = mask > 0 && width == mask.count_ones();
         let (is_large, is_once) =
-            (self.small(self.f[value].arg(1)).is_none(), self.constant_point() == Block::NONE);
+            (self.small(self.f[value].arg(1)).is_none(), self.hoisting_point() == Block::NONE);
         let has_own =
             width == 16 && self.has(Features::ZBB) || width == 32 && self.has(Features::ZBA);
         let result = self.vreg(value);

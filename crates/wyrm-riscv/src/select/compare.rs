@@ -250,7 +250,7 @@ impl Selector<'_> {
     }
 
     pub(super) fn jump_table(&mut self, switch: Value) {
-        let table = self.recipe(Class::Int, Constant::Table(self.block), self.constant_point());
+        let table = self.recipe(Class::Int, Constant::Table(self.block), self.hoisting_point());
         let index = self.f[switch].arg(0);
         let entry = if self.has(Features::ZBA) {
             let index = self.reg(index);

@@ -58,7 +58,7 @@ impl Selector<'_> {
         let (form, half) = (by_width(ty, Form::Addi, Form::Addiw), number / 2);
         if is_small(number) {
             self.define(value, form, args![base, number as i32]);
-        } else if is_small(half) && is_small(number - half) && self.constant_point() == Block::NONE
+        } else if is_small(half) && is_small(number - half) && self.hoisting_point() == Block::NONE
         {
             let partial = self.int(form, args![base, half as i32]);
             self.define(value, form, args![partial, (number - half) as i32]);

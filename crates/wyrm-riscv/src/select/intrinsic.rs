@@ -16,8 +16,6 @@ use crate::abi::{self, FP};
 use crate::encoding::{Form, Rounding, SP, TP, is_small};
 use crate::op::{Constant, Op};
 
-/// Keeps the padding of a dynamic `alloca` within an offset.
-const MAX_DYNAMIC_ALIGN: u64 = 1 << 30;
 const CYCLE: i32 = 0xc00;
 
 impl Selector<'_> {
@@ -72,10 +70,7 @@ impl Selector<'_> {
 
     pub(super) fn dynamic_alloca(&mut self, value: Value) -> Result<(), Error> {
         let (inst, stack_align) = (&self.f[value], abi::STACK_ALIGN.bytes());
-        let align = inst.align().bytes().max(stack_align);
-        if align > MAX_DYNAMIC_ALIGN {
-            return Err(self.cannot_select(value));
-        }
+        let align = self.dynamic_align(value, abi::STACK_ALIGN)?;
         let terms = args![self.reg(inst.arg(0)), self.number(align as i64 - 1)];
         let padded = self.int(Form::Add, terms);
         let size = self.round_down(padded, stack_align);
@@ -95,9 +90,7 @@ impl Selector<'_> {
 
     /// Below what a frame pointer points to are the return address and the caller's frame pointer.
     fn walk_frames(&mut self, value: Value, wants_return_address: bool) -> Result<(), Error> {
-        const MAX_DEPTH: u64 = 1 << 16;
-        let depth = self.f.as_u64(self.f[value].arg(0)).filter(|&depth| depth < MAX_DEPTH);
-        let depth = depth.ok_or_else(|| self.cannot_select(value))?;
+        let depth = self.frame_depth(value)?;
         (self.operations.has_frame_pointer, self.selection.stack.is_eager) = (true, true);
         let mut current = self.int(Form::Addi, args![FP]);
         for offset in (0..depth).map(|_| -16).chain(wants_return_address.then_some(-8)) {

@@ -74,7 +74,7 @@ impl Selector<'_> {
     /// For one access. Outside loops, that can take the low part of a variable's address itself.
     fn address(&mut self, pointer: Value) -> Address {
         if self.f[pointer].global().is_some()
-            && self.constant_point() == Block::NONE
+            && self.hoisting_point() == Block::NONE
             && let Some(Symbolic::Near(target, offset)) = self.symbolic(pointer)
         {
             return Address { base: Base::Near(target), register: None, offset };

@@ -37,11 +37,16 @@ pub fn run<'a>(context: &'a Context<'a>) -> Result<(Selected, Operations), Error
     let f = context.function;
     let mut selector = Selector {
         selection: Selection::new(context, abi::STACK_ALIGN),
-        operations: Operations { probes_stack: check_function(context)?, ..Operations::default() },
+        operations: Operations::default(),
         parameters: abi::arguments(context.signature)?,
         promises: IdVec::filled(Promises::empty(), f.value_count()),
         extends_phis: false,
     };
+    if !context.module.flow_protection.is_empty() {
+        return Err(Error::unsupported("-fcf-protection on RISC-V"));
+    }
+    selector.refuse_attributes(&REFUSED_ATTRIBUTES)?;
+    selector.operations.probes_stack = selector.probes_stack()?;
     selector.vector_class = Class::Lanes;
     selector.operations.ops.reserve(f.value_count());
     selector.operations.numbering.has_vectors =
@@ -57,19 +62,6 @@ pub fn run<'a>(context: &'a Context<'a>) -> Result<(Selected, Operations), Error
     selection.stack.is_eager |= selection.stack.is_dynamic;
     let registers = operations.numbering.register_file(operations.has_frame_pointer);
     Ok((selection.finish(registers), operations))
-}
-
-/// Returns whether the function probes its stack.
-fn check_function(context: &Context<'_>) -> Result<bool, Error> {
-    let attrs = &context.signature.attrs;
-    let is_set = |name: &&&str| attrs.string(name).is_some_and(|it| it != "0");
-    let what = match (REFUSED_ATTRIBUTES.iter().find(is_set), attrs.string("probe-stack")) {
-        (Some(name), _) => format!("the attribute `{name}`"),
-        _ if !context.module.flow_protection.is_empty() => "-fcf-protection".into(),
-        (_, probe @ (None | Some("inline-asm"))) => return Ok(probe.is_some()),
-        (_, Some(name)) => format!("the stack probe function `{name}`"),
-    };
-    Err(Error::unsupported(what + " on RISC-V"))
 }
 
 struct Selector<'a> {
@@ -102,11 +94,6 @@ impl<'a> Rules<'a> for Selector<'a> {
 }
 
 impl Selector<'_> {
-    #[inline]
-    fn has(&self, features: Features) -> bool {
-        self.context.features.contains(features)
-    }
-
     fn uses_vectors(&self) -> bool {
         let f = self.f;
         let is_vector =

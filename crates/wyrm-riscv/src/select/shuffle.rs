@@ -1,11 +1,14 @@
 //! Moves lanes within vectors, and between vectors and scalars.
 
-use wyrm_codegen::mir::{Operand, VReg};
+use wyrm_codegen::lanes::Widening;
+use wyrm_codegen::mir::{InstFlags, Operand, VReg};
+use wyrm_codegen::registers::Class;
 use wyrm_ir::{Opcode, Value};
 
 use super::Selector;
-use super::build::{ZERO, args};
+use super::build::{ZERO, args, in_place, template};
 use crate::encoding::Form::*;
+use crate::op::{HALF, Op};
 
 impl Selector<'_> {
     /// Makes `v0` select the lanes whose bits are set.
@@ -49,8 +52,17 @@ impl Selector<'_> {
     pub(super) fn shuffle(&mut self, value: Value, size: u8) -> VReg {
         if let Some(scalar) = self.f.splat_source(value) {
             return self.splat(scalar, size);
+        } else if let Some(widening) = Widening::of(self.f, value) {
+            return self.widen(widening, size);
         }
         let (mask, count) = (self.f.shuffle_mask(&self.f[value]), 16 >> size);
+        if size < 3
+            && mask[1].is_some()
+            && (0..).zip(&mask).all(|(to, from)| from.is_none_or(|it| it == 2 * to))
+        {
+            let has_upper_half = mask[count as usize / 2..].iter().any(Option::is_some);
+            return self.narrow(self.f[value].args(), has_upper_half, size);
+        }
         let moves_of = |side| -> Vec<(u32, u32)> {
             let moves = (0..count).zip(&mask).filter_map(|(to, &from)| Some((to, from?)));
             moves.filter(|it| it.1 / count == side).map(|(to, from)| (to, from % count)).collect()
@@ -71,6 +83,31 @@ impl Selector<'_> {
             [Some(only), _] | [_, Some(only)] => self.lanes(VmvVV, size, &args![only]),
             _ => self.lanes(VmvVI, size, &args![0]),
         }
+    }
+
+    fn widen(&mut self, Widening { source, is_signed, is_upper_half }: Widening, size: u8) -> VReg {
+        let mut half = self.reg(source);
+        if is_upper_half {
+            half = self.lanes(VslidedownVi, size + 1, &args![half, 4 >> size]);
+        }
+        self.lanes_apart(if is_signed { VsextVf2 } else { VzextVf2 }, size + 1, &args![half])
+    }
+
+    /// The even lanes of two vectors, which are the truncations of lanes of twice their size.
+    fn narrow(&mut self, [low, high]: [Value; 2], has_upper_half: bool, size: u8) -> VReg {
+        let mut truncate = |source| {
+            let wide = self.reg(source);
+            self.lanes(VnsrlWi, size | HALF, &args![wide, 0])
+        };
+        let low = truncate(low);
+        if !has_upper_half {
+            return low;
+        }
+        let (high, result) = (truncate(high), self.temporary(Class::Lanes));
+        let mut operands = in_place(result, low);
+        let slide = template(VslideupVi, true, &args![high, 8 >> size], &mut operands);
+        self.add(Op::Lanes(slide, size), &operands, InstFlags::empty());
+        result
     }
 
     /// A vector in which lane `to` is lane `from` of `source`, for each pair in `moves`.

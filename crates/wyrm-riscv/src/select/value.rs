@@ -3,6 +3,7 @@
 use wyrm_codegen::frame::Anchor;
 use wyrm_codegen::mir::{Recipe, VReg};
 use wyrm_codegen::registers::Class;
+use wyrm_codegen::select::Rules;
 use wyrm_ir::{Block, Flags, Opcode, Type, Value};
 
 use super::build::{Arg, ZERO};
@@ -58,18 +59,13 @@ impl Selector<'_> {
         if in_frame.is_none() && !inst.opcode.is_constant() {
             return self.vreg(value);
         }
-        let available_after = if hoists { self.constant_point() } else { Block::NONE };
-        self.recall(value, available_after).unwrap_or_else(|| {
+        let available_after = if hoists { self.hoisting_point() } else { Block::NONE };
+        self.shared_constant(value, available_after, |this| {
             let constant = match in_frame {
                 Some((object, offset)) => Constant::InFrame(Anchor::Object(object), offset),
-                None => self.describe(value),
+                None => this.describe(value),
             };
-            let vreg = self.recipe(self.class_of(inst.ty), constant, available_after);
-            // An instruction that had a register would be asked to compute it.
-            if inst.opcode != Opcode::PtrAdd {
-                self.remember(value, vreg);
-            }
-            vreg
+            this.recipe(this.class_of(inst.ty), constant, available_after)
         })
     }
 
@@ -97,12 +93,6 @@ impl Selector<'_> {
         is_free.then_some(source)
     }
 
-    /// The block after which a constant that is used here may stay in a register.
-    #[inline]
-    pub(super) fn constant_point(&self) -> Block {
-        if self.context.optimize { self.hoisting_point() } else { Block::NONE }
-    }
-
     pub(super) fn recipe(
         &mut self,
         class: Class,
@@ -116,7 +106,7 @@ impl Selector<'_> {
 
     /// A register that holds a number which is not in the IR.
     pub(super) fn number(&mut self, number: i64) -> VReg {
-        self.number_at(number, self.constant_point())
+        self.number_at(number, self.hoisting_point())
     }
 
     pub(super) fn number_at(&mut self, number: i64, available_after: Block) -> VReg {
@@ -126,12 +116,12 @@ impl Selector<'_> {
 
     pub(super) fn float_constant(&mut self, bits: u64, ty: Type) -> VReg {
         let constant = self.describe_float(bits, ty);
-        self.recipe(Class::Vector, constant, self.constant_point())
+        self.recipe(Class::Vector, constant, self.hoisting_point())
     }
 
     pub(super) fn vector_constant(&mut self, bits: u128, size: u8) -> VReg {
         let constant = self.describe_vector(bits, size);
-        self.recipe(Class::Lanes, constant, self.constant_point())
+        self.recipe(Class::Lanes, constant, self.hoisting_point())
     }
 
     fn describe(&mut self, value: Value) -> Constant {

@@ -67,10 +67,11 @@ impl Selector<'_> {
         Ok(())
     }
 
-    pub(super) fn dynamic_alloca(&mut self, value: Value) {
+    pub(super) fn dynamic_alloca(&mut self, value: Value) -> Result<(), Error> {
         let (inst, result) = (&self.f[value], self.vreg(value));
-        let (stack_align, align) = (abi::STACK_ALIGN.bytes() as i64, inst.align().bytes() as i64);
-        let slack = (align - stack_align).max(0);
+        let (stack_align, align) =
+            (abi::STACK_ALIGN.bytes() as i64, self.dynamic_align(value, abi::STACK_ALIGN)? as i64);
+        let slack = align - stack_align;
         let (size, padded) = (self.reg(inst.arg(0)), self.temporary(Class::Int));
         self.add_up(padded, Address::based(size, (slack + stack_align - 1) as i32), 8);
         let rounded = self.modified(
@@ -90,13 +91,12 @@ impl Selector<'_> {
         if slack != 0 {
             self.modify(Mnemonic::And, result, &[(start.into(), 8), immediate(-align)]);
         }
+        Ok(())
     }
 
     /// Follows the chain of frame pointers, each of which has a return address above it.
     fn walk_frames(&mut self, value: Value, wants_return_address: bool) -> Result<(), Error> {
-        const MAX_DEPTH: u64 = 1 << 16;
-        let depth = self.f.as_u64(self.f[value].arg(0)).filter(|&depth| depth < MAX_DEPTH);
-        let (depth, result) = (depth.ok_or_else(|| self.cannot_select(value))?, self.vreg(value));
+        let (depth, result) = (self.frame_depth(value)?, self.vreg(value));
         let mut source = Source::Physical(Reg::RBP);
         if wants_return_address && depth == 0 {
             source = Address::at(Anchor::Incoming, -8).into();

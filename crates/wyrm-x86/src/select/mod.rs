@@ -121,7 +121,7 @@ impl<'a> Rules<'a> for Selector<'a> {
             FAdd | FSub | FMul | FDiv => self.float_arithmetic(value),
             FNeg => self.float_negate(value),
             FpTrunc | FpExt | FpToSi | SiToFp => self.float_convert(value),
-            Alloca => self.dynamic_alloca(value),
+            Alloca => return self.dynamic_alloca(value),
             AtomicRmw => return self.atomic_rmw(value),
             CmpXchg => return self.compare_exchange(value),
             Fence => self.fence(value),
@@ -138,19 +138,6 @@ impl<'a> Rules<'a> for Selector<'a> {
 }
 
 impl Selector<'_> {
-    #[inline]
-    fn has(&self, features: Features) -> bool {
-        self.context.features.contains(features)
-    }
-
-    fn probes_stack(&self) -> Result<bool, Error> {
-        match self.context.signature.attrs.string("probe-stack") {
-            None => Ok(false),
-            Some("inline-asm") => Ok(true),
-            Some(name) => Err(Error::unsupported(format!("the stack probe function `{name}`"))),
-        }
-    }
-
     /// Decides whether the function needs a frame pointer or a realigned stack.
     fn settle_frame(&mut self) -> Result<(), Error> {
         let Self { selection, operations, .. } = self;

@@ -4,7 +4,7 @@
 
 use wyrm_codegen::mir::{Recipe, VReg};
 use wyrm_codegen::registers::Class;
-use wyrm_codegen::select::class_of;
+use wyrm_codegen::select::{Rules, class_of};
 use wyrm_codegen::symbols::Symbols;
 use wyrm_ir::target::Features;
 use wyrm_ir::{Block, GlobalId, Opcode, Type, Value};
@@ -49,16 +49,11 @@ impl Selector<'_> {
         if frame_address.is_none() && !inst.opcode.is_constant() {
             return self.vreg(value);
         }
-        let hoists = hoists && frame_address.is_none() && self.context.optimize;
+        let hoists = hoists && frame_address.is_none();
         let available_after = if hoists { self.hoisting_point() } else { Block::NONE };
-        self.recall(value, available_after).unwrap_or_else(|| {
-            let constant = frame_address.unwrap_or_else(|| self.describe(value));
-            let vreg = self.recipe(class_of(inst.ty), constant, available_after);
-            // An instruction that had a register would be asked to compute it.
-            if inst.opcode != Opcode::PtrAdd {
-                self.remember(value, vreg);
-            }
-            vreg
+        self.shared_constant(value, available_after, |this| {
+            let constant = frame_address.unwrap_or_else(|| this.describe(value));
+            this.recipe(class_of(inst.ty), constant, available_after)
         })
     }
 
