@@ -7,11 +7,11 @@ use std::path::Path;
 
 pub use wyrm_amdgpu::is_object;
 use wyrm_amdgpu::{Gfx11, Version};
-use wyrm_codegen::{Format, Sources};
+use wyrm_codegen::Sources;
 use wyrm_ir::{Program, Unsupported};
-use wyrm_opt::OptLevel;
 
 use crate::monitor::Monitor;
+use crate::stages::back_end_options;
 use crate::{Emit, Error, Options, Product, assembler};
 
 /// Makes a loadable code object from one relocatable object, which must define all that it uses.
@@ -40,25 +40,13 @@ pub(crate) fn compile(
 ) -> Result<Vec<u8>, Error> {
     let version = chosen_version(options)?.map_or_else(|| Version::of(&program.module), Ok)?;
     let sources = Sources::new(&program.module.metadata, options.debug.version);
-    let shared = &wyrm_codegen::Options {
-        format: if options.emit == Emit::Assembly { Format::Assembly } else { Format::Elf },
-        intel_syntax: false,
-        optimize: options.level != OptLevel::O0,
-        verify: options.verify,
-        function_sections: options.function_sections,
-        data_sections: options.data_sections,
-        frame_pointer: options.frame_pointer,
-        sources: sources.as_ref(),
-    };
+    let shared = &back_end_options(options, options.emit == Emit::Assembly, sources.as_ref());
     let functions =
         wyrm_opt::compile(program, optimizer, |_, _, function| Ok::<_, Error>(function))?;
     let (module, options) = (&program.module, wyrm_amdgpu::Options { shared, version });
     monitor.timed("amdgpu", || wyrm_amdgpu::compile(module, &functions, &options)).map_err(
         |(place, error)| match place {
-            Some(global) => Error::new(format_args!(
-                "in @{}: {error}",
-                module.globals[global].name.escape_ascii()
-            )),
+            Some(global) => Error::in_function(module, global, error),
             None => Error::new(error),
         },
     )

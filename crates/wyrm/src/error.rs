@@ -2,7 +2,7 @@
 
 use std::fmt;
 
-use wyrm_ir::{Origin, Unsupported};
+use wyrm_ir::{GlobalId, Module, Origin, Unsupported};
 #[cfg(feature = "llvm")]
 use wyrm_llvm::{Place, ReadError};
 
@@ -108,6 +108,16 @@ impl Error {
             ErrorKind::Unsupported,
             format_args!("{what} is not supported by this build of wyrm"),
         )
+    }
+
+    /// A back end cannot compile a function.
+    pub(crate) fn in_function(
+        module: &Module,
+        function: GlobalId,
+        cause: impl fmt::Display,
+    ) -> Self {
+        let name = String::from_utf8_lossy(&module.globals[function].name);
+        Self::of(ErrorKind::Unsupported, format_args!("in @{name}: {cause}"))
     }
 
     /// Says which input has the fault, unless a file is named already.

@@ -9,7 +9,7 @@ use wyrm_opt::{OptLevel, Pipeline};
 
 #[cfg(feature = "amdgpu")]
 use crate::amdgpu;
-use crate::error::{Diagnostic, Error, ErrorKind};
+use crate::error::{Diagnostic, Error};
 use crate::forbidden::ForbiddenCalls;
 use crate::monitor::Monitor;
 use crate::options::{Emit, Language, Options};
@@ -215,12 +215,7 @@ impl Stages<'_> {
                 .timed("ptx", || {
                     wyrm_ptx::compile_function(module, global, &function, sources.as_ref())
                 })
-                .map_err(|error| {
-                    Error::new(format_args!(
-                        "in @{}: {error}",
-                        module.globals[global].name.escape_ascii()
-                    ))
-                })
+                .map_err(|error| Error::in_function(module, global, error))
         })?;
         Ok(wyrm_ptx::write_module(
             &program.module,
@@ -238,16 +233,7 @@ impl Stages<'_> {
         let Self { options, monitor, .. } = *self;
         let sources = Sources::new(&program.module.metadata, options.debug.version);
         let is_text = options.emit == Emit::Assembly || assembler::is_needed::<T>(program);
-        let back_end = &wyrm_codegen::Options {
-            intel_syntax: options.intel_syntax && is_text,
-            format: if is_text { Format::Assembly } else { Format::Elf },
-            optimize: options.level != OptLevel::O0,
-            verify: options.verify,
-            function_sections: options.function_sections,
-            data_sections: options.data_sections,
-            frame_pointer: options.frame_pointer,
-            sources: sources.as_ref(),
-        };
+        let back_end = &back_end_options(options, is_text, sources.as_ref());
         if program.module.flow_protection.contains(FlowProtection::BRANCH) {
             wyrm_opt::mark_direct_only(program);
         }
@@ -259,10 +245,9 @@ impl Stages<'_> {
             let record: &dyn Fn(_, _) = &|stage, time| monitor.record(stage, time);
             let report = options.time_report.then_some(record);
             compile_function::<T>(module, global, function, back_end, report).map_err(|error| {
-                let name = String::from_utf8_lossy(&module.globals[global].name);
                 match error {
                     wyrm_codegen::Error::At(origin, cause) => Error::at(&origin, cause),
-                    _ => Error::of(ErrorKind::Unsupported, format_args!("in @{name}: {error}")),
+                    _ => Error::in_function(module, global, error),
                 }
             })
         })?;
@@ -274,5 +259,22 @@ impl Stages<'_> {
         monitor.timed("assemble", || {
             assembler::finish_module::<T>(output, program.module.target.features, options)
         })
+    }
+}
+
+pub fn back_end_options<'a>(
+    options: &Options,
+    is_text: bool,
+    sources: Option<&'a Sources>,
+) -> wyrm_codegen::Options<'a> {
+    wyrm_codegen::Options {
+        intel_syntax: options.intel_syntax && is_text,
+        format: if is_text { Format::Assembly } else { Format::Elf },
+        optimize: options.level != OptLevel::O0,
+        verify: options.verify,
+        function_sections: options.function_sections,
+        data_sections: options.data_sections,
+        frame_pointer: options.frame_pointer,
+        sources,
     }
 }
