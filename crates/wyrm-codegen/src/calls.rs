@@ -51,6 +51,9 @@ pub enum Linkage {
 pub trait Convention<'a>: Rules<'a> {
     /// Holds the target of a tail call, so no epilogue may touch it.
     const TAIL_TARGET: Reg;
+    /// How many registers of each class take arguments, and the classes that take variadic ones.
+    const ARGUMENT_REGISTERS: u8;
+    const VARIADIC_CLASSES: &'static [Class];
 
     fn arguments(&self, signature: &Signature) -> Result<Arguments, Error>;
 
@@ -103,9 +106,7 @@ pub trait Convention<'a>: Rules<'a> {
     fn ret(&mut self, ret: Value) -> Result<(), Error> {
         // A required tail call has our own prototype, so its arguments fit where ours were.
         let fits = |callee: &Signature, is_required| {
-            let is_copy = |place: &Passing| matches!(place, Passing::Copy(_));
-            self.arguments(callee)
-                .is_ok_and(|it| it.stack_size == 0 || is_required && !it.places.iter().any(is_copy))
+            self.arguments(callee).is_ok_and(|it| it.stack_size == 0 || is_required)
         };
         let (linkage, operands) = if let Some(position) = self.tail_call_before(ret, fits) {
             let call = self.f.insts(self.block)[position];
@@ -138,8 +139,8 @@ pub trait Convention<'a>: Rules<'a> {
         self.announce(&operands);
     }
 
-    /// Defines the parameters that were asked for, and the `unnamed` registers with them.
-    fn receive(&mut self, places: &[Passing], unnamed: &[Operand]) {
+    /// Defines the parameters that were asked for, and the unnamed arguments with them.
+    fn receive(&mut self, places: &[Passing]) {
         let (mut received, mut on_stack) = (Operands::new(), SmallVec::<[_; 4]>::new());
         for (&place, &value) in places.iter().zip(self.f.params()) {
             let arrival = match place {
@@ -154,7 +155,7 @@ pub trait Convention<'a>: Rules<'a> {
                 Passing::Stack(offset) | Passing::Copy(offset) => on_stack.push((value, offset)),
             }
         }
-        received.extend_from_slice(unnamed);
+        received.extend_from_slice(&self.unnamed);
         self.announce(&received);
         on_stack.into_iter().for_each(|(value, offset)| self.load_parameter(value, offset));
     }
@@ -222,6 +223,14 @@ fn prepare_call<'a, C: Convention<'a> + ?Sized>(
             }
             Passing::Stack(offset) => rules.store_argument(area, offset, f.ty(value), vreg),
             Passing::Copy(_) => {}
+        }
+    }
+    if f[call].tail_kind() == TailKind::MustTail && signature.variadic_after.is_some() {
+        for &class in C::VARIADIC_CLASSES {
+            for number in arguments.used[class as usize]..C::ARGUMENT_REGISTERS {
+                let reg = rules.argument_register(class, number);
+                operands.push(Operand::read(rules.unnamed_argument(class, reg)).fixed(reg));
+            }
         }
     }
     if area == Anchor::Outgoing {

@@ -116,13 +116,11 @@ impl<'a> Selection<'a> {
         };
         let extends_alike =
             theirs.result.attrs.flags.contains(ours.result.attrs.flags & EXTENSIONS);
-        let forwards_varargs = is_required && ours.variadic_after.is_some();
         ((is_required || is_allowed)
             && forwards_results
             && extends_alike
-            && fits(theirs, is_required)
-            && !forwards_varargs)
-            .then_some(position)
+            && fits(theirs, is_required))
+        .then_some(position)
     }
 
     /// The bits of a float or vector constant. Undefined ones are zero.

@@ -13,7 +13,8 @@ use wyrm_ir::{Access, Align, Block, Flags, Function, IdVec, Loc, Opcode, Type, U
 use crate::context::{Context, Error};
 use crate::frame::{ObjectId, Stack, StackObject};
 use crate::mir::{
-    Constraint, Exit, Inst, InstFlags, Mir, MirBlock, OpId, Operand, Phi, Recipe, VReg, VRegInfo,
+    Constraint, Exit, Inst, InstFlags, Mir, MirBlock, OpId, Operand, Operands, Phi, Recipe, VReg,
+    VRegInfo,
 };
 use crate::registers::{Class, Reg, RegSet, RegisterFile};
 use crate::symbols::Symbols;
@@ -100,6 +101,8 @@ pub struct Selection<'a> {
     pub block: Block,
     pub position: usize,
     pub vector_class: Class,
+    /// Writes of the registers in which variadic arguments may arrive, as far as they are needed.
+    pub unnamed: Operands,
     mir: Mir,
     values: IdVec<Value, Selecting>,
     whereabouts: Whereabouts,
@@ -198,6 +201,7 @@ impl<'a> Selection<'a> {
             epoch: 0,
             loc: Loc::NONE,
             promises: InstFlags::empty(),
+            unnamed: Operands::new(),
         }
     }
 
@@ -321,6 +325,16 @@ impl<'a> Selection<'a> {
     #[inline]
     pub fn temporary(&mut self, class: Class) -> VReg {
         self.mir.vregs.push(VRegInfo { class, recipe: None })
+    }
+
+    /// What `reg` held on entry, where it is not a named parameter's.
+    pub fn unnamed_argument(&mut self, class: Class, reg: Reg) -> VReg {
+        let is_it = |it: &&Operand| it.constraint == Constraint::Fixed(reg);
+        self.unnamed.iter().find(is_it).map(|it| it.vreg).unwrap_or_else(|| {
+            let vreg = self.temporary(class);
+            self.unnamed.push(Operand::write(vreg).fixed(reg));
+            vreg
+        })
     }
 
     #[inline]

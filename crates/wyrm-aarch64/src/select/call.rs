@@ -15,6 +15,8 @@ use crate::op::{Anchor, Constant, Op};
 
 impl<'a> Convention<'a> for Selector<'a> {
     const TAIL_TARGET: Reg = abi::TAIL_TARGET;
+    const ARGUMENT_REGISTERS: u8 = abi::ARGUMENT_REGISTERS;
+    const VARIADIC_CLASSES: &'static [Class] = &[Class::Int, Class::Vector];
 
     fn arguments(&self, signature: &Signature) -> Result<Arguments, Error> {
         abi::arguments(&self.context.module.types, signature)

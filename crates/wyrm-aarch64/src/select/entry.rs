@@ -2,12 +2,10 @@
 
 use smallvec::SmallVec;
 use wyrm_codegen::calls::Convention;
-use wyrm_codegen::mir::Operand;
 use wyrm_codegen::registers::Class;
 use wyrm_ir::{Block, Value};
 
 use super::Selector;
-use super::build::Operands;
 use super::memory::Address;
 use crate::abi::{self, ARGUMENT_REGISTERS};
 use crate::op::{Anchor, Constant};
@@ -17,19 +15,19 @@ const BANKS: [(Class, u8, i32); 2] = [(Class::Int, 3, 64), (Class::Vector, 4, 19
 
 impl Selector<'_> {
     pub(super) fn receive_parameters(&mut self) {
-        let mut received = Operands::new();
         let mut unnamed = SmallVec::<[_; 2]>::new();
         for (area, (class, size, end)) in
             self.register_save_area.into_iter().flat_map(|area| BANKS.map(|it| (area, it)))
         {
             for number in self.parameters.used[class as usize]..ARGUMENT_REGISTERS {
-                let (vreg, offset) =
-                    (self.temporary(class), end - (i32::from(ARGUMENT_REGISTERS - number) << size));
-                received.push(Operand::write(vreg).fixed(abi::register(class, number)));
+                let (vreg, offset) = (
+                    self.unnamed_argument(class, abi::register(class, number)),
+                    end - (i32::from(ARGUMENT_REGISTERS - number) << size),
+                );
                 unnamed.push((Address::InFrame(Anchor::Object(area), offset), size, vreg));
             }
         }
-        self.receive(&self.parameters.places.clone(), &received);
+        self.receive(&self.parameters.places.clone());
 
         unnamed.into_iter().for_each(|(address, size, vreg)| self.store_bytes(address, size, vreg));
     }

@@ -5,6 +5,7 @@
 
 mod addresses;
 mod conditions;
+mod copies;
 mod edges;
 mod protector;
 mod returns;
@@ -34,6 +35,7 @@ pub fn run(
     stack_guard: fn(&mut Builder<'_>) -> Value,
 ) -> Result<Prepared, Error> {
     addresses::expand(module, f);
+    copies::place_arguments(module, f);
     let mut flow = Flow::new(module, f);
     let block_count = f.block_count();
     // The heuristics know the shapes that the optimizer leaves, so their verdict is kept.

@@ -3,7 +3,7 @@
 use smallvec::SmallVec;
 use wyrm_codegen::calls::{Arguments, Convention, Linkage, Passing};
 use wyrm_codegen::frame::Anchor;
-use wyrm_codegen::mir::{OpId, Operand, Operands, VReg};
+use wyrm_codegen::mir::{OpId, VReg};
 use wyrm_codegen::registers::{Class, Reg, RegSet};
 use wyrm_codegen::{Error, inline_asm};
 use wyrm_ir::{Block, Param, ParamFlags, Signature, Type, Value};
@@ -21,6 +21,8 @@ fn stack_forms(ty: Type) -> [Form; 2] {
 
 impl<'a> Convention<'a> for Selector<'a> {
     const TAIL_TARGET: Reg = abi::TAIL_TARGET;
+    const ARGUMENT_REGISTERS: u8 = abi::ARGUMENT_REGISTERS;
+    const VARIADIC_CLASSES: &'static [Class] = &[Class::Int];
 
     fn arguments(&self, signature: &Signature) -> Result<Arguments, Error> {
         abi::arguments(signature)
@@ -106,15 +108,12 @@ impl Selector<'_> {
         } else {
             ARGUMENT_REGISTERS
         };
-        let unnamed: Operands = (first..ARGUMENT_REGISTERS)
-            .map(|number| {
-                Operand::write(self.temporary(Class::Int))
-                    .fixed(abi::argument_register(Class::Int, number))
-            })
-            .collect();
-        self.receive(&places, &unnamed);
-        for (operand, offset) in unnamed.iter().zip((self.variadic_start()..).step_by(8)) {
-            self.store_to(Address::in_frame(Anchor::Incoming, offset), Form::Sd, operand.vreg);
+        let registers =
+            (first..ARGUMENT_REGISTERS).map(|it| abi::argument_register(Class::Int, it));
+        let unnamed: Vec<_> = registers.map(|reg| self.unnamed_argument(Class::Int, reg)).collect();
+        self.receive(&places);
+        for (vreg, offset) in unnamed.into_iter().zip((self.variadic_start()..).step_by(8)) {
+            self.store_to(Address::in_frame(Anchor::Incoming, offset), Form::Sd, vreg);
         }
         for (value, result, bits) in floats {
             self.remember(value, result);

@@ -4,6 +4,7 @@ use smallvec::SmallVec;
 use wyrm_codegen::Error;
 use wyrm_codegen::mir::{Constraint, InstFlags, Operand, VReg};
 use wyrm_codegen::queries::{EXTENSIONS, sret_index};
+use wyrm_codegen::registers::Class;
 use wyrm_codegen::registers::RegSet;
 use wyrm_codegen::symbols::Symbols;
 use wyrm_ir::{FnFlags, Opcode, Param, ParamFlags, Signature, TailKind, Value};
@@ -140,12 +141,20 @@ impl Selector<'_> {
                     self.store_bytes(Address::at(area, offset as i32), 4, extended);
                 }
                 Passing::Stack(offset) => self.store_to(Address::at(area, offset as i32), value),
+                // A tail call's is in its place already.
+                Passing::Copy { .. } if area == Anchor::Incoming => {}
                 Passing::Copy { offset, size } => {
                     self.copy(Address::at(area, offset as i32), value, size)
                 }
             }
         }
-        if signature.variadic_after.is_some() {
+        if signature.variadic_after.is_some() && self.f[call].tail_kind() == TailKind::MustTail {
+            // It passes on our own variadic arguments, and the count of vectors among them.
+            let unnamed = self.unnamed_registers(&arguments).map(|(class, _, reg)| (class, reg));
+            for (class, reg) in unnamed.chain([(Class::Int, RAX)]) {
+                operands.push(Operand::read(self.unnamed_argument(class, reg)).fixed(reg));
+            }
+        } else if signature.variadic_after.is_some() {
             operands.push(Operand::read(self.number(arguments.vectors.into())).fixed(RAX));
         }
         Ok(arguments)
@@ -199,13 +208,11 @@ impl Selector<'_> {
     }
 
     /// A required tail call has our own prototype, so its arguments fit where ours were. Those were
-    /// all loaded on entry, unless they are `byval` or variadic.
+    /// all loaded on entry, unless they are `byval` or variadic and so stay where they are.
     fn fits_tail_call(&self, callee: &Signature, is_required: bool) -> bool {
         let mut arguments = Arguments::default();
-        callee.params.iter().all(|param| match arguments.next(&self.context.module.types, param) {
-            Passing::Reg(_) => true,
-            Passing::Stack(_) => is_required,
-            Passing::Copy { .. } => false,
-        })
+        let mut places =
+            callee.params.iter().map(|it| arguments.next(&self.context.module.types, it));
+        is_required || places.all(|place| matches!(place, Passing::Reg(_)))
     }
 }

@@ -5,6 +5,7 @@ use wyrm_codegen::Error;
 use wyrm_codegen::frame::ObjectId;
 use wyrm_codegen::mir::{InstFlags, Operand};
 use wyrm_codegen::registers::Class;
+use wyrm_codegen::registers::Reg;
 use wyrm_codegen::select::Arrival;
 use wyrm_ir::target::Features;
 use wyrm_ir::{Block, Value};
@@ -42,19 +43,13 @@ impl Selector<'_> {
         }
         let mut unnamed = SmallVec::<[_; 2]>::new();
         if let Some(area) = self.register_save_area {
-            let vectors = if self.has(Features::SSE) { VECTOR_ARGUMENTS } else { 0 };
-            let ints = (arguments.ints..INT_ARGUMENTS.len() as u8).map(|index| {
-                (INT_ARGUMENTS[usize::from(index)], Class::Int, 8, 8 * i32::from(index))
-            });
-            let vectors = (arguments.vectors..vectors).map(|index| {
-                (abi::xmm(index), Class::Vector, 16, SAVED_INTS + 16 * i32::from(index))
-            });
-            for (reg, class, size, offset) in ints.chain(vectors) {
-                let vreg = self.temporary(class);
-                received.push(Operand::write(vreg).fixed(reg));
-                unnamed.push((Address::at(Anchor::Object(area), offset), size, vreg));
+            for (class, index, reg) in self.unnamed_registers(&arguments) {
+                let (start, size) = if class == Class::Int { (0, 8) } else { (SAVED_INTS, 16) };
+                let memory = Address::at(Anchor::Object(area), start + i32::from(size * index));
+                unnamed.push((memory, size, self.unnamed_argument(class, reg)));
             }
         }
+        received.extend_from_slice(&self.unnamed);
         self.add(Op::Receive, &received, InstFlags::SILENT);
 
         for (memory, size, vreg) in unnamed {
@@ -72,6 +67,17 @@ impl Selector<'_> {
                 self.add_up(result, Address::at(Anchor::Incoming, offset as i32), 8);
             }
         }
+    }
+
+    /// The argument registers that the `named` parameters leave, each with its class and its number.
+    pub(super) fn unnamed_registers(
+        &self,
+        named: &Arguments,
+    ) -> impl Iterator<Item = (Class, u8, Reg)> + use<> {
+        let vectors = if self.has(Features::SSE) { VECTOR_ARGUMENTS } else { 0 };
+        let ints = (0..).zip(INT_ARGUMENTS).skip(named.ints.into());
+        let vectors = (named.vectors..vectors).map(|it| (Class::Vector, it, abi::xmm(it)));
+        ints.map(|(index, reg)| (Class::Int, index, reg)).chain(vectors)
     }
 
     fn save_area(&mut self) -> ObjectId {
