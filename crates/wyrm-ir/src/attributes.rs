@@ -195,6 +195,8 @@ bitflags! {
         const SSPREQ = 1 << 33;
         /// A function needs no landing pad for indirect branches, and a call expects none.
         const NOCF_CHECK = 1 << 34;
+        /// A coroutine that has not been split into its functions yet.
+        const PRESPLITCOROUTINE = 1 << 35;
     }
 }
 

@@ -33,6 +33,9 @@ pub struct Notes {
     pub invariant_load: bool,
     pub nontemporal: bool,
     pub unpredictable: bool,
+    /// `!coro.outside.frame`: an object of a coroutine stays on its stack. This one binds, and is
+    /// used up before any pass could drop it.
+    pub outside_frame: bool,
     /// `!fpmath`: the bits of an `f32` that gives the error allowed, in ulps.
     pub accuracy: Option<u32>,
     /// The `!prof` weights of a `select`. Those of a terminator are on its edges.

@@ -5,6 +5,7 @@
 
 mod cfg;
 mod contraction;
+mod coroutines;
 mod dead_code;
 mod fold;
 mod gpu;

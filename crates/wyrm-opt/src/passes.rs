@@ -94,6 +94,8 @@ passes! {
     OUTPUT_CALLS = Action::Module(output_calls::run), "output-calls";
     SWITCH_TABLES = Action::Module(switch_tables::run), "switch-tables";
     LEGALIZE = Action::Legalize, "legalize";
+    // The schedule does this before any pass.
+    COROUTINES = Action::Nothing, "coro-split" "coro-early" "coro-elide" "coro-cleanup";
     // Readers verify what they read, and an observer can verify after every pass.
     _VERIFY = Action::Nothing, "verify";
 }

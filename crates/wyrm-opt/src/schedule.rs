@@ -1,6 +1,6 @@
 //! Runs the passes over a program, in parallel where functions do not depend on each other.
 //!
-//! 1. Each function is cleaned up.
+//! 1. Coroutines are split, and each function is cleaned up.
 //! 2. Facts about the whole module are found, serially.
 //! 3. Calls are inlined bottom-up, one group of [`CallGraph::bottom_up`] at a time. Only a function
 //!    that may itself be copied to several places, or whose calls may become direct, is simplified
@@ -22,12 +22,12 @@ use wyrm_ir::{
 };
 
 use crate::inline::{self, Callees, Summary};
-use crate::legalize;
 use crate::options::{Observer, OptLevel};
 use crate::passes::{self, Action, Pass, Pipeline, Step};
 use crate::unit::Unit;
 use crate::whole_module::call_graph::{CallGraph, References};
 use crate::whole_module::{constants, dead_arguments};
+use crate::{coroutines, legalize};
 
 /// Less work than this, in values, is not worth handing to other threads.
 const MIN_PARALLEL_WORK: usize = 1000;
@@ -41,7 +41,7 @@ pub struct Options<'a> {
     pub observer: Option<&'a dyn Observer>,
 }
 
-/// Optimizes a program in place. Only a pipeline that legalizes can fail.
+/// Optimizes a program in place. Only legalizing, and splitting a coroutine, can fail.
 pub fn optimize(program: &mut Program, options: &Options) -> Result<(), Unsupported> {
     let steps = match &options.pipeline {
         Pipeline::Level(level) => &[Step::Level(*level)][..],
@@ -52,7 +52,7 @@ pub fn optimize(program: &mut Program, options: &Options) -> Result<(), Unsuppor
             Step::Pass(pass) => Schedule { options, level: OptLevel::O2 }.run(pass, program)?,
             Step::Level(level) => {
                 let schedule = Schedule { options, level };
-                let postponed = schedule.prepare(program);
+                let postponed = schedule.prepare(program)?;
                 schedule.each_function(program, |unit| finish(unit, &postponed));
             }
         }
@@ -80,8 +80,11 @@ pub fn compile<T: Send, E: From<Unsupported> + Send>(
         Pipeline::Sequence(_) => Schedule { options, level: OptLevel::O0 },
     };
     let postponed = match options.pipeline {
-        Pipeline::Level(_) => schedule.prepare(program),
-        Pipeline::Sequence(_) => optimize(program, options).map(|()| Postponed::default())?,
+        Pipeline::Level(_) => schedule.prepare(program)?,
+        Pipeline::Sequence(_) => {
+            schedule.split_coroutines(program)?;
+            optimize(program, options).map(|()| Postponed::default())?
+        }
     };
     let emitted: Vec<_> =
         all_functions(program).filter(|&id| program.module.globals[id].is_emitted()).collect();
@@ -197,11 +200,12 @@ struct Schedule<'a> {
 
 impl<'a> Schedule<'a> {
     /// Phases 1 to 4.
-    fn prepare(self, program: &mut Program) -> Postponed {
+    fn prepare(self, program: &mut Program) -> Result<Postponed, Unsupported> {
         self.run_on_module(passes::DEAD_GLOBALS, program);
+        self.split_coroutines(program)?;
         if self.level == OptLevel::O0 {
             self.force_inlining(program);
-            return Postponed::default();
+            return Ok(Postponed::default());
         }
         let is_hosted = !program.module.target.arch.is_gpu();
         if is_hosted {
@@ -224,7 +228,17 @@ impl<'a> Schedule<'a> {
         if is_hosted {
             self.run_on_module(passes::SWITCH_TABLES, program);
         }
-        postponed
+        Ok(postponed)
+    }
+
+    fn split_coroutines(self, program: &mut Program) -> Result<(), Unsupported> {
+        let start = Instant::now();
+        if let (true, Some(observer)) =
+            (coroutines::run(program, self.level)?, self.options.observer)
+        {
+            observer.after_pass(passes::COROUTINES.name(), start.elapsed(), &program.module, None);
+        }
+        Ok(())
     }
 
     fn force_inlining(self, program: &mut Program) {
@@ -243,6 +257,8 @@ impl<'a> Schedule<'a> {
 
     /// Runs one pass by itself.
     fn run(self, pass: &Pass, program: &mut Program) -> Result<(), Unsupported> {
+        // No other pass knows of coroutines.
+        self.split_coroutines(program)?;
         match pass.action {
             Action::Function(_) => {
                 self.each_function(program, |unit| if_optimizing(unit, |unit| _ = unit.run(pass)));

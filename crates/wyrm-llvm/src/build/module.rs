@@ -28,6 +28,8 @@ pub enum Referent {
 impl Referent {
     pub fn of(name: &[u8], attributes: FnFlags) -> Self {
         match name.strip_prefix(intrinsics::PREFIX) {
+            // These stay functions, until coroutines are split.
+            Some(name) if name.starts_with(b"coro.") => Self::Ordinary,
             Some(name) => Self::Intrinsic(builtin_named(name), attributes),
             None => Self::Ordinary,
         }
@@ -165,6 +167,7 @@ impl ModuleBuilder {
         for id in self.module.globals.ids() {
             let global = &mut self.module.globals[id];
             if global.name.starts_with(intrinsics::PREFIX)
+                && !matches!(global.kind, GlobalKind::Function(_))
                 && let GlobalKind::Variable(variable) =
                     std::mem::replace(&mut global.kind, GlobalKind::Removed)
             {

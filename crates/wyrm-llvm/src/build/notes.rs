@@ -125,6 +125,7 @@ impl Body<'_> {
                 Attachment::InvariantLoad => notes.invariant_load = is_load,
                 Attachment::NonTemporal => notes.nontemporal = true,
                 Attachment::Unpredictable => notes.unpredictable = true,
+                Attachment::OutsideFrame => notes.outside_frame = true,
                 Attachment::FpMath => notes.accuracy = first().map(|bits| bits as u32),
                 Attachment::Loop => notes.loop_hints = has_loop_hints(nodes, id).then_some(id),
                 Attachment::Profile => self.weigh(nodes, inst, id, &mut notes),

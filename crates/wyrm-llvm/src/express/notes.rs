@@ -98,6 +98,7 @@ fn value_notes(graph: &mut Graph, opcode: Opcode, ty: Type, notes: &Notes, all: 
         (Attachment::NoUndef, notes.noundef && is_load),
         (Attachment::InvariantLoad, notes.invariant_load && is_load),
         (Attachment::Unpredictable, notes.unpredictable),
+        (Attachment::OutsideFrame, notes.outside_frame && opcode == Opcode::Alloca),
     ] {
         all.extend(holds.then(|| (kind, graph.tuple(&[]))));
     }

@@ -179,6 +179,7 @@ pub enum Attachment {
     Align,
     Loop,
     NoUndef,
+    OutsideFrame,
     Kernel(KernelNote),
 }
 
@@ -198,6 +199,7 @@ const ATTACHMENTS: Names<Attachment> = &[
     (Attachment::Align, "align"),
     (Attachment::Loop, "llvm.loop"),
     (Attachment::NoUndef, "noundef"),
+    (Attachment::OutsideFrame, "coro.outside.frame"),
 ];
 
 impl Attachment {
@@ -232,6 +234,7 @@ impl Attachment {
             17 => Self::Align,
             18 => Self::Loop,
             29 => Self::NoUndef,
+            39 => Self::OutsideFrame,
             _ => return None,
         })
     }

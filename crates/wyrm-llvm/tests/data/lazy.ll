@@ -27,6 +27,6 @@ define internal void @used() {
 }
 
 define internal void @dead() {
-  call void @llvm.coro.resume(ptr @dead_table)
+  call void @llvm.objc.release(ptr @dead_table)
   ret void
 }
