@@ -1,6 +1,13 @@
 //! A fast optimizing compiler for C and LLVM IR.
 //!
-//! [`compile`] takes C, LLVM text or bitcode and returns an object file, assembly or optimized IR.
+//! | To | Start at |
+//! |---|---|
+//! | Turn a file's contents into an object, assembly or IR | [`compile`] |
+//! | Parse, optimize and emit in steps | [`Module`] |
+//! | Make IR for a language of your own | [`builder`] |
+//! | Run code in this process | [`jit`] |
+//!
+//! Bad input gives an [`Error`]. Nothing is printed unless an option says that it prints.
 //!
 //! ```
 //! let mut options = wyrm::Options::default();
@@ -11,6 +18,18 @@
 //! assert!(String::from_utf8_lossy(&output).contains("ret i32 42"));
 //! # Ok::<(), wyrm::Error>(())
 //! ```
+//!
+//! # Cargo features
+//!
+//! All are on by default. The builder and the optimizer are always there.
+//!
+//! | Feature | Adds |
+//! |---|---|
+//! | `c` | The front end for C and OpenCL C. Only this one runs a C compiler in the build. |
+//! | `llvm` | Reading and writing LLVM text and bitcode |
+//! | `x86-64`, `aarch64`, `riscv`, `amdgpu`, `ptx` | A target each |
+//! | `jit` | [`Jit`], and the target `x86-64` |
+//! | `gdb` | Showing the JIT's code to debuggers, through two symbols that only one JIT in a program can define |
 
 #![warn(missing_docs)]
 // What only some front ends and targets use is not worth a condition of its own.
@@ -19,10 +38,14 @@
 #[cfg(feature = "amdgpu")]
 pub mod amdgpu;
 mod assembler;
+pub mod builder;
 #[cfg(feature = "c")]
 pub mod c;
 mod error;
 mod forbidden;
+#[cfg(feature = "jit")]
+pub mod jit;
+mod module;
 mod monitor;
 mod options;
 mod stages;
@@ -41,10 +64,21 @@ pub use wyrm_opt::OptLevel;
 
 pub use wyrm_assembler::Options as AssemblerOptions;
 
+pub use builder::ModuleBuilder;
 pub use error::{Diagnostic, Error, ErrorKind, Severity};
+#[cfg(feature = "jit")]
+pub use jit::Jit;
+pub use module::Module;
 pub use options::{Emit, Language, Options};
 
 use self::stages::Stages;
+
+/// The code in these pages is tested.
+#[cfg(doctest)]
+#[doc = include_str!("../../../docs/jit.md")]
+#[doc = include_str!("../../../docs/library.md")]
+#[doc = include_str!("../../../docs/tutorial.md")]
+struct Manual;
 
 /// All that a compilation gives.
 #[derive(Clone, Debug, Default)]

@@ -89,6 +89,10 @@ pub struct Options {
     /// Without one, the input's `PIC Level` and `PIE Level` module flags decide. If it has neither,
     /// the code is for a position-independent executable, which also suits any other executable.
     pub relocation_model: Option<RelocationModel>,
+    /// Makes code that can lie anywhere in a running process, whatever the relocation model. A
+    /// linker takes it too.
+    #[cfg(feature = "jit")]
+    pub is_for_jit: bool,
     /// For functions that have no `frame-pointer` attribute.
     pub frame_pointer: FramePointer,
     /// What to tell debuggers.
@@ -131,6 +135,8 @@ impl Default for Options {
             features: Vec::new(),
             abi: None,
             relocation_model: None,
+            #[cfg(feature = "jit")]
+            is_for_jit: false,
             frame_pointer: FramePointer::None,
             debug: DebugOptions::default(),
             flow_protection: FlowProtection::empty(),

@@ -128,14 +128,14 @@ impl Stages<'_> {
     /// Takes a program from unoptimized IR to the output.
     pub fn finish(&self, mut program: Program, parallel: bool) -> Result<Vec<u8>, Error> {
         let Self { options, monitor, .. } = *self;
-        let pipeline = match &options.passes {
-            Some(passes) => Pipeline::parse(passes)?,
-            None => Pipeline::Level(options.level),
-        };
+        #[cfg(feature = "jit")]
+        if options.is_for_jit {
+            crate::jit::adapt(&mut program.module);
+        }
         if options.checks_locations {
             program.add_synthetic_locations();
         }
-        let optimizer = wyrm_opt::Options { pipeline, parallel, observer: monitor.observer() };
+        let optimizer = self.optimizer(parallel)?;
         let output = match options.emit {
             Emit::Object | Emit::Assembly => self.machine_code(&mut program, &optimizer)?,
             #[cfg(not(feature = "llvm"))]
@@ -154,6 +154,14 @@ impl Stages<'_> {
         };
         self.dispose(program);
         monitor.dropped_locations().map_or(Ok(output), |report| Err(Error::new(report)))
+    }
+
+    pub fn optimizer(&self, parallel: bool) -> Result<wyrm_opt::Options<'_>, Unsupported> {
+        let pipeline = match &self.options.passes {
+            Some(passes) => Pipeline::parse(passes)?,
+            None => Pipeline::Level(self.options.level),
+        };
+        Ok(wyrm_opt::Options { pipeline, parallel, observer: self.monitor.observer() })
     }
 
     /// Frees something large, unless the end of the process will.
