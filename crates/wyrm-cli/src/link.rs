@@ -156,13 +156,32 @@ impl LinkOptions {
         if self.flushes_subnormals && self.arch() != Arch::RiscV64 && !first.is_empty() {
             command.arg(find(&"crtfastmath.o")?);
         }
-        let variable = std::env::var_os("LIBRARY_PATH").filter(|list| !list.is_empty());
-        let named: Vec<_> = variable.iter().flat_map(std::env::split_paths).collect();
-        let searched = [&self.library_folders, &self.prefixes, &folders, &named].into_iter();
-        command.args(searched.flatten().filter(|it| *it != "").map(|it| joined("-L", it)));
+        command.args(self.search_path_with(&folders).iter().map(|it| joined("-L", it)));
         command.args(inputs).args(self.default_libraries());
         command.args(last.iter().map(find).collect::<Result<Vec<_>>>()?);
         Ok(command)
+    }
+
+    /// Where `-l` looks.
+    pub fn library_search_path(&self) -> Vec<PathBuf> {
+        self.search_path_with(&self.system_folders())
+    }
+
+    fn search_path_with(&self, system: &[PathBuf]) -> Vec<PathBuf> {
+        let variable = std::env::var_os("LIBRARY_PATH").filter(|list| !list.is_empty());
+        let named: Vec<_> = variable.iter().flat_map(std::env::split_paths).collect();
+        let searched = [&self.library_folders, &self.prefixes, system, &named].into_iter();
+        searched.flatten().filter(|it| *it != "").cloned().collect()
+    }
+
+    /// Whether this asks for no more than a dynamic executable for the running system.
+    pub fn is_ordinary(&self) -> bool {
+        let is_native = self.cross_name().is_none()
+            && self.triple.as_ref().is_none_or(|it| !it.ends_with("-musl"));
+        let has_own_files = self.no_start_files || self.no_default_libraries || self.no_libc;
+        let has_own_tools =
+            self.sysroot.is_some() || self.linker.is_some() || !self.prefixes.is_empty();
+        self.product() == Product::Pie && is_native && !has_own_files && !has_own_tools
     }
 
     fn mode(&self) -> Vec<&'static str> {

@@ -47,6 +47,13 @@ fn dispatch(arguments: &[OsString]) -> Result<()> {
     match arguments {
         [program, rest @ ..] if let Some(it) = command_linked_as(program) => (it.main)(rest),
         [_, name, rest @ ..] if let Some(it) = command_named(name) => (it.main)(rest),
+        // The kernel passes all that follows the interpreter in a `#!` line as one argument.
+        [program, line, rest @ ..]
+            if let Some(line) = line.to_str().filter(|it| it.starts_with("run ")) =>
+        {
+            let words: Vec<_> = line.split_ascii_whitespace().map(OsString::from).collect();
+            dispatch(&[std::slice::from_ref(program), &words, rest].concat())
+        }
         [_, flag] if flag == "--version" || flag == "-V" => {
             files::print(commands::plain_version(&wyrm::Options::default()))
         }

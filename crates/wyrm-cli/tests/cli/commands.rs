@@ -179,7 +179,7 @@ fn bad_command_lines_are_refused() {
             "wyrm cc -c twice.ll --target=aarch64-apple-darwin",
             "`aarch64-apple-darwin` is not supported",
         ),
-        ("wyrm llc twice.ll -mattr=+avx512f", "`+avx512f` is not supported"),
+        ("wyrm llc twice.ll -mattr=+avx512f", "the processor feature `+avx512f`"),
         ("wyrm cc -c twice.ll -march=x86-64-v4", "does not support AVX-512"),
         ("wyrm cc -c twice.ll -mpopcnt -mfrobnicate", "unknown option '-mfrobnicate'"),
         ("wyrm cc -c twice.ll -mpopcont", "did you mean '-mpopcnt'?"),

@@ -5,6 +5,7 @@ mod assembler;
 mod commands;
 mod driver;
 mod hardening;
+mod run;
 mod targets;
 
 use std::fs;

@@ -95,6 +95,7 @@ pub struct Cc {
     pub verbose: bool,
     /// `-###`
     pub is_dry_run: bool,
+    pub writes_perf_map: bool,
     pub temporaries: Option<Temporaries>,
     pub question: Option<Question>,
     pub source: SourceFlags,
@@ -278,6 +279,8 @@ const DRIVER: &[Row] = &[
         use Temporaries::*;
         set(&mut c.temporaries, Some(choose(v, &[("", Here), ("cwd", Here), ("obj", BesideOutput)])?))
     }).help("", "Also write each step: .i, .ll, .s and .o; with =obj, beside the output"),
+    Row::new("-fperf-map", Switch, |c, _| set(&mut c.writes_perf_map, true))
+        .help("", "For `wyrm run`: name the program's functions for perf, in /tmp/perf-PID.map"),
     Row::new("--sysroot", Equals, |c, v| set(&mut c.link.sysroot, Some(v.into()).filter(|_| !v.is_empty())))
         .help("DIR", "Look for the system's headers and libraries under DIR"),
     Row::forward("-Xclang -Xpreprocessor"),
