@@ -89,6 +89,9 @@ bitflags! {
         const MUST_TAIL = 1 << 3;
         const LIKELY = 1 << 4;
         const UNLIKELY = 1 << 5;
+        /// These two apply to the first loop in the statement.
+        const UNROLL = 1 << 6;
+        const NO_UNROLL = 1 << 7;
     }
 }
 

@@ -135,6 +135,7 @@ impl AttributeRule {
             | "error"
             | "ifunc"
             | "nonnull"
+            | "opencl_unroll_hint"
             | "pass_dynamic_object_size"
             | "pass_object_size"
             | "section"
@@ -180,7 +181,6 @@ impl AttributeRule {
             | "sysv_abi"
             | "convergent"
             | "nosvm"
-            | "opencl_unroll_hint"
             | "vec_type_hint"
             | "unsequenced" => Self::Hint,
             "address_space"
@@ -234,6 +234,14 @@ impl Checker<'_, '_> {
                     |&argument| if let Expr(expr) = argument { self.bounded(expr) } else { None };
                 let numbers = arguments.iter().map(number).collect::<Option<Vec<_>>>()?;
                 self.kernel_effect(kind, &numbers, written.span)?
+            }
+            (b"nounroll", []) => Effect::Statement(StmtAttributes::NO_UNROLL),
+            (b"unroll" | b"opencl_unroll_hint", []) => Effect::Statement(StmtAttributes::UNROLL),
+            (b"unroll" | b"opencl_unroll_hint", &[Expr(count)]) => {
+                Effect::Statement(match self.bounded::<u32>(count)? {
+                    0 | 1 => StmtAttributes::NO_UNROLL,
+                    _ => StmtAttributes::UNROLL,
+                })
             }
             (b"mode", &[Word(mode)]) => Effect::Mode(mode),
             (b"cleanup", &[Word(function)]) => Effect::Cleanup(function),

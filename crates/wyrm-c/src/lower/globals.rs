@@ -42,6 +42,9 @@ pub struct Globals {
     pub personality: Option<GlobalId>,
     /// The notes of a loop that may be assumed to end.
     pub finite_loop: NotesId,
+    /// Those of a loop that asks to be unrolled, and of one that asks not to be.
+    pub unrolled_loop: NotesId,
+    pub rolled_loop: NotesId,
 }
 
 impl Globals {
@@ -510,15 +513,22 @@ impl<'a> Declarer<'a> {
             self.globals.personality = Some(self.run_time_function("__gcc_personality_v0"));
         }
         if options.optimizes && language.dialect.year >= 2011 {
-            let nodes = &mut self.module.metadata.nodes;
-            let name = nodes.push(MetadataNode::String((*b"llvm.loop.mustprogress").into()));
-            let hint =
-                nodes.push(MetadataNode::Tuple { distinct: false, operands: [Some(name)].into() });
-            let operands = [Some(MetadataId(hint.0 + 1)), Some(hint)].into();
-            let loop_hints = Some(nodes.push(MetadataNode::Tuple { distinct: true, operands }));
-            self.globals.finite_loop =
-                self.module.notes.intern(Notes { loop_hints, ..Notes::default() });
+            self.globals.finite_loop = self.loop_notes("llvm.loop.mustprogress");
         }
+        if options.optimizes && language.is_opencl() {
+            self.globals.unrolled_loop = self.loop_notes("llvm.loop.unroll.enable");
+            self.globals.rolled_loop = self.loop_notes("llvm.loop.unroll.disable");
+        }
+    }
+
+    fn loop_notes(&mut self, hint: &str) -> NotesId {
+        let nodes = &mut self.module.metadata.nodes;
+        let name = nodes.push(MetadataNode::String(hint.as_bytes().into()));
+        let hint =
+            nodes.push(MetadataNode::Tuple { distinct: false, operands: [Some(name)].into() });
+        let operands = [Some(MetadataId(hint.0 + 1)), Some(hint)].into();
+        let loop_hints = Some(nodes.push(MetadataNode::Tuple { distinct: true, operands }));
+        self.module.notes.intern(Notes { loop_hints, ..Notes::default() })
     }
 
     fn run_time_function(&mut self, name: &str) -> GlobalId {

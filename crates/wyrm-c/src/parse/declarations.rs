@@ -20,7 +20,7 @@ impl Parser<'_, '_> {
 
     fn external_declaration(&mut self) -> Parsed<()> {
         match (self.token.kind, self.keyword) {
-            (Kind::Pragma, _) => self.pragma(),
+            (Kind::Pragma, _) => _ = self.pragma(),
             (Kind::Semicolon, _) => _ = self.advance(),
             (_, Keyword::Asm) => self.file_asm()?,
             (_, Keyword::Extension) => {

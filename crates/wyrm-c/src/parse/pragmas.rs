@@ -5,6 +5,7 @@ use wyrm_preprocess::{Kind, Name, Token, Warning};
 
 use super::{Parsed, Parser};
 use crate::ast::{Contraction, FloatPragmas};
+use crate::check::{Argument, Attribute, Identifier};
 use crate::options::Options;
 
 /// What `push` has put aside.
@@ -17,11 +18,13 @@ pub struct Saved {
 
 impl Parser<'_, '_> {
     /// Reads the tokens of the current pragma as if they were a file of their own.
-    pub(super) fn pragma(&mut self) {
+    /// A hint for a loop is returned, as the attribute that means the same.
+    pub(super) fn pragma(&mut self) -> Option<Attribute> {
         let tokens = self.check.preprocessor.pragma(self.token).iter().rev();
         self.queued.extend(std::iter::once(Token::default()).chain(tokens.copied()));
         self.advance();
-        if self.pragma_line().is_ok() && !self.at(Kind::End) {
+        let hint = self.pragma_line();
+        if hint.is_ok() && !self.at(Kind::End) {
             self.check.warn(
                 Warning::IgnoredPragmas,
                 self.token.span,
@@ -29,6 +32,7 @@ impl Parser<'_, '_> {
             );
         }
         while self.advance().kind != Kind::End {}
+        hint.ok().flatten()
     }
 
     /// Takes the current token if it is this word.
@@ -47,8 +51,14 @@ impl Parser<'_, '_> {
         )
     }
 
-    fn pragma_line(&mut self) -> Parsed<()> {
+    fn pragma_line(&mut self) -> Parsed<Option<Attribute>> {
         type Reader<'a, 'p> = fn(&mut Parser<'a, 'p>) -> Parsed<()>;
+        let written = Identifier { name: self.token.name, span: self.token.span };
+        if self.eat_word("unroll") || self.eat_word("nounroll") {
+            let count = (!self.at(Kind::End)).then(|| self.conditional().map(Argument::Expr));
+            let effect = self.check.attribute_effect(written, count.transpose()?.as_slice());
+            return Ok(effect.map(|effect| Attribute { effect, written }));
+        }
         let _namespace = self.eat_word("GCC") || self.eat_word("clang");
         let readers: [(&str, Reader); 9] = [
             ("pack", |this| this.parenthesized(Self::pack)),
@@ -62,7 +72,7 @@ impl Parser<'_, '_> {
             ("fp", Self::float_options),
         ];
         match readers.iter().find(|(word, _)| self.eat_word(word)) {
-            Some((_, reader)) => reader(self),
+            Some((_, reader)) => reader(self).map(|()| None),
             None => Err(self.unsupported_pragma()),
         }
     }

@@ -57,7 +57,7 @@ impl Parser<'_, '_> {
         while self.at_prefix() {
             let span = self.token.span;
             match (self.token.kind, self.keyword) {
-                (Kind::Pragma, _) => self.pragma_in_block(),
+                (Kind::Pragma, _) => attributes.extend(self.pragma_in_block()),
                 (_, Keyword::Case | Keyword::Default) => {
                     let is_case = self.keyword == Keyword::Case;
                     self.advance();
@@ -87,12 +87,13 @@ impl Parser<'_, '_> {
         Ok(())
     }
 
-    fn pragma_in_block(&mut self) {
+    fn pragma_in_block(&mut self) -> Option<Attribute> {
         let (before, span) = (self.check.pragmas.floats, self.token.span);
-        self.pragma();
+        let hint = self.pragma();
         if self.check.pragmas.floats != before {
             self.check.append(StmtKind::FloatPragmas(self.check.pragmas.floats), span);
         }
+        hint
     }
 
     /// `low` or `low ... high`

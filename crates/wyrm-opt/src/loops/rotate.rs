@@ -5,7 +5,7 @@
 //! which lets its loads be hoisted.
 
 use wyrm_analysis::{Loop, Loops};
-use wyrm_ir::{Block, Opcode};
+use wyrm_ir::{Block, NotesId, Opcode};
 
 use super::entries;
 use crate::cfg::duplicate::{Duplicator, is_small};
@@ -38,9 +38,22 @@ pub(crate) fn run(unit: &mut Unit) -> bool {
                 g.gather(&[header], body);
             }
             duplicator.copy(&mut g, (&sources, header), None);
+            move_hints(&mut g, header);
         }
     }
     duplicator.finish(unit)
+}
+
+/// A loop's hints are on its last branch, which is now that of the former header.
+fn move_hints(g: &mut Graph, header: Block) {
+    if let &[latch] = g.predecessors(header)
+        && g.ending(latch) == Opcode::Jump
+    {
+        let [from, to] = [latch, header].map(|block| g.terminator(block));
+        if g[to].notes == NotesId::NONE {
+            g[to].notes = std::mem::replace(&mut g[from].notes, NotesId::NONE);
+        }
+    }
 }
 
 /// Where the header goes on to, if it tests for the end of a loop that has no test at its bottom.

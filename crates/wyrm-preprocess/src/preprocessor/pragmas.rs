@@ -87,7 +87,10 @@ impl Preprocessor<'_> {
                     self.session.warn(Warning::PragmaMessage, span, text);
                 }
             }
-            (b"pack" | b"weak" | b"redefine_extname" | b"float_control", _) => {
+            // Only on a GPU does the optimizer take advice on loops.
+            (b"unroll" | b"nounroll", _) if !self.options.dialect.is_opencl => {}
+            (b"pack" | b"weak" | b"redefine_extname" | b"float_control", _)
+            | (b"unroll" | b"nounroll", _) => {
                 let operands = line.split_off(1);
                 line.extend(self.expand_operand(operands));
                 is_for_parser = true;
@@ -97,7 +100,7 @@ impl Preprocessor<'_> {
             | (b"GCC", b"visibility")
             | (b"clang", b"attribute" | b"fp" | b"section") => is_for_parser = true,
             // Hints, which can be ignored.
-            (b"unroll" | b"nounroll" | b"region" | b"endregion" | b"mark", _)
+            (b"region" | b"endregion" | b"mark", _)
             | (b"GCC", b"unroll" | b"nounroll" | b"dependency")
             | (b"clang", b"loop" | b"optimize" | b"assume_nonnull" | b"deprecated") => {}
             _ if self.keeps_pragmas => {}

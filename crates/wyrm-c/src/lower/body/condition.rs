@@ -77,7 +77,7 @@ impl Lowerer<'_> {
         self.is_reachable() || self.unit[expr].flags.contains(ExprFlags::HAS_LABEL)
     }
 
-    fn condition(&mut self, condition: ExprId) -> Value {
+    pub(super) fn condition(&mut self, condition: ExprId) -> Value {
         let value = self.value(condition);
         self.test(value, true)
     }

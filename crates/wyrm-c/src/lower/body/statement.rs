@@ -1,6 +1,6 @@
 //! The walk over statements.
 
-use wyrm_ir::{Block, Edges, Inst, IntPredicate, Opcode, Type as IrType};
+use wyrm_ir::{Block, Edges, Inst, IntPredicate, NotesId, Opcode, Type as IrType};
 
 use super::Lowerer;
 use super::scope::Target;
@@ -89,9 +89,17 @@ impl Lowerer<'_> {
         self.enter(next.block);
     }
 
+    /// The notes for what a loop's attributes say of unrolling, which inner loops do not inherit.
+    fn take_unrolling(&mut self) -> Option<NotesId> {
+        let (globals, attributes) = (&self.shared.globals, self.promises.attributes);
+        self.promises.attributes -= StmtAttributes::UNROLL | StmtAttributes::NO_UNROLL;
+        let rolled = attributes.contains(StmtAttributes::NO_UNROLL).then_some(globals.rolled_loop);
+        rolled.or(attributes.contains(StmtAttributes::UNROLL).then_some(globals.unrolled_loop))
+    }
+
     fn for_loop(&mut self, condition: Option<ExprId>, step: Option<ExprId>, body: StmtId) {
         let (head, next, end) = (self.f.add_block(), self.target(), self.target());
-        let span = self.span;
+        let (span, unrolling) = (self.span, self.take_unrolling());
         self.enter_open(head);
         if let Some(condition) = condition {
             let start = self.f.add_block();
@@ -104,23 +112,29 @@ impl Lowerer<'_> {
             self.discard(step);
         }
         // C11 lets a loop be assumed to end unless its condition is constant.
+        let is_finite = condition.is_some_and(|it| crate::eval::constant(self.unit, it).is_none());
         let mut back = Inst::new(Opcode::Jump, IrType::VOID, &[]);
-        if condition.is_some_and(|it| crate::eval::constant(self.unit, it).is_none()) {
-            back.notes = self.shared.globals.finite_loop;
-        }
+        let notes = unrolling.or(is_finite.then_some(self.shared.globals.finite_loop));
+        back.notes = notes.unwrap_or(NotesId::NONE);
         self.terminate(back, Edges::to(&[head]));
         self.enter(end.block);
     }
 
     fn do_while(&mut self, body: StmtId, condition: ExprId) {
-        let end = self.target();
+        let (end, unrolling) = (self.target(), self.take_unrolling());
         if let ExprKind::Int(0) = self.unit[condition].kind {
             return self.loop_body(body, end, end);
         }
         let (head, next) = (self.f.add_block(), self.target());
         self.enter_open(head);
         self.loop_body(body, end, next);
-        self.branch_on(condition, [head, end.block], None);
+        if let Some(notes) = unrolling {
+            let mut back = Inst::new(Opcode::Branch, IrType::VOID, &[self.condition(condition)]);
+            back.notes = notes;
+            self.terminate(back, Edges::to(&[head, end.block]));
+        } else {
+            self.branch_on(condition, [head, end.block], None);
+        }
         self.enter(end.block);
     }
 
