@@ -4,6 +4,7 @@ use anyhow::{Context, Result};
 
 use super::{Check, Scratch};
 use crate::kernels::{Compiler, Gpu, Subject, math, sources};
+use crate::tools::root;
 
 const GPUS: [Gpu; 2] = [Gpu::Amdgpu, Gpu::Ptx];
 const SWEEP: usize = 512;
@@ -19,6 +20,9 @@ pub fn checks() -> Vec<Check> {
             }));
         }
     }
+    checks.push(Check::new("kernels/example".into(), |s| {
+        kernel(s, &Subject::new(&root().join("examples/cuda/kernels.cl"), s.folder)?, false)
+    }));
     for (gpu, ty) in GPUS.into_iter().flat_map(|gpu| math::TYPES.map(|ty| (gpu, ty))) {
         checks.push(Check::new(format!("kernels/math/{ty}/{}", gpu.extension()), move |s| {
             math::sweep(gpu, s.wyrm, ty, SWEEP, s.folder)?
