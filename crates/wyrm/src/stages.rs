@@ -9,7 +9,7 @@ use wyrm_opt::{OptLevel, Pipeline};
 
 #[cfg(feature = "amdgpu")]
 use crate::amdgpu;
-use crate::error::{Diagnostic, Error};
+use crate::error::{Diagnostic, Error, ErrorKind};
 use crate::forbidden::ForbiddenCalls;
 use crate::monitor::Monitor;
 use crate::options::{Emit, Language, Options};
@@ -205,6 +205,14 @@ impl Stages<'_> {
             Arch::Amdgpu => amdgpu::compile(program, optimizer, self.options, self.monitor),
             #[cfg(feature = "ptx")]
             Arch::Nvptx => self.ptx(program, optimizer),
+            Arch::Spir | Arch::R600 => Err(Error::of(
+                ErrorKind::Unsupported,
+                format_args!(
+                    "for `{}` wyrm writes only IR (-emit-llvm)",
+                    program.module.target.triple
+                ),
+            )),
+            #[allow(unreachable_patterns, reason = "a build may leave targets out")]
             _ => Err(Error::left_out(format_args!("code for `{}`", program.module.target.triple))),
         }
     }
@@ -213,7 +221,8 @@ impl Stages<'_> {
     fn ptx(&self, program: &mut Program, optimizer: &wyrm_opt::Options) -> Result<Vec<u8>, Error> {
         let Self { options, monitor, .. } = *self;
         if options.emit != Emit::Assembly {
-            return Err(Error::new(
+            return Err(Error::of(
+                ErrorKind::Unsupported,
                 "PTX is text that NVIDIA's driver compiles: ask for assembly (-S)",
             ));
         }

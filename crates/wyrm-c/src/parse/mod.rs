@@ -145,6 +145,7 @@ impl Parser<'_, '_> {
                 other => format!("stray '{}' in program", other.escape_ascii()),
             },
             Kind::Pragma => "this pragma cannot appear here".into(),
+            Kind::Caret => format!("expected {what}; blocks are not supported"),
             _ => format!("expected {what}"),
         };
         if self.at(Kind::End) {

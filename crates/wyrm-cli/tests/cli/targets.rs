@@ -31,3 +31,17 @@ fn flags_of_another_target_are_refused() {
     folder.refuses(&format!("{RISCV} -mbranch-protection=bti"), "is not for this target");
     folder.refuses(&format!("{AARCH64} -mabi=lp64d"), "the ABI `lp64d`");
 }
+
+#[test]
+fn a_kernel_that_cannot_be_compiled_is_told_why() {
+    const PTX: &str = "wyrm cc --target=nvptx64-nvidia-cuda";
+    let folder = Folder::new();
+    folder.write("k.cl", "kernel void k(global int *p) { *p = 1; }");
+    folder.write("block.cl", "int (^twice)(int);");
+    assert!(folder.ok(&format!("{PTX} -S k.cl -o -")).contains(".target sm_70"));
+    folder.refuses(&format!("{PTX} -c k.cl"), "ask for assembly (-S)");
+    folder.refuses(&format!("{PTX} -S -march=sm_60 k.cl"), "only sm_70 and later");
+    folder.refuses(&format!("{PTX} -S block.cl"), "blocks are not supported");
+    folder.refuses("wyrm cc --target=spir -S k.cl", "writes only IR");
+    folder.refuses("wyrm cc -c k.cl", "OpenCL C needs --target=");
+}

@@ -355,7 +355,7 @@ const CODE: &[Row] = &[
         -fno-fat-lto-objects -ftree-slp-vectorize -fno-tree-slp-vectorize -fno-align-functions -fverbose-asm
         -fno-verbose-asm -fuse-init-array", Switch),
     Row::new("-mcpu=", Joined, |c, v| set(&mut c.common.options.cpu, Some(text(v)?.into()))),
-    Row::accept("-nogpulib -nogpuinc", Switch),
+    Row::accept("-nogpulib -nogpuinc -finclude-default-header -fdeclare-opencl-builtins", Switch),
     Row::accept("-mtune=", Joined).help("CPU", "Has no effect"),
     Row::accept("-flto", Optional).help("", "Has no effect: objects always hold machine code"),
     Row::accept("-falign-loops -frandom-seed", Optional),
