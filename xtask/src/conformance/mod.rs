@@ -8,6 +8,7 @@ mod abi;
 mod amdgpu;
 mod assembler;
 mod cross;
+mod cxx;
 mod debugging;
 mod formats;
 mod intrinsics;
@@ -117,6 +118,7 @@ pub fn run(options: &Options) -> Result<()> {
     checks.extend(aarch64::checks());
     checks.extend(kernels::checks());
     checks.extend(unwinding::checks());
+    checks.extend(cxx::checks());
     checks.extend(debugging::checks());
     checks.extend(toolchain::checks());
     checks.extend(programs::checks(options.seeds));

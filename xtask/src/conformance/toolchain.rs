@@ -90,7 +90,9 @@ const SCRIPTS: &[(&str, &str)] = &[
 
 pub fn checks() -> Vec<Check> {
     let scripts = SCRIPTS.iter().map(|&(name, script)| {
-        Check::new(format!("toolchain/{name}"), move |scratch| in_project(scratch, script))
+        Check::new(format!("toolchain/{name}"), move |scratch| {
+            in_project(scratch, "project", script)
+        })
     });
     let mut checks: Vec<_> = scripts.collect();
     checks.push(Check::new("toolchain/cc-crate".into(), cc_crate));
@@ -99,12 +101,12 @@ pub fn checks() -> Vec<Check> {
 }
 
 /// Runs a script with all that `cargo install` installs on its path, and a free port on loopback in `PORT`.
-fn in_project(scratch: &Scratch, script: &str) -> Result<()> {
-    scratch.run_on("cp -RT", &[&sample("project"), scratch.folder])?;
+pub fn in_project(scratch: &Scratch, project: &str, script: &str) -> Result<()> {
+    scratch.run_on("cp -RT", &[&sample(project), scratch.folder])?;
     // They are copies in an open folder, since distccd gives up root's rights.
     let programs = scratch.folder.join("bin");
     fs::create_dir(&programs)?;
-    for name in ["wyrm", "wyrm-cc", "wyrm-llvm-ar", "wyrm-llvm-ranlib"] {
+    for name in ["wyrm", "wyrm-cc", "wyrm-cxx", "wyrm-llvm-ar", "wyrm-llvm-ranlib"] {
         fs::copy(scratch.wyrm.with_file_name(name), programs.join(name))?;
     }
     fs::set_permissions(scratch.folder, Permissions::from_mode(0o755))?;
@@ -116,7 +118,7 @@ fn in_project(scratch: &Scratch, script: &str) -> Result<()> {
     // No setting of the user's may send a cache or a compilation to another machine.
     let mut shell = scratch.limited();
     shell.env_clear().env("PATH", path).env("HOME", scratch.folder).env("PORT", port.to_string());
-    output(shell.env("CC", "wyrm-cc").args(["sh", "-ec", script])).map(drop)
+    output(shell.env("CC", "wyrm-cc").env("CXX", "wyrm-cxx").args(["sh", "-ec", script])).map(drop)
 }
 
 fn cc_crate(scratch: &Scratch) -> Result<()> {
@@ -161,5 +163,5 @@ fn fortified_by_new_glibc(scratch: &Scratch) -> Result<()> {
           grep -q 'error: open with O_CREAT' messages; grep -q 'warning: read called with bigger' messages
           grep -q Wformat-security messages
         done";
-    in_project(scratch, script)
+    in_project(scratch, "project", script)
 }

@@ -3,6 +3,7 @@
 mod amdgpu;
 mod assembler;
 mod commands;
+mod cxx;
 mod driver;
 mod hardening;
 mod run;
