@@ -7,7 +7,7 @@ use anyhow::Result;
 use serde::Serialize;
 
 use super::stopwatch::{Sample, measure};
-use super::workload;
+use super::workload::{self, Workload};
 use crate::machine::Machine;
 use crate::tools::{command, machine_code, output, root};
 
@@ -62,12 +62,14 @@ impl Build {
     }
 
     /// Runs the program, which is linked on first use, and returns what it printed.
-    pub fn run(&mut self, machine: &Machine, args: &[String]) -> Result<Vec<u8>> {
-        let program = self.folder.path().join("program");
+    pub fn run(&mut self, machine: &Machine, workload: &Workload) -> Result<Vec<u8>> {
+        let (program, args) = (self.folder.path().join("program"), &workload.args);
         if !program.exists() {
             // tcc's code calls a run-time library of its own.
-            let linker =
-                if self.program.ends_with("tcc") { "tcc".into() } else { machine.tool("gcc") };
+            let linker = match self.program.ends_with("tcc") {
+                true => "tcc".into(),
+                false => machine.tool(if workload.is_cxx() { "g++" } else { "gcc" }),
+            };
             output(command!(linker, "-o", &program).args(&self.outputs).arg("-lm"))?;
         }
         if !machine.is_host() {

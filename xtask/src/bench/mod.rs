@@ -26,10 +26,13 @@ pub struct Options {
     /// Measure only these workloads.
     #[arg(long, value_delimiter = ',')]
     only: Vec<String>,
+    /// Measure the C++ workloads in place of the C ones.
+    #[arg(long, conflicts_with_all = ["only", "chart"])]
+    cxx: bool,
     /// The command to measure.
     #[arg(long, value_enum, default_value_t = Tool::Cc)]
     tool: Tool,
-    /// What it is given: C, or unoptimized IR as bitcode or text. `opt` and `llc` need IR.
+    /// What it is given: the source, or unoptimized IR as bitcode or text. `opt` and `llc` need IR.
     #[arg(long, default_value = "c", value_parser = ["c", "bc", "ll"])]
     via: String,
     /// Flags for both compilers, separated by spaces.
@@ -122,7 +125,7 @@ fn geometric_mean(ratios: impl ExactSizeIterator<Item = Option<f64>>) -> Option<
 
 fn print_row(label: &str, cell: impl Fn(&Column) -> Option<String>) {
     let cells = COLUMNS.each_ref().map(|c| format!("{:>22}", cell(c).as_deref().unwrap_or("-")));
-    println!("{label:<10}{}", cells.concat());
+    println!("{label:<12}{}", cells.concat());
 }
 
 pub fn run(options: &Options) -> Result<()> {
@@ -131,7 +134,10 @@ pub fn run(options: &Options) -> Result<()> {
         ensure!(workloads.contains_key(name), "no workload {name} among {:?}", workloads.keys());
     }
     workloads.retain(|name, workload| {
-        options.only.contains(name) || options.only.is_empty() && !workload.only_on_request
+        options.only.contains(name)
+            || options.only.is_empty()
+                && !workload.only_on_request
+                && workload.is_cxx() == options.cxx
     });
     let wyrm = options.wyrm.clone().map_or_else(|| build_wyrm("release"), Ok)?;
     if let Some(path) = &options.chart {
@@ -168,6 +174,7 @@ fn compare(workload: &Workload, wyrm: &Path, options: &Options) -> Result<Compar
         return compare_assemblers(workload, wyrm, options);
     }
     let (command, _, stop) = options.tool.commands();
+    let command = if command == "cc" && workload.is_cxx() { "c++" } else { command };
     let makes_objects = matches!(options.tool, Tool::Cc | Tool::Llc);
     let flags = format!("{stop} {}", options.flags);
     let mut builds = [
@@ -226,7 +233,7 @@ fn run_programs(
     runs: u32,
 ) -> Result<()> {
     for _ in 0..if machine.is_host() { runs } else { runs.min(1) } {
-        let run = |build: &mut Build| build.run(machine, &workload.args);
+        let run = |build: &mut Build| build.run(machine, workload);
         let printed = builds.iter_mut().map(run).collect::<Result<Vec<_>>>()?;
         ensure!(!printed[0].is_empty(), "the reference printed nothing");
         ensure!(

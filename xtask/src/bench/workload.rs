@@ -61,12 +61,17 @@ pub fn load() -> Result<BTreeMap<String, Workload>> {
     let Manifest { flags, mut workload } = toml::from_str(&text)?;
     for entry in workload.values_mut() {
         entry.flags.extend_from_slice(&flags);
+        entry.flags.extend(entry.is_cxx().then(|| "-std=c++20".into()));
     }
     Ok(workload)
 }
 
 impl Workload {
-    /// The translation units as `c`, or as clang's unoptimized `ll` or `bc`, and the flags that
+    pub fn is_cxx(&self) -> bool {
+        self.driver.ends_with(".cpp")
+    }
+
+    /// The translation units as source (`c`), or as clang's unoptimized `ll` or `bc`, and the flags that
     /// they need.
     pub fn units(&self, form: &str, machine: &Machine) -> Result<(Vec<PathBuf>, Vec<String>)> {
         let (mut units, mut flags) = (Vec::new(), self.flags.clone());
@@ -99,7 +104,7 @@ impl Workload {
 
 fn lower(unit: &Path, flags: &[String], extension: &str) -> Result<PathBuf> {
     let mut key = DefaultHasher::new();
-    (unit, flags, fs::read(unit)?, fs::read(drivers().join("support.h"))?).hash(&mut key);
+    (unit, flags, fs::read(unit)?, fs::read(unit.with_file_name("support.h")).ok()).hash(&mut key);
     let stem = unit.file_stem().unwrap_or_default().display();
     let path = cache().join(format!("ir/{stem}-{:016x}.{extension}", key.finish()));
     if !path.exists() {
