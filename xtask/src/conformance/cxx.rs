@@ -12,7 +12,9 @@ use crate::machine::{CROSS, HOST, Machine};
 const SCRIPTS: &[(&str, &str)] = &[
     (
         "cmake",
-        "cmake -B out -G Ninja -DCMAKE_BUILD_TYPE=RelWithDebInfo; ninja -C out; out/main | cmp - main.txt
+        "cmake -B out -G Ninja -DCMAKE_BUILD_TYPE=RelWithDebInfo; ninja -C out
+        # The shared library's objects are constructed first.
+        out/main | sort > printed; sort main.txt | cmp - printed
         ninja -C out -t deps | grep -q shapes.h; ninja -C out | grep -q 'no work to do'",
     ),
     (
