@@ -9,6 +9,7 @@ use std::io;
 use std::process::{Command, ExitStatus};
 use std::sync::atomic::AtomicI32;
 use std::sync::atomic::Ordering::SeqCst;
+use std::time::{Duration, Instant};
 
 use libc::{SIG_DFL, SIG_IGN, c_int};
 
@@ -49,6 +50,28 @@ pub fn run(command: &mut Command) -> io::Result<ExitStatus> {
     let status = child.wait();
     CHILD.store(0, SeqCst);
     status
+}
+
+/// Runs a program that leads a process group, from within [`deferred`]. The whole group is ended
+/// with it, or when it has taken longer than `limit`, which gives `None`, or when a signal arrives.
+pub fn run_within(
+    command: &mut Command,
+    limit: Option<Duration>,
+) -> io::Result<Option<ExitStatus>> {
+    let (mut child, start) = (command.spawn()?, Instant::now());
+    let outcome = loop {
+        match child.try_wait() {
+            _ if PENDING.load(SeqCst) != 0 => break Err(io::ErrorKind::Interrupted.into()),
+            Ok(None) if limit.is_none_or(|limit| start.elapsed() < limit) => {}
+            outcome => break outcome,
+        }
+        std::thread::sleep(
+            (start.elapsed() / 16).clamp(Duration::from_micros(200), Duration::from_millis(50)),
+        );
+    };
+    // SAFETY: the call has no preconditions.
+    unsafe { libc::kill(-(child.id() as i32), libc::SIGKILL) };
+    child.wait().and(outcome)
 }
 
 fn restore(signal: c_int, handler: libc::sighandler_t) {

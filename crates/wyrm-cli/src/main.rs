@@ -1,6 +1,7 @@
 //! The `wyrm` binary: picks a command, runs it, and turns its failure into a message and status 1.
 
 mod commands;
+mod crash;
 mod failure;
 mod files;
 mod flags;
@@ -65,14 +66,7 @@ fn dispatch(arguments: &[OsString]) -> Result<()> {
 
 fn main() -> ExitCode {
     jobs::connect();
-    std::panic::set_hook(Box::new(|panic| {
-        failure::print(format_args!("wyrm: internal error, please report it: {panic}"));
-        let backtrace = std::backtrace::Backtrace::capture();
-        if backtrace.status() == std::backtrace::BacktraceStatus::Captured {
-            failure::print(format_args!("{backtrace}"));
-        }
-        std::process::exit(1);
-    }));
+    std::panic::set_hook(Box::new(crash::report));
     let outcome = dispatch(&std::env::args_os().collect::<Vec<_>>());
     outcome.inspect_err(failure::report).map_or(ExitCode::FAILURE, |()| ExitCode::SUCCESS)
 }

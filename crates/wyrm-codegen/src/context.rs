@@ -47,7 +47,7 @@ pub enum Error {
     #[error("{1}")]
     At(Origin, Box<Error>),
     /// A fault in wyrm, not in its input.
-    #[error("internal error: {0}")]
+    #[error("internal error in `codegen`, please report it: {0}")]
     Internal(String),
 }
 

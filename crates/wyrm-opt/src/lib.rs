@@ -3,6 +3,7 @@
 //! Start reading at `schedule.rs`, which says what runs when, and `passes.rs`, which lists the
 //! passes and their order.
 
+mod activity;
 mod cfg;
 mod contraction;
 mod coroutines;
@@ -31,7 +32,8 @@ mod unit;
 mod vectorize;
 mod whole_module;
 
-pub use options::{Observer, OptLevel};
+pub use activity::Activity;
+pub use options::{Observer, OptLevel, Rewrite};
 pub use passes::{Pass, Pipeline, Step};
 pub use schedule::{Options, compile, optimize};
 pub use whole_module::direct_only::mark_direct_only;

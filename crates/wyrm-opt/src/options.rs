@@ -31,6 +31,19 @@ impl OptLevel {
     }
 }
 
+/// A step that the optimizer could do without.
+#[derive(Clone, Copy)]
+pub enum Rewrite<'a> {
+    /// On the function with this name, or on the whole module.
+    Pass(&'static str, Option<&'a [u8]>),
+    /// One of the simplifier's, within the pass that was asked about last.
+    Rule(&'static str),
+    Inlining {
+        callee: &'a [u8],
+        caller: &'a [u8],
+    },
+}
+
 /// Hears of the optimizer's progress, on whichever thread did the work. Timing, printing and
 /// verifying are all done from here.
 pub trait Observer: Sync {
@@ -42,6 +55,11 @@ pub trait Observer: Sync {
         module: &Module,
         function: Option<(GlobalId, &Function)>,
     );
+
+    /// Whether to take a step. The code is right whatever the answers.
+    fn admits(&self, _rewrite: Rewrite) -> bool {
+        true
+    }
 
     /// The simplifier has applied the rule with this name.
     fn after_rule(&self, _rule: &'static str) {}

@@ -4,7 +4,8 @@ use std::time::Instant;
 
 use wyrm_ir::{Intrinsic, Program, Unsupported};
 
-use crate::options::OptLevel;
+use crate::activity::Activity;
+use crate::options::{OptLevel, Rewrite};
 use crate::unit::Unit;
 use crate::whole_module::call_graph::CallGraph;
 use crate::whole_module::{
@@ -96,6 +97,8 @@ passes! {
     LEGALIZE = Action::Legalize, "legalize";
     // The schedule does this before any pass.
     COROUTINES = Action::Nothing, "coro-split" "coro-early" "coro-elide" "coro-cleanup";
+    // For trying out what an internal error leaves behind.
+    _CRASH = Action::Function(|_| panic!("this pass does nothing else")), "trigger-crash-function";
     // Readers verify what they read, and an observer can verify after every pass.
     _VERIFY = Action::Nothing, "verify";
 }
@@ -154,6 +157,17 @@ impl Pipeline {
 impl Unit<'_> {
     /// Runs a pass over functions, and says whether it changed this one.
     pub fn run(&mut self, pass: &Pass) -> bool {
+        self.admits(|name| Rewrite::Pass(pass.name(), Some(name))) && self.require(pass)
+    }
+
+    /// Asks the observer about a step, which is made from the function's name.
+    #[inline]
+    pub fn admits<'b>(&'b self, rewrite: impl FnOnce(&'b [u8]) -> Rewrite<'b>) -> bool {
+        self.observer.is_none_or(|it| it.admits(rewrite(&self.module.globals[self.global].name)))
+    }
+
+    /// Runs a pass that the back end cannot do without.
+    pub fn require(&mut self, pass: &Pass) -> bool {
         match pass.action {
             Action::Function(run) => self.observed(pass, run),
             Action::Infer => self.observed(pass, attributes::run),
@@ -162,11 +176,18 @@ impl Unit<'_> {
     }
 
     pub fn observed<T>(&mut self, pass: &Pass, work: impl FnOnce(&mut Self) -> T) -> T {
-        let Some(observer) = self.observer else { return work(self) };
-        let start = Instant::now();
-        let result = work(self);
-        observer.after_pass(pass.name(), start.elapsed(), self.module, Some((self.global, self.f)));
-        result
+        Activity::during(pass.name(), || {
+            let Some(observer) = self.observer else { return work(self) };
+            let start = Instant::now();
+            let result = work(self);
+            observer.after_pass(
+                pass.name(),
+                start.elapsed(),
+                self.module,
+                Some((self.global, self.f)),
+            );
+            result
+        })
     }
 }
 

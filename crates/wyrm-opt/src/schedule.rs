@@ -21,8 +21,9 @@ use wyrm_ir::{
     FnFlags, Function, GlobalId, GlobalKind, IdSet, IdVec, Module, Program, Unsupported,
 };
 
+use crate::activity::Activity;
 use crate::inline::{self, Callees, Summary};
-use crate::options::{Observer, OptLevel};
+use crate::options::{Observer, OptLevel, Rewrite};
 use crate::passes::{self, Action, Pass, Pipeline, Step};
 use crate::unit::Unit;
 use crate::whole_module::call_graph::{CallGraph, References};
@@ -90,10 +91,12 @@ pub fn compile<T: Send, E: From<Unsupported> + Send>(
         all_functions(program).filter(|&id| program.module.globals[id].is_emitted()).collect();
     let jobs = take_bodies(program, &emitted);
     let module = &program.module;
-    let mut results = schedule.map(jobs, |(global, mut f)| {
+    let mut results = schedule.map(module, jobs, |(global, mut f)| {
         let mut unit = schedule.unit(module, global, &mut f);
         finish(&mut unit, &postponed);
-        let result = lower(&mut unit).map_err(E::from).and_then(|()| emit(module, global, *f));
+        let result = lower(&mut unit)
+            .map_err(E::from)
+            .and_then(|()| Activity::during("codegen", || emit(module, global, *f)));
         (global, result)
     });
     results.sort_unstable_by_key(|&(global, _)| global);
@@ -124,9 +127,9 @@ fn lower(unit: &mut Unit) -> Result<(), Unsupported> {
         run_legalizer(unit)?;
     }
     if unit.f.value_count() != before || unit.level == OptLevel::O0 {
-        unit.run(passes::DEAD_CODE);
+        unit.require(passes::DEAD_CODE);
     }
-    if arch == Arch::Amdgpu && !unit.run(passes::STRUCTURIZE) {
+    if arch == Arch::Amdgpu && !unit.require(passes::STRUCTURIZE) {
         return Err(Unsupported("an indirect branch or an exception handler on a GPU".into()));
     }
     unit.compact();
@@ -233,9 +236,9 @@ impl<'a> Schedule<'a> {
 
     fn split_coroutines(self, program: &mut Program) -> Result<(), Unsupported> {
         let start = Instant::now();
-        if let (true, Some(observer)) =
-            (coroutines::run(program, self.level)?, self.options.observer)
-        {
+        let had_any =
+            Activity::during(passes::COROUTINES.name(), || coroutines::run(program, self.level))?;
+        if let Some(observer) = self.options.observer.filter(|_| had_any) {
             observer.after_pass(passes::COROUTINES.name(), start.elapsed(), &program.module, None);
         }
         Ok(())
@@ -320,7 +323,7 @@ impl<'a> Schedule<'a> {
             let jobs = take_bodies(program, &group);
             let callees =
                 Callees { bodies: &program.bodies, summaries: &summaries, is_called_once };
-            let results = self.map(jobs, |(global, mut f)| {
+            let results = self.map(&program.module, jobs, |(global, mut f)| {
                 let mut unit = self.unit(&program.module, global, &mut f);
                 let (levels, simplifies) = inline_into(&mut unit, &callees, extra);
                 if extra >= Extra::Infer {
@@ -362,7 +365,7 @@ impl<'a> Schedule<'a> {
         work: impl Fn(&mut Unit) -> T + Sync,
     ) -> Vec<(GlobalId, T)> {
         let jobs = take_bodies(program, &all_functions(program).collect::<Vec<_>>());
-        let results = self.map(jobs, |(global, mut f)| {
+        let results = self.map(&program.module, jobs, |(global, mut f)| {
             let result = work(&mut self.unit(&program.module, global, &mut f));
             (global, f, result)
         });
@@ -374,7 +377,13 @@ impl<'a> Schedule<'a> {
     }
 
     /// The results are in no particular order.
-    fn map<T: Send>(self, mut jobs: Vec<Job>, work: impl Fn(Job) -> T + Sync) -> Vec<T> {
+    fn map<T: Send>(
+        self,
+        module: &Module,
+        mut jobs: Vec<Job>,
+        work: impl Fn(Job) -> T + Sync,
+    ) -> Vec<T> {
+        let work = |job: Job| Activity::on_function(&module.globals[job.0].name, || work(job));
         let size = |(_, f): &Job| f.value_count();
         if !self.options.parallel
             || jobs.len() < 2
@@ -394,10 +403,20 @@ impl<'a> Schedule<'a> {
     }
 
     fn observed(self, pass: &Pass, program: &mut Program, work: impl FnOnce(&mut Program)) {
-        let start = Instant::now();
-        work(program);
-        if let Some(observer) = self.options.observer {
-            observer.after_pass(pass.name(), start.elapsed(), &program.module, None);
+        // What nothing needs may name what nothing defines.
+        let is_required =
+            [passes::DEAD_GLOBALS, passes::AVAILABLE_BODIES].map(Pass::name).contains(&pass.name());
+        if !is_required
+            && self.options.observer.is_some_and(|it| !it.admits(Rewrite::Pass(pass.name(), None)))
+        {
+            return;
         }
+        Activity::during(pass.name(), || {
+            let start = Instant::now();
+            work(program);
+            if let Some(observer) = self.options.observer {
+                observer.after_pass(pass.name(), start.elapsed(), &program.module, None);
+            }
+        });
     }
 }

@@ -18,6 +18,8 @@ pub enum ErrorKind {
     Symbol,
     /// The operating system refused memory or a file.
     System,
+    /// A fault in wyrm, which a check of its own has caught.
+    Internal,
 }
 
 /// How serious a [`Diagnostic`] is.

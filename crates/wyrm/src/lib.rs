@@ -38,6 +38,7 @@
 #[cfg(feature = "amdgpu")]
 pub mod amdgpu;
 mod assembler;
+mod bisect;
 pub mod builder;
 #[cfg(feature = "c")]
 pub mod c;
@@ -60,7 +61,7 @@ pub use wyrm_ir::debug::{DebugLevel, DebugOptions};
 pub use wyrm_ir::target::{Arch, RelocationModel};
 #[cfg(feature = "llvm")]
 pub use wyrm_llvm::KNOWN_VERSIONS as LLVM_VERSIONS;
-pub use wyrm_opt::OptLevel;
+pub use wyrm_opt::{Activity, OptLevel};
 
 pub use wyrm_assembler::Options as AssemblerOptions;
 

@@ -9,13 +9,15 @@ use std::time::{Duration, Instant};
 
 use wyrm_analysis::{Loops, Uniformity};
 use wyrm_ir::{Cfg, Dominators, Function, GlobalId, Module, verify};
-use wyrm_opt::Observer;
+use wyrm_opt::{Activity, Observer, Rewrite};
 
+use crate::bisect::Bisection;
 use crate::options::Options;
 
 pub struct Monitor<'a> {
     options: &'a Options,
     start: Instant,
+    bisection: Option<Bisection>,
     /// The total time and the number of runs of each pass.
     times: Mutex<BTreeMap<&'static str, (Duration, u32)>>,
     /// How many instructions of each function lack a location, and a line for each loss of some.
@@ -24,14 +26,26 @@ pub struct Monitor<'a> {
 
 impl<'a> Monitor<'a> {
     pub fn new(options: &'a Options) -> Self {
-        Self { options, start: Instant::now(), times: Mutex::default(), losses: Mutex::default() }
+        Self {
+            options,
+            start: Instant::now(),
+            bisection: options.bisect_limit.map(Bisection::new),
+            times: Mutex::default(),
+            losses: Mutex::default(),
+        }
     }
 
     /// `None` if nothing was asked for, so that passes need not even read the clock.
     pub fn observer(&self) -> Option<&dyn Observer> {
         let Options { verify, time_report, print_after_all, checks_locations, .. } = *self.options;
         let prints = self.options.passes.as_ref().is_some_and(|passes| passes.contains("print<"));
-        (verify || time_report || print_after_all || checks_locations || prints).then_some(self)
+        (verify
+            || time_report
+            || print_after_all
+            || checks_locations
+            || prints
+            || self.bisection.is_some())
+        .then_some(self)
     }
 
     pub fn record(&self, pass: &'static str, time: Duration) {
@@ -44,7 +58,7 @@ impl<'a> Monitor<'a> {
 
     pub fn timed<T>(&self, step: &'static str, work: impl FnOnce() -> T) -> T {
         let start = Instant::now();
-        let result = work();
+        let result = Activity::during(step, work);
         self.record(step, start.elapsed());
         result
     }
@@ -86,6 +100,10 @@ impl<'a> Monitor<'a> {
 }
 
 impl Observer for Monitor<'_> {
+    fn admits(&self, rewrite: Rewrite) -> bool {
+        self.bisection.as_ref().is_none_or(|it| it.admits(rewrite))
+    }
+
     fn after_pass(
         &self,
         pass: &'static str,

@@ -115,6 +115,8 @@ pub struct Options {
     pub time_report: bool,
     /// Prints the IR after each pass to standard error, and so uses one thread.
     pub print_after_all: bool,
+    /// Makes only so many rewrites, on one thread, and prints each to standard error.
+    pub bisect_limit: Option<u64>,
     /// Saves the time that freeing the IR takes, for a process that is about to end.
     pub leak_memory: bool,
 }
@@ -148,6 +150,7 @@ impl Default for Options {
             checks_locations: false,
             time_report: false,
             print_after_all: false,
+            bisect_limit: None,
             leak_memory: false,
         }
     }

@@ -264,6 +264,10 @@ impl Stages<'_> {
             compile_function::<T>(module, global, function, back_end, report).map_err(|error| {
                 match error {
                     wyrm_codegen::Error::At(origin, cause) => Error::at(&origin, cause),
+                    wyrm_codegen::Error::Internal(_) => Error {
+                        kind: ErrorKind::Internal,
+                        ..Error::in_function(module, global, error)
+                    },
                     _ => Error::in_function(module, global, error),
                 }
             })

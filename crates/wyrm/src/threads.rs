@@ -24,7 +24,7 @@ pub fn work_of_ir(input: &[u8]) -> usize {
 
 pub fn count(options: &Options, work: usize, grant: Grant) -> NonZeroUsize {
     match (options.threads, NonZeroUsize::new(work)) {
-        _ if options.print_after_all => NonZeroUsize::MIN,
+        _ if options.print_after_all || options.bisect_limit.is_some() => NonZeroUsize::MIN,
         (Some(count), _) => count,
         // Asking the system takes time too.
         (None, None | Some(NonZeroUsize::MIN)) => NonZeroUsize::MIN,

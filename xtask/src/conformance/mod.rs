@@ -36,7 +36,7 @@ pub struct Options {
     /// The binary to check, in place of a fresh build.
     #[arg(long)]
     wyrm: Option<PathBuf>,
-    /// How many Csmith programs to try.
+    /// How many programs of Csmith, and of `wyrm stress`, to try.
     #[arg(long, default_value_t = 40)]
     seeds: u32,
     /// Try every case under qemu, rather than a sample.

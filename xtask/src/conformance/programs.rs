@@ -3,6 +3,7 @@
 use anyhow::{Result, ensure};
 
 use super::{Check, Scratch, sample};
+use crate::machine::{CROSS, HOST};
 use crate::tools::{UNOPTIMIZED_IR, machine_code};
 
 const LEVELS: [&str; 2] = ["-O0", "-O2"];
@@ -25,7 +26,21 @@ pub fn checks(seeds: u32) -> Vec<Check> {
         checks.push(Check::new(format!("link/{linker}/-shared"), move |s| library(s, linker)));
     }
     checks.extend((1..=seeds).map(|n| Check::new(format!("csmith/{n}"), move |s| csmith(s, n))));
+    checks.extend((1..=seeds).map(|n| Check::new(format!("stress/{n}"), move |s| stress(s, n))));
     checks
+}
+
+fn stress(scratch: &Scratch, seed: u32) -> Result<()> {
+    scratch.run(&format!("wyrm stress --seed {seed} -o random.ll"))?;
+    scratch.run("clang-22 -w random.ll -o reference")?;
+    let expected = scratch.run("./reference")?;
+    for machine in CROSS.iter().chain([&HOST]) {
+        for level in LEVELS {
+            scratch.run(&format!("wyrm cc {} {level} -fverify random.ll", machine.target()))?;
+            scratch.expect_output(&format!("{} ./a.out", machine.emulator()), &expected)?;
+        }
+    }
+    Ok(())
 }
 
 /// Writes the sample's IR to `in.bc` and returns what the program prints when GCC builds it.

@@ -4,20 +4,22 @@ pub mod about;
 mod cc;
 mod llc;
 mod opt;
+mod reduce;
 mod run;
+mod stress;
 mod tool;
 
-use std::ffi::OsString;
+use std::ffi::{OsStr, OsString};
 use std::path::{Path, PathBuf};
 
 use anyhow::Result;
 use wyrm::{OptLevel, Options, Product};
 
-use crate::files;
-use crate::flags::Form::{Joined, Switch};
+use crate::flags::Form::{Equals, Joined, Switch};
 use crate::flags::{Flag, Syntax, expand_response_files, set, text};
 use crate::jobs::JobSlots;
 use crate::reference::Reference;
+use crate::{crash, files};
 
 pub struct Command {
     /// Its own name, and those of the programs that it stands in for.
@@ -40,6 +42,8 @@ pub const COMMANDS: &[Command] = &[
     Command { names: &["opt"], main: opt::main, reference: || opt::SYNTAX.reference() },
     Command { names: &["llc"], main: llc::main, reference: || llc::SYNTAX.reference() },
     Command { names: &["run"], main: run::main, reference: || run::SYNTAX.reference() },
+    Command { names: &["reduce"], main: reduce::main, reference: || reduce::SYNTAX.reference() },
+    Command { names: &["stress"], main: stress::main, reference: || stress::SYNTAX.reference() },
     Command {
         names: &["completions"],
         main: about::completions,
@@ -67,7 +71,8 @@ struct Common {
 }
 
 #[rustfmt::skip]
-const fn common_flags<S: AsMut<Common>>() -> [Flag<S>; 7] {
+const fn common_flags<S: AsMut<Common>>() -> [Flag<S>; 8] {
+    let [help, version] = about_flags();
     [
         // It is only here to be listed: such files have been read by now.
         Flag::accept("@FILE", Switch).help("", "Read more arguments from FILE"),
@@ -79,11 +84,26 @@ const fn common_flags<S: AsMut<Common>>() -> [Flag<S>; 7] {
             .help("", "Run every self-check"),
         Flag::new("-fverify-locations -debugify-each", Switch, |s: &mut S, _| set(&mut s.as_mut().options.checks_locations, true))
             .help("", "Make up a location for each instruction, and name the passes that drop one"),
+        Flag::new("-opt-bisect-limit", Equals, set_bisect_limit)
+            .help("N", "List the optimizer's rewrites, and make only the first N; -1 makes all"),
+        help,
+        version,
+    ]
+}
+
+#[rustfmt::skip]
+const fn about_flags<S: AsMut<Common>>() -> [Flag<S>; 2] {
+    [
         Flag::new("--help -help", Switch, |s: &mut S, _| set(&mut s.as_mut().help, true))
             .help("", "Print this list"),
         Flag::new("--version -version", Switch, |s: &mut S, _| set(&mut s.as_mut().version, true))
             .help("", "Print the version"),
     ]
+}
+
+fn set_bisect_limit<S: AsMut<Common>>(state: &mut S, value: &OsStr) -> Result<()> {
+    let limit = if value == "-1" { u64::MAX } else { text(value)?.parse()? };
+    set(&mut state.as_mut().options.bisect_limit, Some(limit))
 }
 
 pub fn plain_version(_: &Options) -> String {
@@ -122,7 +142,8 @@ fn compile_quietly(
     options.leak_memory = is_last;
     let mut slots = None;
     let mut grant = |useful| slots.insert(JobSlots::take(useful)).count();
-    Ok(wyrm::compile_with(files::shown(path), input, &options, &mut grant)?)
+    let compile = |input| wyrm::compile_with(files::shown(path), input, &options, &mut grant);
+    Ok(crash::watch(path, input, &options, compile)?)
 }
 
 /// Compiles the one input of `opt` or `llc`, which is IR whatever its name.

@@ -5,6 +5,7 @@ mod assembler;
 mod commands;
 mod cxx;
 mod driver;
+mod faults;
 mod hardening;
 mod run;
 mod targets;

@@ -23,7 +23,7 @@ use wyrm_ir::{
 use self::copy::CopiedCall;
 use self::cost::Specialization;
 pub(crate) use self::summary::Summary;
-use crate::options::OptLevel;
+use crate::options::{OptLevel, Rewrite};
 use crate::unit::Unit;
 
 /// The limits for a call that rarely runs, and for one that most calls of its function skip.
@@ -113,6 +113,10 @@ pub(crate) fn run(
         let Some(plan) = Specialization::within(limit, unit.f, site.call, callee, summary) else {
             continue;
         };
+        let name = &unit.module.globals[global].name;
+        if !is_forced && !unit.admits(|caller| Rewrite::Inlining { callee: name, caller }) {
+            continue;
+        }
         let copied = copy::run(unit.module, unit.f, site.call, callee, &plan, site.repeats);
         size += copied.size;
         allocas.extend(copied.allocas);

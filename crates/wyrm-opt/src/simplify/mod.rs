@@ -9,6 +9,10 @@
 /// Returns `$result` from a rule, after reporting the rule's name.
 macro_rules! rule {
     ($simplifier:ident, $name:literal, $result:expr) => {{
+        if $simplifier.observer.is_some_and(|it| !it.admits($crate::options::Rewrite::Rule($name)))
+        {
+            return None;
+        }
         let result = $result;
         $simplifier.report($name);
         return Some(result);

@@ -7,6 +7,7 @@ use std::collections::BTreeMap;
 use std::fmt::Write;
 
 use fastrand::Rng;
+use wyrm_stress::{constant, predicate};
 
 use crate::optimizer::optimize;
 use crate::{Outcome, equivalence, files_under, repository};
@@ -74,16 +75,6 @@ fn expression(rng: &mut Rng, index: u32) -> String {
     format!("define i{width} @f{index}(i4 %a, i4 %b) {{\n{body}  ret i{width} {result}\n}}\n")
 }
 
-pub fn constant(rng: &mut Rng, width: u32) -> String {
-    let value = match rng.u8(..6) {
-        0 => rng.i64(-1..2),
-        1 | 2 => rng.i64(..) & (i64::from(width) - 1),
-        3 => (1i64 << rng.u32(..width)).wrapping_sub(rng.i64(0..2)),
-        _ => rng.i64(..),
-    };
-    (value << (64 - width) >> (64 - width)).to_string()
-}
-
 fn flags(rng: &mut Rng, allowed: &str) -> String {
     allowed.split_inclusive(' ').filter(|_| rng.u8(..3) == 0).collect()
 }
@@ -143,9 +134,4 @@ fn instruction(
             (format!("{name} {}i{width} {x}, {y}", flags(rng, allowed)), width)
         }
     }
-}
-
-pub fn predicate(rng: &mut Rng) -> &'static str {
-    ["eq", "eq", "ne", "ne", "ult", "ule", "ugt", "uge", "slt", "sle", "sgt", "sge"]
-        [rng.usize(..12)]
 }

@@ -10,7 +10,7 @@ use wyrm::{Language, OptLevel, RelocationModel};
 
 use super::questions::Question;
 use super::source_flags::{self, SourceFlags};
-use crate::commands::{Common, LEVELS, common_flags};
+use crate::commands::{Common, LEVELS, common_flags, set_bisect_limit};
 use crate::files::STANDARD_STREAM;
 use crate::flags::Form::{Either, Equals, Joined, Optional, Separate, Switch};
 use crate::flags::{Flag, Unknown, choose, set, text};
@@ -284,6 +284,10 @@ const DRIVER: &[Row] = &[
     Row::new("--sysroot", Equals, |c, v| set(&mut c.link.sysroot, Some(v.into()).filter(|_| !v.is_empty())))
         .help("DIR", "Look for the system's headers and libraries under DIR"),
     Row::forward("-Xclang -Xpreprocessor"),
+    Row::new("-mllvm", Separate, |c, v| match text(v)?.strip_prefix("-opt-bisect-limit=") {
+        Some(limit) => set_bisect_limit(c, limit.as_ref()),
+        None => bail!("it addresses LLVM's internals"),
+    }),
     // Its arguments have been put in front by now.
     Row::accept("--config", Equals).help("FILE", "Read arguments from FILE, before all others"),
     Row::accept("--no-default-config -pipe -Qunused-arguments -fintegrated-as -integrated-as -no-canonical-prefixes
@@ -412,7 +416,6 @@ const REFUSED: &[Row] = &[
     Row::refuse("-fprofile- -fcs-profile- -fauto-profile", Joined, "wyrm has no profile-guided builds"),
     Row::refuse("-pg -finstrument-functions", Switch, "wyrm does not instrument code"),
     Row::refuse("-fopenmp", Joined, "wyrm does not support OpenMP"),
-    Row::refuse("-mllvm", Switch, "it addresses LLVM's internals"),
     Row::refuse("-fzero-call-used-regs -mretpoline -mindirect-branch -mfunction-return -mharden-sls
         -mspeculative-load-hardening -fsanitize=cfi -fsanitize=kcfi -fsanitize=safe-stack", Joined, "wyrm has no such protection"),
     Row::refuse("-mgeneral-regs-only", Switch, "wyrm's code uses vector registers"),

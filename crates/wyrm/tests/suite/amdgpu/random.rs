@@ -10,12 +10,12 @@ use fastrand::Rng;
 use wyrm::{Emit, OptLevel, Options};
 use wyrm_emulator::Argument;
 use wyrm_ir::interpreter::{Datum, Interpreter};
+use wyrm_stress::predicate;
 
 use super::launch;
 use crate::Outcome;
 use crate::optimizer::read;
 use crate::programs::scale;
-use crate::rules::predicate;
 
 const PROGRAMS: u64 = 18;
 /// One whole wave and part of another.
