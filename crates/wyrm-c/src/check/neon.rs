@@ -113,13 +113,7 @@ impl Checker<'_, '_> {
         }
         let (result, parameters) =
             (self.neon_type(intrinsic.result())?, self.unit.types.parameters.add(parameters));
-        let function = FunctionType {
-            result,
-            parameters,
-            is_variadic: false,
-            has_prototype: true,
-            is_noreturn: false,
-        };
+        let function = FunctionType::plain(result, parameters);
         Some(self.unit.types.add_function(function))
     }
 

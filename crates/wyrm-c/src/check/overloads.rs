@@ -217,14 +217,19 @@ impl Checker<'_, '_> {
         }
     }
 
+    /// Makes values of the arguments that choose a function. False if one has been reported.
+    pub(super) fn take_values(&mut self, arguments: &mut [ExprId]) -> bool {
+        arguments.iter_mut().for_each(|argument| *argument = self.value(*argument));
+        arguments.iter().all(|&it| self.kind(self.type_of(it)) != TypeKind::Error)
+    }
+
     pub(super) fn call_candidate(
         &mut self,
         id: SymbolId,
         arguments: &mut [ExprId],
         span: Span,
     ) -> ExprId {
-        arguments.iter_mut().for_each(|argument| *argument = self.value(*argument));
-        if arguments.iter().any(|&it| self.kind(self.type_of(it)) == TypeKind::Error) {
+        if !self.take_values(arguments) {
             return ERROR;
         }
         let all = self.candidates_named(self.unit[id].name);

@@ -247,14 +247,8 @@ impl Checker<'_, '_> {
 
     /// `int ()`
     pub(super) fn unknown_function_type(&mut self) -> Type {
-        let (result, parameters) = (Type::INT, List::EMPTY);
-        self.unit.types.add_function(FunctionType {
-            result,
-            parameters,
-            is_variadic: false,
-            has_prototype: false,
-            is_noreturn: false,
-        })
+        let plain = FunctionType::plain(Type::INT, List::EMPTY);
+        self.unit.types.add_function(FunctionType { has_prototype: false, ..plain })
     }
 
     fn check_static_storage(

@@ -160,6 +160,13 @@ pub struct FunctionType {
     pub is_noreturn: bool,
 }
 
+impl FunctionType {
+    /// A prototype with fixed parameters, of a function that returns.
+    pub fn plain(result: Type, parameters: List<Type>) -> Self {
+        Self { result, parameters, is_variadic: false, has_prototype: true, is_noreturn: false }
+    }
+}
+
 #[derive(Clone, Debug)]
 pub struct Enum {
     /// Empty if it has no tag.

@@ -190,13 +190,9 @@ impl Checker<'_, '_> {
         let (result, parameters) =
             (types[0], self.unit.types.parameters.add(types[1..].iter().copied()));
         let is_variadic = rule.signature.ends_with('.');
-        self.unit.types.add_function(FunctionType {
-            result,
-            parameters,
-            is_variadic,
-            has_prototype: true,
-            is_noreturn: false,
-        })
+        self.unit
+            .types
+            .add_function(FunctionType { is_variadic, ..FunctionType::plain(result, parameters) })
     }
 
     fn letter_type(&mut self, letter: u8, family: Type) -> Type {

@@ -65,8 +65,7 @@ impl Checker<'_, '_> {
         arguments: &mut [ExprId],
         span: Span,
     ) -> ExprId {
-        arguments.iter_mut().for_each(|argument| *argument = self.value(*argument));
-        if arguments.iter().any(|&it| self.kind(self.type_of(it)) == TypeKind::Error) {
+        if !self.take_values(arguments) {
             return ERROR;
         }
         let name = self.preprocessor.session.names.show(self.unit[id].name).into_owned();
@@ -325,13 +324,7 @@ impl Checker<'_, '_> {
         let is_external =
             template.mode == Mode::Device && matches!(types.arch, Arch::Spir | Arch::R600);
         let parameters = types.parameters.add(instance.parameters.iter().copied());
-        let function = FunctionType {
-            result,
-            parameters,
-            is_variadic: false,
-            has_prototype: true,
-            is_noreturn: false,
-        };
+        let function = FunctionType::plain(result, parameters);
         let (ty, name) = (types.add_function(function), self.intern(mangled.as_bytes()));
         let id = self.add_symbol(Identifier { name, span }, ty, Linkage::External);
         self.facts[id].knowledge = Knowledge::Nothing;
@@ -385,15 +378,8 @@ impl Checker<'_, '_> {
             return self.fail(span, "'printf' on the device is not supported");
         }
         let format = types.pointer_to(Type::CHAR.with(Qualifiers::CONST).in_space(Space::Constant));
-        let parameters = types.parameters.add([format]);
-        let (result, is_noreturn) = (Type::INT, false);
-        let ty = types.add_function(FunctionType {
-            result,
-            parameters,
-            is_variadic: true,
-            has_prototype: true,
-            is_noreturn,
-        });
+        let plain = FunctionType::plain(Type::INT, types.parameters.add([format]));
+        let ty = types.add_function(FunctionType { is_variadic: true, ..plain });
         let name = self.intern(b"printf");
         let id = self.add_symbol(Identifier { name, span }, ty, Linkage::External);
         self.facts[id].knowledge = Knowledge::Nothing;
