@@ -79,6 +79,7 @@ passes! {
     RECURSION = Action::Function(recursion::run), "tail-recursion";
     TAIL_CALLS = Action::Function(tail_calls::run), "tailcallelim";
     ADDRESS_SPACES = Action::Function(gpu::address_spaces::run), "infer-address-spaces";
+    OFFSETS = Action::Function(gpu::offsets::run), "separate-offsets" "separate-const-offset-from-gep";
     STRUCTURIZE = Action::Function(gpu::structurize::run), "structurize" "structurizecfg"
         "fix-irreducible";
     // An observer does the printing.
@@ -286,6 +287,7 @@ fn finish_for_gpu(unit: &mut Unit) {
         unit.run(CLEAN_UP);
         promote_objects(unit);
     }
+    unit.run(OFFSETS);
     unit.run(HOIST);
     unit.run(COPIES);
     unit.run(DEAD_STORES);
