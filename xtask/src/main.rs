@@ -4,6 +4,7 @@ mod bench;
 mod conformance;
 mod kernels;
 mod machine;
+mod rust;
 mod tools;
 
 use std::process::ExitCode;
@@ -19,6 +20,8 @@ enum Task {
     Conformance(conformance::Options),
     /// Compare GPU kernels with those of clang, on emulators.
     Kernels(kernels::Options),
+    /// Compare `cargo wyrm` with plain Cargo.
+    Rust(rust::Options),
 }
 
 fn main() -> ExitCode {
@@ -26,6 +29,7 @@ fn main() -> ExitCode {
         Task::Bench(options) => bench::run(&options),
         Task::Conformance(options) => conformance::run(&options),
         Task::Kernels(options) => kernels::run(&options),
+        Task::Rust(options) => rust::run(&options),
     };
     match result {
         Ok(()) => ExitCode::SUCCESS,

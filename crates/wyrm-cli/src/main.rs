@@ -9,6 +9,7 @@ mod heap;
 mod interrupts;
 mod jobs;
 mod link;
+mod link_time;
 mod reference;
 
 use std::ffi::{OsStr, OsString};
@@ -46,6 +47,9 @@ fn command_linked_as(program: &OsStr) -> Option<&'static Command> {
 
 fn dispatch(arguments: &[OsString]) -> Result<()> {
     match arguments {
+        [program, rest @ ..] if let Some(main) = commands::cargo::part_linked_as(program) => {
+            main(rest)
+        }
         [program, rest @ ..] if let Some(it) = command_linked_as(program) => (it.main)(rest),
         [_, name, rest @ ..] if let Some(it) = command_named(name) => (it.main)(rest),
         // The kernel passes all that follows the interpreter in a `#!` line as one argument.

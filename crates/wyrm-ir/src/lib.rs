@@ -35,7 +35,7 @@ pub use builder::Builder;
 pub use cfg::Cfg;
 pub use debug::{Loc, Location};
 pub use dominators::Dominators;
-pub use function::{Edges, Function, InlineAsm, Origin, UseCounts};
+pub use function::{Edges, Function, InlineAsm, Origin, Translation, UseCounts};
 pub use id::{Block, BlockLabel, GlobalId, Grouped, Id, IdSet, IdVec, Value};
 pub use inst::{Align, Flags, Inst, MemoryAccess, Ordering, RmwOp, Scope, TailKind};
 pub use int::{Int, IntRange};

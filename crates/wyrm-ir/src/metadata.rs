@@ -148,6 +148,23 @@ impl MetadataNode {
         fields.iter().find(|(name, _)| *name == field).map(|(_, value)| value)
     }
 
+    /// Replaces each node that this one refers to.
+    pub fn map_nodes(&mut self, mut map: impl FnMut(MetadataId) -> MetadataId) {
+        match self {
+            Self::Tuple { operands, .. } => {
+                operands.iter_mut().flatten().for_each(|node| *node = map(*node));
+            }
+            Self::Debug { fields, .. } => {
+                for (_, value) in fields {
+                    if let FieldValue::Node(node) = value {
+                        *node = map(*node);
+                    }
+                }
+            }
+            _ => {}
+        }
+    }
+
     /// A field that holds a number, or 0 if there is none.
     #[inline]
     pub fn number(&self, field: Field) -> u64 {

@@ -143,7 +143,7 @@ impl Libraries {
             let inputs =
                 inputs.ok_or_else(|| Error::Unsupported(format!("the format of '{name}'")))?;
             let folders = [&[path.with_file_name(""), PathBuf::new()], folders].concat();
-            for script::Input { name, is_optional } in inputs.into_iter().rev() {
+            for script::Input { name, is_optional, .. } in inputs.into_iter().rev() {
                 let name =
                     name.strip_prefix("-l").map_or_else(|| format!(":{name}"), str::to_owned);
                 pending.push((find_library(name.as_ref(), &folders)?, is_optional, depth + 1));

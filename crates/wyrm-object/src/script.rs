@@ -10,6 +10,8 @@ pub struct Input<'a> {
     pub name: &'a str,
     /// It is within `AS_NEEDED`.
     pub is_optional: bool,
+    /// It is within `GROUP`.
+    pub is_grouped: bool,
 }
 
 /// `None` if the text is anything more than a list of inputs.
@@ -44,7 +46,8 @@ pub fn inputs(text: &str) -> Option<Vec<Input<'_>>> {
             }
             (None, Some(&"OUTPUT_FORMAT")) => {}
             (None, Some(&command)) => {
-                inputs.push(Input { name: word, is_optional: command == "AS_NEEDED" })
+                let is_grouped = commands.contains(&"GROUP");
+                inputs.push(Input { name: word, is_optional: command == "AS_NEEDED", is_grouped })
             }
             _ => return None,
         }

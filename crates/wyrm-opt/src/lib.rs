@@ -35,5 +35,6 @@ mod whole_module;
 pub use activity::Activity;
 pub use options::{Observer, OptLevel, Rewrite};
 pub use passes::{Pass, Pipeline, Step};
-pub use schedule::{Options, compile, optimize};
+pub use schedule::{Options, compile, optimize, prepare_for_export};
+pub use whole_module::dead_globals::run as drop_dead_globals;
 pub use whole_module::direct_only::mark_direct_only;

@@ -62,6 +62,22 @@ pub fn optimize(program: &mut Program, options: &Options) -> Result<(), Unsuppor
     Ok(())
 }
 
+/// Inlines and simplifies as phases 1 and 3 do, but adds no global and changes no function's type,
+/// so that other modules can use the bodies. Returns the functions that are likely to be inlined.
+pub fn prepare_for_export(program: &mut Program, level: OptLevel) -> IdSet<GlobalId> {
+    let options = &Options { pipeline: Pipeline::Level(level), parallel: false, observer: None };
+    let schedule = Schedule { options, level };
+    let (graph, summaries) = schedule.survey(program, passes::clean_up);
+    schedule.inline(program, &graph, summaries, Extra::Simplify);
+    let mut promising = IdSet::default();
+    for (global, f) in program.functions() {
+        if Summary::new(&program.module, global, f, 0).is_promising() {
+            promising.insert(global);
+        }
+    }
+    promising
+}
+
 fn schedule_compaction(program: &mut Program, options: &Options) {
     if !matches!(&options.pipeline, Pipeline::Sequence(steps) if steps.is_empty()) {
         Schedule { options, level: OptLevel::O0 }.each_function(program, |unit| unit.compact());

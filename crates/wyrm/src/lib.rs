@@ -46,6 +46,9 @@ mod error;
 mod forbidden;
 #[cfg(feature = "jit")]
 pub mod jit;
+#[cfg(feature = "link-time")]
+#[doc(hidden)]
+pub mod link_time;
 mod module;
 mod monitor;
 mod options;

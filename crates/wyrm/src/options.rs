@@ -105,6 +105,9 @@ pub struct Options {
     pub function_sections: bool,
     /// Gives each variable a section, which a linker can drop.
     pub data_sections: bool,
+    /// An optimized object for a CPU also holds its IR, so that `wyrm cc -flto` can inline across files.
+    #[cfg(feature = "link-time")]
+    pub embeds_ir: bool,
     /// By default, as many as the input can keep busy. The output does not depend on it.
     pub threads: Option<NonZeroUsize>,
     /// Runs every self-check, and panics if one fails. IR input is verified in any case.
@@ -145,6 +148,8 @@ impl Default for Options {
             code_object_version: None,
             function_sections: false,
             data_sections: false,
+            #[cfg(feature = "link-time")]
+            embeds_ir: false,
             threads: None,
             verify: false,
             checks_locations: false,

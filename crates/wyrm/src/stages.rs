@@ -73,7 +73,7 @@ impl Stages<'_> {
     }
 
     #[cfg(feature = "llvm")]
-    fn read(&self, input: &[u8], parallel: bool) -> Result<Program, Error> {
+    pub fn read(&self, input: &[u8], parallel: bool) -> Result<Program, Error> {
         let Self { options, monitor, .. } = *self;
         // Named passes must see everything, and every level drops what is unreferenced.
         let skip_unreferenced = options.passes.is_none();
@@ -137,6 +137,12 @@ impl Stages<'_> {
         }
         let optimizer = self.optimizer(parallel)?;
         let output = match options.emit {
+            #[cfg(feature = "link-time")]
+            Emit::Object if options.embeds_ir => {
+                crate::link_time::fat_object(&mut program, options, |program| {
+                    self.machine_code(program, &optimizer)
+                })?
+            }
             Emit::Object | Emit::Assembly => self.machine_code(&mut program, &optimizer)?,
             #[cfg(not(feature = "llvm"))]
             Emit::Ir => return Err(Error::left_out("LLVM IR")),

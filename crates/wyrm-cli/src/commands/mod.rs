@@ -1,6 +1,7 @@
 //! The commands, and what they have in common.
 
 pub mod about;
+pub mod cargo;
 mod cc;
 mod llc;
 mod opt;
@@ -21,10 +22,12 @@ use crate::jobs::JobSlots;
 use crate::reference::Reference;
 use crate::{crash, files};
 
+type Main = fn(&[OsString]) -> Result<()>;
+
 pub struct Command {
     /// Its own name, and those of the programs that it stands in for.
     pub names: &'static [&'static str],
-    pub main: fn(&[OsString]) -> Result<()>,
+    pub main: Main,
     reference: fn() -> Reference,
 }
 
@@ -44,6 +47,7 @@ pub const COMMANDS: &[Command] = &[
     Command { names: &["run"], main: run::main, reference: || run::SYNTAX.reference() },
     Command { names: &["reduce"], main: reduce::main, reference: || reduce::SYNTAX.reference() },
     Command { names: &["stress"], main: stress::main, reference: || stress::SYNTAX.reference() },
+    Command { names: &["cargo"], main: cargo::main, reference: cargo::reference },
     Command {
         names: &["completions"],
         main: about::completions,

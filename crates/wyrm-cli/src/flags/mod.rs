@@ -12,7 +12,7 @@ use std::os::unix::ffi::OsStrExt;
 
 use anyhow::{Context, Result, anyhow, bail};
 
-pub use self::response::{expand_response_files, with_configuration};
+pub use self::response::{expand_response_files, response_file, with_configuration};
 use crate::reference::{Entry, Reference, Topic};
 
 /// How a flag takes its value.

@@ -33,6 +33,16 @@ pub fn expand_response_files(arguments: &[OsString]) -> Result<Vec<OsString>> {
     Ok(expanded)
 }
 
+/// The text of a file that holds these arguments.
+pub fn response_file(arguments: &[OsString]) -> Vec<u8> {
+    let escaped = |&byte: &u8| b"\\\"".contains(&byte).then_some(b'\\').into_iter().chain([byte]);
+    let line = |argument: &OsString| {
+        [&b"\""[..], &argument.as_bytes().iter().flat_map(escaped).collect::<Vec<_>>(), b"\"\n"]
+            .concat()
+    };
+    arguments.iter().flat_map(line).collect()
+}
+
 /// Puts the arguments of each `--config` file in front, so that the command line overrides them.
 pub fn with_configuration(arguments: &[OsString]) -> Result<Vec<OsString>> {
     let arguments = expand_response_files(arguments)?;

@@ -2,11 +2,13 @@
 
 mod amdgpu;
 mod assembler;
+mod cargo;
 mod commands;
 mod cxx;
 mod driver;
 mod faults;
 mod hardening;
+mod link_time;
 mod run;
 mod targets;
 
@@ -48,6 +50,7 @@ impl Folder {
         let script = format!("wyrm() {{ \"$WYRM\" \"$@\"; }}; set -e; {line}");
         let mut command = Command::new("sh");
         command.args(["-c", &script]).env("WYRM", WYRM).env("TMPDIR", self.0.path());
+        command.env("WYRM_CACHE_DIR", self.path("cache"));
         command.current_dir(&self.0).output().unwrap()
     }
 

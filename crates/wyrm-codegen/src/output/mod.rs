@@ -8,8 +8,8 @@ use rustc_hash::{FxHashMap, FxHashSet};
 use wyrm_assembler::Machine;
 use wyrm_ir::target::space;
 use wyrm_ir::{
-    Data, Global, GlobalId, GlobalKind, Id, IdVec, Linkage, Module, RelocationTarget, Structor,
-    ValueType, Variable, Visibility,
+    Data, Global, GlobalId, GlobalKind, Id, IdVec, Linkage, Module, RelocationTarget, Retention,
+    Structor, ValueType, Variable, Visibility,
 };
 use wyrm_object::{
     Architecture, Binding, Chunk, FinishedChunk, FixupKind, Format, Label, Object, Section,
@@ -107,7 +107,10 @@ impl<'a> ObjectWriter<'a> {
             {
                 symbol.visibility = wyrm_object::Visibility::Protected;
             }
-            object.declare(symbol);
+            let symbol = object.declare(symbol);
+            if global.retention == Retention::Linker && !global.is_emitted() {
+                object.require(symbol);
+            }
         }
         let (extras, names, label_counts) = Default::default();
         let sizes = IdVec::filled(0, module.globals.len());

@@ -182,8 +182,8 @@ impl DebugInfo {
     }
 
     /// Renames the nodes that were numbered before they had a place in the module.
-    pub fn map_nodes(&mut self, map: impl Fn(MetadataId) -> MetadataId) {
-        self.subprogram = self.subprogram.map(&map);
+    pub fn map_nodes(&mut self, mut map: impl FnMut(MetadataId) -> MetadataId) {
+        self.subprogram = self.subprogram.map(&mut map);
         self.locations.iter_mut().for_each(|location| location.scope = map(location.scope));
         self.lists_mut().iter_mut().flatten().for_each(|it| it.variable = map(it.variable));
     }

@@ -239,9 +239,18 @@ impl Function {
 
     fn add_constant(&mut self, inst: Inst) -> Value {
         let value = self.create(inst);
-        let rehash = |&known: &Value| hash_constant(&self.values[known]);
-        self.constants.insert_unique(hash_constant(&inst), value, rehash);
+        self.list_constant(value);
         value
+    }
+
+    fn list_constant(&mut self, value: Value) {
+        let hash = |&known: &Value| hash_constant(&self.values[known]);
+        self.constants.insert_unique(hash(&value), value, hash);
+    }
+
+    /// Lets constants be found again after their types or globals have been renumbered.
+    pub(super) fn rehash_constants(&mut self) {
+        std::mem::take(&mut self.constants).into_iter().for_each(|value| self.list_constant(value));
     }
 }
 

@@ -14,6 +14,7 @@ mod constants;
 mod operands;
 mod records;
 mod sweep;
+mod translate;
 
 use std::borrow::Cow;
 use std::ops::{Index, IndexMut};
@@ -24,6 +25,7 @@ use self::blocks::BlockData;
 pub use self::blocks::Edges;
 pub use self::constants::{InlineAsm, Origin};
 pub use self::operands::UseCounts;
+pub use self::translate::Translation;
 use crate::attributes::SignatureId;
 use crate::debug::DebugInfo;
 use crate::id::{Block, GlobalId, Id, IdVec, Value};

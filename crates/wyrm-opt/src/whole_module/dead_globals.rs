@@ -2,7 +2,8 @@
 
 use wyrm_ir::{GlobalId, GlobalKind, Grouped, IdSet, Linkage, Program};
 
-pub(crate) fn run(program: &mut Program) {
+/// Drops the globals that nothing needs.
+pub fn run(program: &mut Program) {
     let module = &program.module;
     let members: Vec<_> =
         module.globals.iter().filter_map(|(id, g)| Some((g.comdat?, id))).collect();

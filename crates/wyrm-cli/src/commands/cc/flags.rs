@@ -354,14 +354,16 @@ const CODE: &[Row] = &[
     Row::new("-mcode-object-version=", Joined, |c, v| set(&mut c.common.options.code_object_version, Some(choose(v, &[("4", 4), ("5", 5), ("6", 6)])?)))
         .help("4|5|6", "For AMDGPU: the format of the code object; the default is 5"),
     // Requests for tuning, which any correct code satisfies.
-    Row::accept("-m64 -fno-lto -ffat-lto-objects -funroll-loops -fno-unroll-loops -fvectorize -fno-vectorize
+    Row::accept("-m64 -ffat-lto-objects -funroll-loops -fno-unroll-loops -fvectorize -fno-vectorize
         -fslp-vectorize -fno-slp-vectorize -ftree-vectorize -fno-tree-vectorize -faddrsig -fno-addrsig
         -fno-fat-lto-objects -ftree-slp-vectorize -fno-tree-slp-vectorize -fno-align-functions -fverbose-asm
         -fno-verbose-asm -fuse-init-array", Switch),
     Row::new("-mcpu=", Joined, |c, v| set(&mut c.common.options.cpu, Some(text(v)?.into()))),
     Row::accept("-nogpulib -nogpuinc -finclude-default-header -fdeclare-opencl-builtins", Switch),
     Row::accept("-mtune=", Joined).help("CPU", "Has no effect"),
-    Row::accept("-flto", Optional).help("", "Has no effect: objects always hold machine code"),
+    Row::new("-flto", Optional, |c, _| set(&mut c.common.options.embeds_ir, true))
+        .help("", "Inline across files. Give it when compiling and when linking; objects also hold ordinary code"),
+    Row::new("-fno-lto", Switch, |c, _| set(&mut c.common.options.embeds_ir, false)),
     Row::accept("-falign-loops -frandom-seed", Optional),
     // These turn off what wyrm never does.
     Row::accept("-mno-avx512 -mno-avx10", Joined),

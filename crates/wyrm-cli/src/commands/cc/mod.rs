@@ -13,14 +13,16 @@ mod source_flags;
 
 use std::ffi::OsString;
 use std::path::{Path, PathBuf};
+use std::process::Command;
 
 use anyhow::{Context, Result, bail, ensure};
-use wyrm::Emit;
+use wyrm::{Emit, OptLevel};
 
 pub(super) use self::flags::{Cc, Input, Stage, TABLES};
 use self::job::Job;
 use self::questions::{search_list, version};
 use crate::flags::{Syntax, with_configuration};
+use crate::link_time::{self, LinkTime};
 use crate::{failure, files, interrupts, link};
 
 pub const SYNTAX: Syntax<Cc> = Syntax {
@@ -183,9 +185,29 @@ pub(super) fn link(cc: &Cc, objects: Vec<Vec<u8>>, folder: &Path, output: &Path)
             Input::LinkerFlag(flag) => flag.clone(),
         });
     }
-    let command = cc.link.command(&arguments, output)?;
+    let mut command = cc.link.command(&arguments, output)?;
+    if cc.common.options.embeds_ir && !cc.is_dry_run {
+        command = inline_across_files(cc, &command, folder)?;
+    }
     if cc.verbose || cc.is_dry_run {
         eprintln!("{}", link::show(&command, cc.is_dry_run));
     }
     if cc.is_dry_run { Ok(()) } else { link::run(command, output) }
+}
+
+/// The same link, with the files that hold IR compiled again.
+fn inline_across_files(cc: &Cc, command: &Command, folder: &Path) -> Result<Command> {
+    let mut options = cc.common.options.clone();
+    // As with clang, bitcode is optimized when it is linked, unless a level says otherwise.
+    options.level = if cc.source.has_level { options.level } else { OptLevel::O2 };
+    let link_time = LinkTime {
+        options_for: |_: &Path, _: Option<&[u8]>| options.clone(),
+        threads: options.threads,
+        allows_interposition: true,
+    };
+    let arguments: Vec<OsString> = command.get_args().map(Into::into).collect();
+    let prepared = link_time.prepare(&arguments, folder)?;
+    let mut command = Command::new(command.get_program());
+    command.args(link_time::replace(arguments, prepared));
+    Ok(command)
 }
