@@ -17,6 +17,8 @@ use wyrm_ir::{
 
 use crate::library::allows_builtin;
 use crate::loops::{first_value, preheader, with_preheaders};
+use crate::passes;
+use crate::remarks::{Remarks, loc_of_loop};
 use crate::unit::Unit;
 use crate::vectorize::loops::escaping_values;
 use crate::vectorize::loops::shape::{Access, Exit, Shape, is_plausible};
@@ -34,6 +36,7 @@ pub(crate) fn run(unit: &mut Unit) -> bool {
         return false;
     }
     let Some(flow) = with_preheaders(unit) else { return false };
+    let remarks = unit.remarks(passes::IDIOMS);
     let (module, f, loops) = (unit.module, &mut *unit.f, flow.loops());
     // The functions that these become must not end up calling themselves.
     let (own_name, attrs) =
@@ -46,7 +49,7 @@ pub(crate) fn run(unit: &mut Unit) -> bool {
     for id in loops.iter() {
         let shape = preheader(f, &flow.cfg, loops, id)
             .filter(|_| loops.blocks(id).len() == 1 && is_candidate(f, loops.header(id)))
-            .and_then(|preheader| Shape::of(f, loops.header(id), preheader, &escaping))
+            .and_then(|preheader| Shape::of(f, loops.header(id), preheader, &escaping).ok())
             .filter(|shape| shape.unproven.is_empty() && has_exact_count(f, shape));
         let Some(shape) = shape else { continue };
         let stores = shape.accesses.iter().filter(|it| f.opcode(it.inst) == Opcode::Store);
@@ -62,6 +65,7 @@ pub(crate) fn run(unit: &mut Unit) -> bool {
         }
     }
     for (shape, idioms, outputs) in &plans {
+        remarks.inspect(|&it| describe(it, f, shape, idioms));
         rewrite(f, shape, idioms, outputs.as_deref());
     }
     !plans.is_empty() && {
@@ -75,6 +79,22 @@ pub(crate) fn run(unit: &mut Unit) -> bool {
         unit.edges_changed();
         unit.f.sweep();
         true
+    }
+}
+
+#[cold]
+fn describe(remarks: Remarks, f: &Function, shape: &Shape, idioms: &[Idiom]) {
+    let loc = loc_of_loop(f, &[shape.block]);
+    if idioms.is_empty() {
+        remarks.done(f, loc, format_args!("removed loop: its results need no iterations"));
+    }
+    for idiom in idioms {
+        let name = match idiom.opcode {
+            Opcode::MemSet => "memset",
+            Opcode::MemCopy => "memcpy",
+            _ => "memmove",
+        };
+        remarks.done(f, loc, format_args!("the stores of a loop became {name}"));
     }
 }
 

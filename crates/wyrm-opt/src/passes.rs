@@ -179,6 +179,7 @@ impl Unit<'_> {
     pub fn observed<T>(&mut self, pass: &Pass, work: impl FnOnce(&mut Self) -> T) -> T {
         Activity::during(pass.name(), || {
             let Some(observer) = self.observer else { return work(self) };
+            observer.before_function(self.module, (self.global, self.f));
             let start = Instant::now();
             let result = work(self);
             observer.after_pass(

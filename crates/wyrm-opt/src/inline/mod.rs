@@ -7,6 +7,7 @@
 
 mod copy;
 mod cost;
+mod remarks;
 mod scopes;
 mod summary;
 mod unwind;
@@ -22,8 +23,10 @@ use wyrm_ir::{
 
 use self::copy::CopiedCall;
 use self::cost::Specialization;
+use self::remarks::Refusal;
 pub(crate) use self::summary::Summary;
 use crate::options::{OptLevel, Rewrite};
+use crate::passes;
 use crate::unit::Unit;
 
 /// The limits for a call that rarely runs, and for one that most calls of its function skip.
@@ -100,23 +103,13 @@ pub(crate) fn run(
     while let Some(site) = sites.pop() {
         let Some((global, callee)) = candidate(unit, callees, site.call) else { continue };
         let summary = &callees.summaries[global];
-        let is_forced = is_forced(unit, site.call);
-        let limit = match () {
-            () if size > SIZE_LIMIT || !can_inline(unit, site.call, callee, summary, is_forced) => {
+        let plan = match decide(unit, callees, site, (global, callee), [size, size_limit]) {
+            Ok(plan) => plan,
+            Err(refusal) => {
+                refuse(unit, site.call, refusal);
                 continue;
             }
-            () if is_forced => u32::MAX,
-            () if closes_cycle(unit, callees, callee, summary) => continue,
-            () if size > size_limit => cost::call_cost(unit.f, site.call),
-            () => limit(unit, callees, site, global),
         };
-        let Some(plan) = Specialization::within(limit, unit.f, site.call, callee, summary) else {
-            continue;
-        };
-        let name = &unit.module.globals[global].name;
-        if !is_forced && !unit.admits(|caller| Rewrite::Inlining { callee: name, caller }) {
-            continue;
-        }
         let copied = copy::run(unit.module, unit.f, site.call, callee, &plan, site.repeats);
         size += copied.size;
         allocas.extend(copied.allocas);
@@ -148,6 +141,44 @@ pub(crate) fn run(
         unit.f.sweep();
     }
     levels
+}
+
+/// The part of the callee to copy, into a function that has reached `size`.
+fn decide(
+    unit: &Unit,
+    callees: &Callees,
+    site: Site,
+    (global, callee): (GlobalId, &Function),
+    [size, size_limit]: [usize; 2],
+) -> Result<Specialization, Refusal> {
+    let (summary, is_forced) = (&callees.summaries[global], is_forced(unit, site.call));
+    check(unit, site.call, callee, summary, is_forced)?;
+    let limit = match () {
+        () if size > SIZE_LIMIT => return Err(Refusal::CallerTooLarge),
+        () if is_forced => u32::MAX,
+        () if closes_cycle(unit, callees, callee, summary) => return Err(Refusal::Recursive),
+        () if size > size_limit => cost::call_cost(unit.f, site.call),
+        () => limit(unit, callees, site, global),
+    };
+    let Some(plan) = Specialization::within(limit, unit.f, site.call, callee, summary) else {
+        let is_cold = Heat::of(site.frequency, site.is_in_loop) != Heat::Warm;
+        let too_costly = Refusal::TooCostly { cost: summary.cost, limit, is_cold };
+        return Err(if size > size_limit { Refusal::CallerTooLarge } else { too_costly });
+    };
+    let name = &unit.module.globals[global].name;
+    if !is_forced && !unit.admits(|caller| Rewrite::Inlining { callee: name, caller }) {
+        return Err(Refusal::Bisected);
+    }
+    if let Some(remarks) = unit.remarks(passes::INLINE) {
+        remarks.inlined(unit.f, site.call, plan.cost, (!is_forced).then_some(limit));
+    }
+    Ok(plan)
+}
+
+fn refuse(unit: &Unit, call: Value, refusal: Refusal) {
+    if let Some(remarks) = unit.remarks(passes::INLINE) {
+        remarks.not_inlined(unit.f, call, refusal);
+    }
 }
 
 fn frequencies_of(module: &Module, f: &Function) -> Frequencies {
@@ -184,7 +215,9 @@ fn ration(unit: &Unit, callees: &Callees, sites: &mut Vec<Site>, mut room: usize
             chosen.insert(call);
         }
     }
-    sites.retain(|site| chosen.contains(site.call));
+    for site in sites.extract_if(.., |site| !chosen.contains(site.call)) {
+        refuse(unit, site.call, Refusal::CallerTooLarge);
+    }
 }
 
 /// Whether the copy would make a small function call itself, and so keep it from being inlined in
@@ -217,7 +250,13 @@ fn find_sites(unit: &mut Unit, callees: &Callees, is_open: impl Fn(Value) -> boo
     let mut sites = Vec::new();
     for &block in flow.cfg.order() {
         for &call in f.insts(block) {
-            let Some((global, _)) = candidate(unit, callees, call).filter(|_| is_open(call)) else {
+            if !matches!(f.opcode(call), Opcode::Call | Opcode::Invoke) || !is_open(call) {
+                continue;
+            }
+            let Some((global, _)) = candidate(unit, callees, call) else {
+                // A body that could be copied is out of reach only in a cycle of calls.
+                let refusal = f.direct_callee(call).and_then(|it| callees.summaries[it].refusal);
+                refuse(unit, call, refusal.unwrap_or(Refusal::Recursive));
                 continue;
             };
             let matters = block != Block::ENTRY && callees.summaries[global].cost > COLD_LIMIT;
@@ -247,36 +286,41 @@ fn candidate<'a>(
 ) -> Option<(GlobalId, &'a Function)> {
     matches!(unit.f.opcode(call), Opcode::Call | Opcode::Invoke).then_some(())?;
     let global =
-        unit.f.direct_callee(call).filter(|&global| callees.summaries[global].can_be_copied)?;
+        unit.f.direct_callee(call).filter(|&global| callees.summaries[global].refusal.is_none())?;
     Some((global, callees.bodies[global].as_deref()?))
 }
 
-fn can_inline(
+/// Looks for what rules out inlining at any cost.
+fn check(
     unit: &Unit,
     call: Value,
     callee: &Function,
     summary: &Summary,
     is_forced: bool,
-) -> bool {
+) -> Result<(), Refusal> {
     let (module, f) = (unit.module, &*unit.f);
     let [site, ours, theirs] =
         [f[call].signature(), f.signature, callee.signature].map(|id| &module.signatures[id]);
-    let protection = FnFlags::SSP | FnFlags::SSPSTRONG | FnFlags::SSPREQ;
-    let is_worth_asking = unit.level != OptLevel::O0
-        && !theirs.attrs.flags.contains(FnFlags::NOINLINE)
-        && ours.attrs.flags.contains(theirs.attrs.flags & protection)
-        && summary.frame.is_some_and(|bytes| bytes <= FRAME_LIMIT || module.target.arch.is_gpu());
+    let require = |holds: bool, refusal| if holds { Ok(()) } else { Err(refusal) };
+    if !is_forced {
+        let protection = FnFlags::SSP | FnFlags::SSPSTRONG | FnFlags::SSPREQ;
+        let fits = |bytes| bytes <= FRAME_LIMIT || module.target.arch.is_gpu();
+        require(unit.level != OptLevel::O0, Refusal::Unoptimized)?;
+        require(!theirs.attrs.flags.contains(FnFlags::NOINLINE), Refusal::NoInline)?;
+        require(ours.attrs.flags.contains(theirs.attrs.flags & protection), Refusal::Protected)?;
+        require(summary.frame.is_some_and(fits), Refusal::LargeFrame)?;
+    }
+    require(!site.attrs.flags.contains(FnFlags::NOINLINE), Refusal::NoInline)?;
     let passes_alike = |(a, b): (&wyrm_ir::Param, &wyrm_ir::Param)| {
         !((a.attrs.flags ^ b.attrs.flags).contains(wyrm_ir::ParamFlags::BYVAL))
     };
-    (is_forced || is_worth_asking)
-        && !site.attrs.flags.contains(FnFlags::NOINLINE)
-        && site.same_type(theirs)
+    let is_plain = site.same_type(theirs)
         && site.params.iter().zip(&theirs.params).all(passes_alike)
         && site.bundles.is_empty()
-        && f[call].tail_kind() != TailKind::MustTail
-        && f.personality.zip(callee.personality).is_none_or(|(a, b)| a == b)
-        && can_share_code(module, ours, theirs)
+        && f[call].tail_kind() != TailKind::MustTail;
+    require(is_plain, Refusal::OddCall)?;
+    let unwinds_alike = f.personality.zip(callee.personality).is_none_or(|(a, b)| a == b);
+    require(unwinds_alike && can_share_code(module, ours, theirs), Refusal::OtherAttributes)
 }
 
 /// Whether code written for a function with the signature `theirs` may run in one with `ours`.

@@ -4,10 +4,12 @@ use wyrm_analysis::effects::call_flags;
 use wyrm_ir::{Block, FnFlags, Function, GlobalId, Intrinsic, Module, Opcode, TailKind, Value};
 
 use super::cost::inst_cost;
+use super::remarks::Refusal;
 
-#[derive(Clone, Copy, Debug, Default)]
+#[derive(Clone, Copy, Debug)]
 pub(crate) struct Summary {
-    pub(super) can_be_copied: bool,
+    /// Why no call to it can be inlined.
+    pub(super) refusal: Option<Refusal>,
     /// With nothing known about the arguments.
     pub(super) cost: u32,
     /// In instructions of the IR.
@@ -21,23 +23,34 @@ pub(crate) struct Summary {
     pub(super) is_finished: bool,
 }
 
+/// That of a declaration.
+impl Default for Summary {
+    fn default() -> Self {
+        let (cost, size, frame, levels, has_cycle, is_finished) = Default::default();
+        Self { refusal: Some(Refusal::NoBody), cost, size, frame, levels, has_cycle, is_finished }
+    }
+}
+
 impl Summary {
     /// `f` is compact, in reverse postorder.
     pub fn new(module: &Module, global: GlobalId, f: &Function, levels: u32) -> Self {
         let signature = &module.signatures[f.signature];
         let unique = FnFlags::NAKED | FnFlags::RETURNS_TWICE | FnFlags::NODUPLICATE;
-        let can_be_copied = !module.globals[global].linkage.is_interposable()
-            && !signature.convention.is_kernel()
-            && signature.variadic_after.is_none()
-            && !signature.attrs.flags.intersects(unique);
+        let is_unique = signature.convention.is_kernel()
+            || signature.attrs.flags.intersects(unique)
+            || f.blocks().any(|block| f.label(block).is_some());
+        let refusal = match () {
+            () if module.globals[global].linkage.is_interposable() => Some(Refusal::Interposable),
+            () if signature.variadic_after.is_some() => Some(Refusal::Variadic),
+            () => is_unique.then_some(Refusal::TiedToItself),
+        };
         let mut summary =
-            Self { can_be_copied, size: f.inst_count(), frame: Some(0), levels, ..Self::default() };
+            Self { refusal, size: f.inst_count(), frame: Some(0), levels, ..Self::default() };
         for block in f.blocks() {
-            summary.can_be_copied &= f.label(block).is_none();
             summary.has_cycle |= f.successors(block).iter().any(|&to| to <= block);
             for &inst in f.insts(block) {
                 summary.cost += inst_cost(f, inst);
-                summary.can_be_copied &= !ties_to_function(module, global, f, inst);
+                summary.refusal = summary.refusal.or_else(|| tie(module, global, f, inst));
                 if f.opcode(inst) == Opcode::Alloca {
                     let size = f.as_u64(f[inst].arg(0)).filter(|_| block == Block::ENTRY);
                     summary.frame = summary.frame.zip(size).map(|(a, b)| a.saturating_add(b));
@@ -49,26 +62,29 @@ impl Summary {
 
     /// The summary of the same function after its calls have been inlined. One that was ruled out stays so.
     pub fn updated(self, new: Self) -> Self {
-        Self { can_be_copied: self.can_be_copied && new.can_be_copied, is_finished: true, ..new }
+        Self { refusal: self.refusal.or(new.refusal), is_finished: true, ..new }
     }
 
     /// Whether the function is small enough that some call to it may well be inlined.
     pub fn is_promising(&self) -> bool {
-        self.can_be_copied && self.cost <= 100
+        self.refusal.is_none() && self.cost <= 100
     }
 }
 
 /// Whether `inst` would mean something else in another function, or calls its own.
 #[inline]
-fn ties_to_function(module: &Module, global: GlobalId, f: &Function, inst: Value) -> bool {
-    match f.opcode(inst) {
+fn tie(module: &Module, global: GlobalId, f: &Function, inst: Value) -> Option<Refusal> {
+    let is_tied = match f.opcode(inst) {
         Opcode::IndirectBr => true,
+        Opcode::Call | Opcode::Invoke if f.direct_callee(inst) == Some(global) => {
+            return Some(Refusal::Recursive);
+        }
         Opcode::Call | Opcode::Invoke => {
-            f.direct_callee(inst) == Some(global)
-                || f[inst].tail_kind() == TailKind::MustTail
+            f[inst].tail_kind() == TailKind::MustTail
                 || call_flags(module, f, inst)
                     .intersects(FnFlags::RETURNS_TWICE | FnFlags::NODUPLICATE)
         }
         _ => f[inst].intrinsic() == Some(Intrinsic::VaStart),
-    }
+    };
+    is_tied.then_some(Refusal::TiedToItself)
 }

@@ -13,6 +13,8 @@ use crate::cfg::duplicate::{Duplicator, can_repeat};
 use crate::cfg::graph::{Blocks, Graph};
 use crate::fold;
 use crate::options::OptLevel;
+use crate::passes;
+use crate::remarks::loc_of_loop;
 use crate::unit::Unit;
 
 /// How large a loop may be, and how large it may become.
@@ -73,6 +75,7 @@ pub(crate) fn run(unit: &mut Unit) -> bool {
     if plans.is_empty() {
         return false;
     }
+    let remarks = unit.remarks(passes::UNROLL);
     let mut g = Graph::new(unit.f, &flow.cfg);
     let mut duplicator = Duplicator::default();
     for (id, latch, rounds) in plans {
@@ -86,6 +89,10 @@ pub(crate) fn run(unit: &mut Unit) -> bool {
         };
         if !blocks.iter().all(can_copy) || !sources.iter().all(|&from| g.can_redirect(from)) {
             continue;
+        }
+        if let Some(remarks) = remarks {
+            let loc = loc_of_loop(&g, blocks);
+            remarks.done(&g, loc, format_args!("unrolled loop completely: {rounds} iterations"));
         }
         let exit = g.successors(latch).iter().copied().find(|&to| to != header);
         for round in 1..=rounds {

@@ -7,6 +7,7 @@ use smallvec::SmallVec;
 use wyrm_analysis::{Aliases, Region};
 use wyrm_ir::{Function, IntPredicate, Module, Opcode, Type, Value};
 
+use super::remarks::Obstacle;
 use super::shape::{Access, Exit, Shape};
 use super::widen::Widener;
 
@@ -23,8 +24,12 @@ pub struct Conflicts {
 impl Conflicts {
     pub const NONE: Self = Self { max_lanes: MAX_LANES, unknown: SmallVec::new_const() };
 
-    /// `None` if too much would have to be checked.
-    pub fn of(module: &Module, f: &Function, aliases: &Aliases, shape: &Shape) -> Option<Self> {
+    pub fn of(
+        module: &Module,
+        f: &Function,
+        aliases: &Aliases,
+        shape: &Shape,
+    ) -> Result<Self, Obstacle> {
         let mut conflicts = Self::NONE;
         for (index, &later) in shape.accesses.iter().enumerate() {
             for &earlier in &shape.accesses[..index] {
@@ -49,10 +54,10 @@ impl Conflicts {
                 }
             }
             if conflicts.unknown.len() > MAX_CHECKED_PAIRS {
-                return None;
+                return Err(Obstacle::TooManyChecks);
             }
         }
-        Some(conflicts)
+        Ok(conflicts)
     }
 }
 

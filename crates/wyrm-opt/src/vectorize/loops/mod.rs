@@ -15,6 +15,7 @@ mod checks;
 mod flatten;
 mod interleave;
 mod reduction;
+mod remarks;
 pub(crate) mod shape;
 mod widen;
 
@@ -25,17 +26,24 @@ use wyrm_ir::{Block, Function, IdVec, IntPredicate, Opcode, Value};
 
 use self::checks::Conflicts;
 use self::flatten::Flattened;
+use self::remarks::Obstacle;
 use self::shape::Shape;
 use self::widen::{Replacements, Widener};
 use crate::loops::unroll::is_forbidden;
 use crate::loops::{preheader, small_loops, with_preheaders};
+use crate::passes;
 use crate::unit::Unit;
 
 /// A loop of at most this many instructions is given two registers' worth of lanes.
 const INTERLEAVED_SIZE: usize = 20;
 
 pub(crate) fn run(unit: &mut Unit) -> bool {
-    let Some(costs) = unit.flow().has_cycle().then(|| super::costs(unit)).flatten() else {
+    if !unit.flow().has_cycle() {
+        return false;
+    }
+    let Some(costs) = super::costs(unit) else {
+        let flow = unit.flow();
+        unit.remarks(passes::VECTORIZE).inspect(|it| it.on_wrong_level(unit.f, &flow));
         return false;
     };
     flatten_loops(unit, costs) | vectorize_loops(unit, costs)
@@ -44,9 +52,11 @@ pub(crate) fn run(unit: &mut Unit) -> bool {
 /// Makes one block of each loop that could then be vectorized.
 fn flatten_loops(unit: &mut Unit, costs: Costs) -> bool {
     let Some(flow) = with_preheaders(unit) else { return false };
+    let remarks = unit.remarks(passes::VECTORIZE);
     let (module, f, loops) = (unit.module, &mut *unit.f, flow.loops());
     let mut candidates = small_loops(f, &flow);
     candidates.retain(|&around| flatten::is_possible(f, flow.dominators(), around));
+    remarks.inspect(|it| it.on_unlikely_loops(f, &flow, &candidates));
     if candidates.is_empty() {
         return false;
     }
@@ -65,8 +75,11 @@ fn flatten_loops(unit: &mut Unit, costs: Costs) -> bool {
             results
         });
         match pays {
-            Some(_) => accepted.push((flat, around)),
-            None => f.delete_block(flat.block),
+            Ok(_) => accepted.push((flat, around)),
+            Err(obstacle) => {
+                remarks.inspect(|it| it.on_loop(f, loops.blocks(around.id), Err(obstacle)));
+                f.delete_block(flat.block);
+            }
         }
     }
     let changed = !accepted.is_empty();
@@ -82,24 +95,33 @@ fn vectorize_loops(unit: &mut Unit, costs: Costs) -> bool {
     if !unit.f.blocks().any(|block| is_candidate(unit.f, block)) {
         return false;
     }
-    let flow = unit.flow();
+    let (flow, remarks) = (unit.flow(), unit.remarks(passes::VECTORIZE));
     let (module, f, loops) = (unit.module, &mut *unit.f, flow.loops());
     let (aliases, escaping) = (Aliases::new(module, f), escaping_values(f));
     let candidates: Vec<_> = (loops.iter().filter(|&id| loops.blocks(id).len() == 1))
         .filter(|&id| is_candidate(f, loops.header(id)))
         .filter_map(|id| {
-            Shape::of(f, loops.header(id), preheader(f, &flow.cfg, loops, id)?, &escaping)
+            let preheader = preheader(f, &flow.cfg, loops, id).ok_or(Obstacle::TooComplex);
+            let shape = preheader.and_then(|it| Shape::of(f, loops.header(id), it, &escaping));
+            shape
+                .inspect_err(|&why| {
+                    _ = remarks.inspect(|it| it.on_loop(f, loops.blocks(id), Err(why)))
+                })
+                .ok()
         })
         .map(|shape| (Conflicts::of(module, f, &aliases, &shape), shape))
         .collect();
     let (mut exits, mut changed) = (Exits::default(), false);
     for (conflicts, shape) in &candidates {
-        let vectorized =
-            conflicts.as_ref().and_then(|it| vectorize(f, costs, shape, it, &mut exits));
+        let vectorized = conflicts
+            .as_ref()
+            .map_err(|&it| it)
+            .and_then(|it| vectorize(f, costs, shape, it, &mut exits));
+        remarks.inspect(|it| it.on_loop(f, &[shape.block], vectorized));
         // Only a loop inside another is surely hot enough to be worth its size.
         let may_unroll = loops.depth(shape.block) > 1 && !is_forbidden(module, f, &[shape.block]);
         changed |=
-            vectorized.is_some() || may_unroll && unroll(f, costs, shape, &mut exits).is_some();
+            vectorized.is_ok() || may_unroll && unroll(f, costs, shape, &mut exits).is_some();
     }
     exits.redirect_uses(f);
     f.sweep();
@@ -125,35 +147,46 @@ fn used_beyond(f: &Function, is_near: impl Fn(Block, Block) -> bool) -> IdVec<Va
 }
 
 /// As many lanes as fill a register with the narrowest element in memory.
-fn lanes(f: &Function, costs: Costs, shape: &Shape, conflicts: &Conflicts) -> Option<u32> {
+fn lanes(
+    f: &Function,
+    costs: Costs,
+    shape: &Shape,
+    conflicts: &Conflicts,
+) -> Result<u32, Obstacle> {
     let narrowest = shape.accesses.iter().map(|access| 8 * access.size).min().unwrap_or(32);
     let widest = (shape.reductions.iter().map(|reduction| reduction.lane_bits(f)))
         .chain(shape.accesses.iter().map(|access| 8 * access.size))
-        .max()?;
+        .max()
+        .ok_or(Obstacle::NoWork)?;
     let interleaving =
         if f.insts(shape.block).len() <= INTERLEAVED_SIZE && narrowest > 8 { 2 } else { 1 };
     let lanes = (interleaving * Legality::VECTOR_BITS / narrowest)
         .min(costs.widest_vector() / widest)
         .min(conflicts.max_lanes)
         .min(shape.known_count(f).unwrap_or(u32::MAX));
-    (lanes >= 2).then(|| 1 << lanes.ilog2())
+    match lanes {
+        2.. => Ok(1 << lanes.ilog2()),
+        _ if conflicts.max_lanes < 2 => Err(Obstacle::Dependence),
+        _ => Err(Obstacle::TooShort),
+    }
 }
 
+/// Returns the number of lanes.
 fn vectorize(
     f: &mut Function,
     costs: Costs,
     shape: &Shape,
     conflicts: &Conflicts,
     exits: &mut Exits,
-) -> Option<()> {
+) -> Result<u32, Obstacle> {
     let lanes = lanes(f, costs, shape, conflicts)?;
     let mut widener = Widener::new(f, costs, shape, lanes);
-    let Some(results) = widener.write_if_cheaper() else {
-        widener.discard();
-        return None;
-    };
-    install(widener, conflicts, exits, |widener, done| widener.finish(&results, done));
-    Some(())
+    let results = widener.write_if_cheaper();
+    match &results {
+        Ok(results) => install(widener, conflicts, exits, |it, done| it.finish(results, done)),
+        Err(_) => widener.discard(),
+    }
+    results.map(|_| lanes)
 }
 
 fn unroll(f: &mut Function, costs: Costs, shape: &Shape, exits: &mut Exits) -> Option<()> {

@@ -5,6 +5,7 @@ use wyrm_analysis::Linear;
 use wyrm_ir::{Block, Flags, Function, IdVec, IntPredicate, Opcode, Type, Value};
 
 use super::reduction::Reduction;
+use super::remarks::Obstacle;
 use crate::vectorize::lane_operands;
 
 const MAX_SIZE: usize = 200;
@@ -89,9 +90,9 @@ impl Shape {
         block: Block,
         preheader: Block,
         escaping: &IdVec<Value, bool>,
-    ) -> Option<Self> {
+    ) -> Result<Self, Obstacle> {
         let mut unproven = SmallVec::new();
-        let exit = exit(f, block, &mut unproven)?;
+        let exit = exit(f, block, &mut unproven).ok_or(Obstacle::UnknownCount)?;
         let (mut accesses, mut anchors) = (SmallVec::new(), Vec::<(Value, Linear, i64)>::new());
         for &inst in f
             .insts(block)
@@ -100,12 +101,13 @@ impl Shape {
         {
             let is_load = f.opcode(inst) == Opcode::Load;
             let size = f.ty(if is_load { inst } else { f[inst].arg(1) }).bits() / 8;
-            let stride = step(f, block, f[inst].arg(0), Some(&mut unproven), MAX_DEPTH)?.stride;
+            let step = step(f, block, f[inst].arg(0), Some(&mut unproven), MAX_DEPTH);
+            let stride = step.ok_or(Obstacle::IrregularAccess)?.stride;
             if size == 0
                 || stride.unsigned_abs() < size.into() && !(is_load && stride == 0)
                 || f.ty(f[inst].arg(0)) != Type::PTR
             {
-                return None;
+                return Err(Obstacle::IrregularAccess);
             }
             let address = Linear::within(f, &|value| f.block_of(value) == block, f[inst].arg(0));
             let mut near = anchors.iter().filter(|(_, _, own)| *own == stride);
@@ -131,7 +133,7 @@ impl Shape {
         let is_output =
             |&inst: &Value| escaping[inst] && reductions.iter().all(|it| it.result != inst);
         let outputs = f.insts(block).iter().copied().filter(is_output).collect();
-        Some(Self {
+        Ok(Self {
             block,
             preheader,
             inductions,
@@ -142,6 +144,21 @@ impl Shape {
             outputs,
             unproven,
         })
+    }
+
+    /// The likeliest reason why some value of the loop could not be made a vector.
+    pub fn obstacle(&self, f: &Function) -> Obstacle {
+        let is_ordered_float = |&phi: &Value| {
+            let next = f.incoming_from(phi, self.block).unwrap_or(phi);
+            f.ty(phi).is_float()
+                && f.operands(next).contains(&phi)
+                && !f[next].flags.contains(Flags::REASSOC)
+        };
+        match &self.recurrences[..] {
+            [] => Obstacle::NoVectorForm,
+            phis if phis.iter().any(is_ordered_float) => Obstacle::FloatOrder,
+            _ => Obstacle::Carried,
+        }
     }
 
     /// By how much `value` grows in each iteration, wrapping at its width, if that is constant.

@@ -9,6 +9,7 @@ use wyrm_ir::target::{Costs, Legality};
 use wyrm_ir::{Align, Block, Builder, Function, Inst, Intrinsic, Loc, Opcode, Type, Value};
 
 use super::reduction::{Form, Reduction, distance};
+use super::remarks::Obstacle;
 use super::shape::{Access, Shape};
 use crate::loops::first_value;
 use crate::vectorize::{insert, lane_operands, shuffle, shuffle_pair, splat, widened};
@@ -99,14 +100,16 @@ impl<'a> Widener<'a> {
         self.b.binary(Opcode::Add, first, distance)
     }
 
-    /// Writes all of the body but its end, and gives `None` unless that beats the scalar loop.
-    pub fn write_if_cheaper(&mut self) -> Option<Results> {
-        let results = self.write_body()?;
+    /// Writes all of the body but its end, and fails unless that beats the scalar loop.
+    pub fn write_if_cheaper(&mut self) -> Result<Results, Obstacle> {
+        let results = self.write_body().ok_or_else(|| self.shape.obstacle(&self.b))?;
         let cost =
             |block| self.b.insts(block).iter().map(|&it| self.costs.of(&self.b, it)).sum::<u32>();
         // The checks and the remainder need a clear gain to pay for them.
         let limit = 4 * self.lanes * cost(self.shape.block);
-        (5 * (cost(self.body) + LOOP_OVERHEAD) <= limit).then_some(results)
+        (5 * (cost(self.body) + LOOP_OVERHEAD) <= limit)
+            .then_some(results)
+            .ok_or(Obstacle::Unprofitable)
     }
 
     /// `None` if something has no vector form.
