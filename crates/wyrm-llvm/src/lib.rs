@@ -20,7 +20,8 @@ pub use bitcode::KNOWN_VERSIONS;
 pub use bitcode::writer::write_bitcode;
 pub use build::ReadOptions;
 pub use error::{Place, ReadError};
-pub use print::{print, print_annotated, print_function};
+pub use express::without_lowered_opcodes;
+pub use print::{list, print, print_annotated, print_function};
 
 pub fn is_bitcode(input: &[u8]) -> bool {
     input.starts_with(bitcode::MAGIC)

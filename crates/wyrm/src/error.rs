@@ -26,8 +26,10 @@ pub enum ErrorKind {
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 #[non_exhaustive]
 pub enum Severity {
-    /// What the optimizer did or did not do.
+    /// What the optimizer did.
     Remark,
+    /// A remark on what the optimizer did not do.
+    Missed,
     /// More about the diagnostic before it.
     Note,
     /// Valid input that is probably a mistake.
@@ -61,7 +63,7 @@ impl Diagnostic {
 impl fmt::Display for Diagnostic {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         let severity = match self.severity {
-            Severity::Remark => "remark",
+            Severity::Remark | Severity::Missed => "remark",
             Severity::Note => "note",
             Severity::Warning => "warning",
             Severity::Error => "error",
@@ -71,7 +73,12 @@ impl fmt::Display for Diagnostic {
             None if self.file.is_empty() => {}
             None => write!(f, "{}: ", self.file)?,
         }
-        write!(f, "{severity}: {}", self.message)
+        write!(f, "{severity}: {}", self.message)?;
+        match (self.severity, self.name) {
+            (Severity::Remark, Some(pass)) => write!(f, " [-Rpass={pass}]"),
+            (Severity::Missed, Some(pass)) => write!(f, " [-Rpass-missed={pass}]"),
+            _ => Ok(()),
+        }
     }
 }
 

@@ -6,6 +6,7 @@
 //! | Parse, optimize and emit in steps | [`Module`] |
 //! | Make IR for a language of your own | [`builder`] |
 //! | Run code in this process | [`jit`] |
+//! | See what the optimizer does, and why | [`explain`], [`Remarks`] |
 //!
 //! Bad input gives an [`Error`]. Nothing is printed unless an option says that it prints.
 //!
@@ -28,6 +29,7 @@
 //! | `c` | The front end for C and OpenCL C. Only this one runs a C compiler in the build. |
 //! | `llvm` | Reading and writing LLVM text and bitcode |
 //! | `x86-64`, `aarch64`, `riscv`, `amdgpu`, `ptx` | A target each |
+//! | `explain` | [`explain`], and `llvm` |
 //! | `jit` | [`Jit`], and the target `x86-64` |
 //! | `gdb` | Showing the JIT's code to debuggers, through two symbols that only one JIT in a program can define |
 
@@ -43,6 +45,8 @@ pub mod builder;
 #[cfg(feature = "c")]
 pub mod c;
 mod error;
+#[cfg(feature = "explain")]
+mod explain;
 mod forbidden;
 #[cfg(feature = "jit")]
 pub mod jit;
@@ -52,6 +56,7 @@ pub mod link_time;
 mod module;
 mod monitor;
 mod options;
+mod remarks;
 mod stages;
 mod threads;
 
@@ -70,10 +75,13 @@ pub use wyrm_assembler::Options as AssemblerOptions;
 
 pub use builder::ModuleBuilder;
 pub use error::{Diagnostic, Error, ErrorKind, Severity};
+#[cfg(feature = "explain")]
+pub use explain::explain;
 #[cfg(feature = "jit")]
 pub use jit::Jit;
 pub use module::Module;
 pub use options::{Emit, Language, Options};
+pub use remarks::Remarks;
 
 use self::stages::Stages;
 
@@ -89,9 +97,9 @@ struct Manual;
 pub struct Product {
     /// What [`Options::emit`] asked for.
     pub bytes: Vec<u8>,
-    /// The warnings, ready to be printed.
+    /// The warnings and remarks, ready to be printed.
     pub diagnostics: String,
-    /// The same warnings, in parts.
+    /// The same, in parts.
     pub details: Vec<Diagnostic>,
     /// The files that were read besides the input.
     #[cfg(feature = "c")]

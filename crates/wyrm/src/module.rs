@@ -92,12 +92,14 @@ impl Module {
     /// Runs the passes that `options` names, or else those of its level.
     ///
     /// This is for looking at the result. [`Module::emit`] and the JIT optimize by themselves.
-    pub fn optimize(&mut self, options: &Options) -> Result<(), Error> {
+    /// It returns the [remarks](Options::remarks) that were asked for.
+    pub fn optimize(&mut self, options: &Options) -> Result<Vec<Diagnostic>, Error> {
         Stages::with(options, Path::new(&self.name), |stages| {
             let count = settle(stages, &mut self.program)?;
             threads::with_threads(count, threads::STACK_BYTES, |parallel| {
-                Ok(wyrm_opt::optimize(&mut self.program, &stages.optimizer(parallel)?)?)
-            })
+                wyrm_opt::optimize(&mut self.program, &stages.optimizer(parallel)?)
+            })?;
+            Ok(stages.monitor.take_remarks())
         })
     }
 
@@ -109,7 +111,9 @@ impl Module {
             let bytes = threads::with_threads(count, threads::STACK_BYTES, |parallel| {
                 stages.finish(*self.program, parallel)
             })?;
-            Ok(Product::from(bytes).with(stages.judge_calls(path)?))
+            Ok(Product::from(bytes)
+                .with(stages.judge_calls(path)?)
+                .with(stages.monitor.take_remarks()))
         })
     }
 }

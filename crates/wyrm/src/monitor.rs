@@ -1,5 +1,5 @@
-//! Watches the passes: times them, prints what they leave, verifies it, and sees that they keep
-//! locations.
+//! Watches the passes: times them, prints what they leave, verifies it, collects their remarks, and
+//! sees that they keep locations.
 
 use std::cmp::Reverse;
 use std::collections::{BTreeMap, BTreeSet};
@@ -9,9 +9,10 @@ use std::time::{Duration, Instant};
 
 use wyrm_analysis::{Loops, Uniformity};
 use wyrm_ir::{Cfg, Dominators, Function, GlobalId, Module, verify};
-use wyrm_opt::{Activity, Observer, Rewrite};
+use wyrm_opt::{Activity, Observer, Remark, Rewrite};
 
 use crate::bisect::Bisection;
+use crate::error::Diagnostic;
 use crate::options::Options;
 
 pub struct Monitor<'a> {
@@ -22,33 +23,47 @@ pub struct Monitor<'a> {
     times: Mutex<BTreeMap<&'static str, (Duration, u32)>>,
     /// How many instructions of each function lack a location, and a line for each loss of some.
     losses: Mutex<(BTreeMap<GlobalId, usize>, BTreeSet<String>)>,
+    remarks: Mutex<Vec<Diagnostic>>,
+    /// It is told all that the monitor is.
+    recorder: Option<&'a dyn Observer>,
 }
 
 impl<'a> Monitor<'a> {
     pub fn new(options: &'a Options) -> Self {
-        Self {
-            options,
-            start: Instant::now(),
-            bisection: options.bisect_limit.map(Bisection::new),
-            times: Mutex::default(),
-            losses: Mutex::default(),
-        }
+        let (times, losses, remarks) = Default::default();
+        let bisection = options.bisect_limit.map(Bisection::new);
+        Self { options, start: Instant::now(), bisection, times, losses, remarks, recorder: None }
+    }
+
+    pub fn with_recorder(self, recorder: &'a dyn Observer) -> Self {
+        Self { recorder: Some(recorder), ..self }
     }
 
     /// `None` if nothing was asked for, so that passes need not even read the clock.
     pub fn observer(&self) -> Option<&dyn Observer> {
         let Options { verify, time_report, print_after_all, checks_locations, .. } = *self.options;
         let prints = self.options.passes.as_ref().is_some_and(|passes| passes.contains("print<"));
-        (verify
-            || time_report
-            || print_after_all
-            || checks_locations
-            || prints
-            || self.bisection.is_some())
-        .then_some(self)
+        let listens = prints || self.bisection.is_some() || self.wants_remarks();
+        (verify || time_report || print_after_all || checks_locations || listens).then_some(self)
     }
 
-    pub fn record(&self, pass: &'static str, time: Duration) {
+    /// Whether the back end should time its stages.
+    pub fn wants_times(&self) -> bool {
+        self.options.time_report || self.recorder.is_some()
+    }
+
+    /// In the order of their places, which does not depend on threads.
+    pub fn take_remarks(&self) -> Vec<Diagnostic> {
+        let mut remarks =
+            std::mem::take(&mut *self.remarks.lock().unwrap_or_else(PoisonError::into_inner));
+        remarks.sort_by(|a, b| {
+            (&a.file, a.position, &a.message).cmp(&(&b.file, b.position, &b.message))
+        });
+        remarks.dedup();
+        remarks
+    }
+
+    fn record(&self, pass: &'static str, time: Duration) {
         if self.options.time_report {
             let mut times = self.times.lock().unwrap_or_else(PoisonError::into_inner);
             let (total, runs) = times.entry(pass).or_default();
@@ -104,6 +119,25 @@ impl Observer for Monitor<'_> {
         self.bisection.as_ref().is_none_or(|it| it.admits(rewrite))
     }
 
+    fn before_function(&self, module: &Module, function: (GlobalId, &Function)) {
+        self.recorder.inspect(|it| it.before_function(module, function));
+    }
+
+    fn after_stage(&self, stage: &'static str, time: Duration, function: GlobalId) {
+        self.record(stage, time);
+        self.recorder.inspect(|it| it.after_stage(stage, time, function));
+    }
+
+    fn wants_remarks(&self) -> bool {
+        self.recorder.is_some() || self.options.remarks.are_wanted()
+    }
+
+    fn remark(&self, module: &Module, function: (GlobalId, &Function), remark: &Remark) {
+        self.recorder.inspect(|it| it.remark(module, function, remark));
+        let diagnostic = self.options.remarks.diagnostic(module, function, remark);
+        self.remarks.lock().unwrap_or_else(PoisonError::into_inner).extend(diagnostic);
+    }
+
     fn after_pass(
         &self,
         pass: &'static str,
@@ -112,6 +146,7 @@ impl Observer for Monitor<'_> {
         function: Option<(GlobalId, &Function)>,
     ) {
         self.record(pass, time);
+        self.recorder.inspect(|it| it.after_pass(pass, time, module, function));
         let subject = || match function {
             Some((id, _)) => format!("@{}", module.globals[id].name.escape_ascii()),
             None => "the module".to_owned(),

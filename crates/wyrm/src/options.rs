@@ -110,6 +110,8 @@ pub struct Options {
     pub embeds_ir: bool,
     /// By default, as many as the input can keep busy. The output does not depend on it.
     pub threads: Option<NonZeroUsize>,
+    /// Which of the optimizer's decisions to report.
+    pub remarks: crate::Remarks,
     /// Runs every self-check, and panics if one fails. IR input is verified in any case.
     pub verify: bool,
     /// Gives every instruction a made-up location, and fails if any pass drops one.
@@ -151,6 +153,7 @@ impl Default for Options {
             #[cfg(feature = "link-time")]
             embeds_ir: false,
             threads: None,
+            remarks: crate::Remarks::default(),
             verify: false,
             checks_locations: false,
             time_report: false,

@@ -5,7 +5,7 @@ use std::path::Path;
 use wyrm_codegen::{Format, Sources, Target, compile_function, write_object};
 use wyrm_ir::target::{Arch, Features, RelocationModel, Target as Machine};
 use wyrm_ir::{FlowProtection, Module, Program, Unsupported};
-use wyrm_opt::{OptLevel, Pipeline};
+use wyrm_opt::{Observer, OptLevel, Pipeline};
 
 #[cfg(feature = "amdgpu")]
 use crate::amdgpu;
@@ -49,7 +49,8 @@ impl Stages<'_> {
         grant: Grant,
         finish: Finish,
     ) -> Result<Product, Error> {
-        match self.options.language.or_else(|| Language::of_file(path)).unwrap_or(Language::Ir) {
+        let language = self.options.language.or_else(|| Language::of_file(path));
+        let product = match language.unwrap_or(Language::Ir) {
             Language::Assembly => {
                 threads::with_stack(threads::STACK_BYTES, || self.assemble(path, input))
             }
@@ -69,7 +70,8 @@ impl Stages<'_> {
             }),
             #[cfg(not(feature = "c"))]
             _ => Err(Error::left_out("C")),
-        }
+        };
+        Ok(product?.with(self.monitor.take_remarks()))
     }
 
     #[cfg(feature = "llvm")]
@@ -265,8 +267,8 @@ impl Stages<'_> {
             if checks_calls {
                 self.forbidden.find(module, global, &function);
             }
-            let record: &dyn Fn(_, _) = &|stage, time| monitor.record(stage, time);
-            let report = options.time_report.then_some(record);
+            let record: &dyn Fn(_, _) = &|stage, time| monitor.after_stage(stage, time, global);
+            let report = monitor.wants_times().then_some(record);
             compile_function::<T>(module, global, function, back_end, report).map_err(|error| {
                 match error {
                     wyrm_codegen::Error::At(origin, cause) => Error::at(&origin, cause),

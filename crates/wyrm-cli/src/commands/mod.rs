@@ -3,6 +3,7 @@
 pub mod about;
 pub mod cargo;
 mod cc;
+mod explain;
 mod llc;
 mod opt;
 mod reduce;
@@ -48,6 +49,7 @@ pub const COMMANDS: &[Command] = &[
     Command { names: &["reduce"], main: reduce::main, reference: || reduce::SYNTAX.reference() },
     Command { names: &["stress"], main: stress::main, reference: || stress::SYNTAX.reference() },
     Command { names: &["cargo"], main: cargo::main, reference: cargo::reference },
+    Command { names: &["explain"], main: explain::main, reference: || explain::SYNTAX.reference() },
     Command {
         names: &["completions"],
         main: about::completions,
@@ -108,6 +110,13 @@ const fn about_flags<S: AsMut<Common>>() -> [Flag<S>; 2] {
 fn set_bisect_limit<S: AsMut<Common>>(state: &mut S, value: &OsStr) -> Result<()> {
     let limit = if value == "-1" { u64::MAX } else { text(value)?.parse()? };
     set(&mut state.as_mut().options.bisect_limit, Some(limit))
+}
+
+/// Adds the passes whose names match a regular expression to those that make remarks.
+fn add_passes(passes: &mut Vec<&'static str>, pattern: &OsStr) -> Result<()> {
+    let pattern = regex_lite::Regex::new(text(pattern)?)?;
+    passes.extend(wyrm::Remarks::passes().filter(|name| pattern.is_match(name)));
+    Ok(())
 }
 
 pub fn plain_version(_: &Options) -> String {

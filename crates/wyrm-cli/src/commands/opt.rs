@@ -7,7 +7,7 @@ use anyhow::{Result, bail, ensure};
 use wyrm::Emit;
 
 use super::tool::{self, Tool, boolean};
-use super::{LEVELS, common_flags, compile_ir, execute, plain_version};
+use super::{LEVELS, add_passes, common_flags, compile_ir, execute, plain_version};
 use crate::files::{self, STANDARD_STREAM};
 use crate::flags::Form::{Equals, Joined, Optional, Switch};
 use crate::flags::{Flag, Syntax, choose, set, text};
@@ -20,6 +20,10 @@ const FLAGS: &[Flag<Tool>] = &[
         .help("LEVEL", "Run the passes of level 0, 1, 2, 3, s or z"),
     Flag::<Tool>::new("-passes -p", Equals, |t, v| set(&mut t.common.options.passes, Some(text(v)?.into())))
         .help("A,B", "Run these passes, by LLVM's names"),
+    Flag::<Tool>::new("-pass-remarks", Equals, |t, v| add_passes(&mut t.common.options.remarks.done, v))
+        .help("REGEX", "Say what these passes did"),
+    Flag::<Tool>::new("-pass-remarks-missed -pass-remarks-analysis", Equals, |t, v| add_passes(&mut t.common.options.remarks.missed, v))
+        .help("REGEX", "Say what they did not do, and why"),
     Flag::<Tool>::new("-disable-output", Optional, |t, v| set(&mut t.discard_output, boolean(v)?))
         .help("", "Write nothing"),
 ];

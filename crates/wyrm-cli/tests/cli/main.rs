@@ -8,6 +8,7 @@ mod cxx;
 mod driver;
 mod faults;
 mod hardening;
+mod insight;
 mod link_time;
 mod run;
 mod targets;

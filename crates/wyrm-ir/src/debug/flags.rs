@@ -29,5 +29,7 @@ pub const MAIN_SUBPROGRAM: u64 = 0x100;
 pub const DELETED: u64 = 0x200;
 
 // The values of a unit's `emissionKind`.
+/// Locations are only there for remarks.
+pub const NO_DEBUG: u64 = 0;
 pub const FULL_DEBUG: u64 = 1;
 pub const LINE_TABLES_ONLY: u64 = 2;

@@ -56,13 +56,16 @@ impl Printer<'_> {
                 }
                 _ => self.keyword(f, keyword),
             })?;
-            attrs.strings.iter().try_for_each(|(key, value)| {
+            attrs.strings.iter().filter(|_| !self.is_brief).try_for_each(|(key, value)| {
                 let value = (!value.is_empty()).then(|| quoted(value.as_bytes()));
                 write!(f, " {}{}", quoted(key.as_bytes()), optional("=", value))
             })
         });
         let text = text.to_string();
-        optional(" #", (!text.is_empty()).then(|| self.attribute_groups.borrow_mut().number(text)))
+        if self.is_brief || text.is_empty() {
+            return text;
+        }
+        format!(" #{}", self.attribute_groups.borrow_mut().number(text))
     }
 
     fn keyword(&self, f: &mut fmt::Formatter, keyword: &(&Attribute, Payload)) -> fmt::Result {

@@ -23,11 +23,10 @@ impl<'a, 'm> FunctionPrinter<'a, 'm> {
     pub fn new(printer: &'a Printer<'m>, function: &'a Function) -> Self {
         let mut values = IdVec::filled(u32::MAX, function.value_count());
         let mut blocks = IdVec::filled(u32::MAX, function.block_count());
-        let body = Body::new(printer.module, function);
         let mut numbers = 0..;
         let mut next = || numbers.next().unwrap_or_default();
         function.params().iter().for_each(|&param| values[param] = next());
-        for block in body.blocks() {
+        for block in function.blocks().filter(|&block| !function.insts(block).is_empty()) {
             if function.label(block).is_none() {
                 blocks[block] = next();
             }
@@ -37,7 +36,17 @@ impl<'a, 'm> FunctionPrinter<'a, 'm> {
                 }
             }
         }
-        Self { printer, function, values, blocks, body }
+        Self::numbered(printer, function, values, blocks)
+    }
+
+    /// `u32::MAX` stands for no number.
+    pub fn numbered(
+        printer: &'a Printer<'m>,
+        function: &'a Function,
+        values: IdVec<Value, u32>,
+        blocks: IdVec<Block, u32>,
+    ) -> Self {
+        Self { printer, function, values, blocks, body: Body::new(printer.module, function) }
     }
 
     pub fn definition(
@@ -79,7 +88,7 @@ impl<'a, 'm> FunctionPrinter<'a, 'm> {
     }
 
     pub fn block_name(&self, block: Block) -> impl Display {
-        fmt::from_fn(move |f| match self.function.label(block) {
+        fmt::from_fn(move |f| match self.function.label(block).filter(|_| !self.printer.is_brief) {
             Some(label) => write!(f, "label{}", label.0),
             None => self.blocks[block].fmt(f),
         })

@@ -19,7 +19,9 @@ use std::fmt::{self, Display, Write};
 
 use rustc_hash::{FxHashMap, FxHashSet};
 use wyrm_ir::metadata::MetadataId;
-use wyrm_ir::{Aggregate, Function, GlobalId, GlobalKind, Module, Program, Type};
+use wyrm_ir::{
+    Aggregate, Block, Function, GlobalId, GlobalKind, Id, IdVec, Module, Program, Type, Value,
+};
 
 use self::function::FunctionPrinter;
 use crate::express::{Context, Graph, without_lowered_opcodes};
@@ -49,6 +51,25 @@ pub fn print_annotated(
     fmt::from_fn(|f| printer.definition(f, global, function, margin)).to_string()
 }
 
+/// A function's header and each of its instructions, for people to compare: with the given numbers,
+/// with attributes in place and without metadata. It has been through [`without_lowered_opcodes`].
+pub fn list(
+    module: &Module,
+    global: GlobalId,
+    function: &Function,
+    values: &IdVec<Value, u32>,
+    blocks: &IdVec<Block, u32>,
+) -> (String, IdVec<Value, Option<String>>) {
+    let printer = Printer::brief(Context::of_module(module));
+    let lines = FunctionPrinter::numbered(&printer, function, values.clone(), blocks.clone());
+    let mut texts = IdVec::filled(None, function.value_count());
+    for &inst in function.blocks().flat_map(|block| function.insts(block)) {
+        let text = || fmt::from_fn(|f| lines.instruction(f, inst)).to_string();
+        texts[inst] = lines.body.is_written(inst).then(text);
+    }
+    (format!("define{}", printer.function_header(global, function.signature, true)), texts)
+}
+
 /// Visits every item, including those that visiting mentions.
 fn visit<T: Clone>(
     all: &RefCell<Numbering<T>>,
@@ -60,6 +81,8 @@ fn visit<T: Clone>(
 
 struct Printer<'a> {
     module: &'a Module,
+    /// Nothing is printed at the end, so nothing may refer to it.
+    is_brief: bool,
     /// The globals, in the order in which they are printed.
     globals: Vec<GlobalId>,
     unnamed: FxHashMap<GlobalId, usize>,
@@ -86,9 +109,20 @@ impl<'a> Printer<'a> {
         globals.sort_by_key(|&id| rank(id));
         let unnamed = globals.iter().copied().filter(|&id| module.globals[id].name.is_empty());
         Self {
-            module,
+            is_brief: false,
             unnamed: unnamed.zip(0..).collect(),
             globals,
+            ..Self::brief(context)
+        }
+    }
+
+    fn brief(context: Context<'a>) -> Self {
+        let module = context.module;
+        Self {
+            module,
+            is_brief: true,
+            unnamed: FxHashMap::default(),
+            globals: Vec::new(),
             context,
             graph: Graph::new(module).into(),
             named_types: RefCell::default(),
@@ -195,6 +229,7 @@ impl<'a> Printer<'a> {
     fn global_name(&self, id: GlobalId) -> impl Display {
         fmt::from_fn(move |f| match self.unnamed.get(&id) {
             Some(number) => write!(f, "@{number}"),
+            None if self.module.globals[id].name.is_empty() => write!(f, "@{}", id.index()),
             None => write!(f, "@{}", name(&self.module.globals[id].name)),
         })
     }

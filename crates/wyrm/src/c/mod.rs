@@ -200,7 +200,7 @@ fn translate(
     finish: Finish,
 ) -> Result<Result<Vec<u8>, Error>, Fault> {
     let (names, options) = (&session.names, &stages.options.debug);
-    let is_described = options.level != DebugLevel::None;
+    let is_described = options.level != DebugLevel::None || stages.options.remarks.are_wanted();
     let locator = (is_described || unit.has_assembly()).then(|| session.sources.locator());
     let folder = is_described.then(|| options.folder.clone().unwrap_or_else(current_folder));
     let debug = locator.as_ref().zip(folder.as_deref());

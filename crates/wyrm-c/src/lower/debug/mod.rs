@@ -314,7 +314,11 @@ impl Describer<'_> {
             _ => gimli::DW_LANG_C11,
         };
         let producer = concat!("wyrm version ", env!("CARGO_PKG_VERSION"));
-        let kind = if self.is_detailed() { flags::FULL_DEBUG } else { flags::LINE_TABLES_ONLY };
+        let kind = match self.debug.options.level {
+            DebugLevel::None => flags::NO_DEBUG,
+            DebugLevel::Lines => flags::LINE_TABLES_ONLY,
+            DebugLevel::Full => flags::FULL_DEBUG,
+        };
         let node = (Node::new().number(Field::Language, language.0))
             .with(Field::File, self.add_file(self.debug.file))
             .with(Field::Producer, self.metadata.add_string(producer.as_bytes()))

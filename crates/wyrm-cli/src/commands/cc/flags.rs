@@ -96,6 +96,7 @@ pub struct Cc {
     /// `-###`
     pub is_dry_run: bool,
     pub writes_perf_map: bool,
+    pub explained_function: Option<String>,
     pub temporaries: Option<Temporaries>,
     pub question: Option<Question>,
     pub source: SourceFlags,

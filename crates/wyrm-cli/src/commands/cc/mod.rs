@@ -18,7 +18,7 @@ use std::process::Command;
 use anyhow::{Context, Result, bail, ensure};
 use wyrm::{Emit, OptLevel};
 
-pub(super) use self::flags::{Cc, Input, Stage, TABLES};
+pub(super) use self::flags::{Cc, Input, Kind, Row, Stage, TABLES};
 use self::job::Job;
 use self::questions::{search_list, version};
 use crate::flags::{Syntax, with_configuration};

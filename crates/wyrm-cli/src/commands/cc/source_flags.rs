@@ -20,6 +20,7 @@ use super::debug_flags::prefix_map;
 use super::dependencies::{Dependencies, Mode, escape};
 use super::flags::{Cc, Row, Stage, add_path};
 use super::precompiled;
+use crate::commands::add_passes;
 use crate::flags::Form::{Either, Equals, Joined, Optional, Separate, Switch};
 use crate::flags::{choose, nearest, set, text};
 
@@ -443,6 +444,11 @@ pub const DIAGNOSTICS: &[Row] = &[
     Row::new("-ferror-limit= -fmax-errors=", Joined, |c, v| set(&mut c.c().error_limit, text(v)?.parse()?))
         .help("N", "Stop after N errors, or with 0 never"),
     Row::new("-Wfatal-errors", Switch, |c, _| set(&mut c.c().error_limit, 1)),
+    Row::new("-Rpass", Optional, |c, v| add_passes(&mut c.common.options.remarks.done, v))
+        .help("REGEX", "Say what these passes did: inline, loop-vectorize, loop-unroll, loop-idiom"),
+    Row::new("-Rpass-missed", Optional, |c, v| add_passes(&mut c.common.options.remarks.missed, v))
+        .help("REGEX", "Say what they did not do, and why"),
+    Row::new("-Rpass-analysis", Optional, |c, v| add_passes(&mut c.common.options.remarks.missed, v)),
     Row::new("-fcolor-diagnostics", Switch, |c, _| set(&mut c.source.has_colours, Some(true))),
     Row::new("-fno-color-diagnostics -fno-diagnostics-color", Switch, |c, _| set(&mut c.source.has_colours, Some(false))),
     Row::new("-fdiagnostics-color", Optional, |c, v| {
