@@ -29,7 +29,7 @@ pub fn return_early(program: &mut Program, places: &mut Places) {
     });
 }
 
-/// Makes a jump, to the successor that `pick` takes, of a terminator that has several.
+/// Makes a jump, to the successor that `pick` takes, of any other terminator.
 pub fn fold_branches(
     program: &mut Program,
     places: &mut Places,
@@ -37,8 +37,8 @@ pub fn fold_branches(
 ) {
     each_body(program, |_, f| {
         for block in f.blocks() {
-            if let targets @ [_, _, ..] = f.successors(block)
-                && let Some(&target) = pick(targets)
+            if f.opcode(f.terminator(block)) != Opcode::Jump
+                && let Some(&target) = pick(f.successors(block))
                 && f.insts(target).iter().all(|&it| f.opcode(it) != Opcode::LandingPad)
                 && places.next_is_chosen()
             {
