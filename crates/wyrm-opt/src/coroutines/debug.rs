@@ -49,7 +49,7 @@ impl Part<'_> {
         let (base, is_ramp, f) = (self.base, self.is_ramp(), &mut *self.f);
         let anchor =
             if is_ramp { f.insts(f.block_of(base))[1] } else { f.terminator(Block::ENTRY) };
-        if self.level != OptLevel::O0 {
+        if self.level != OptLevel::O0 || !f.debug.has_records() {
             return (anchor, (base, &[]));
         }
         let size = f.int(Type::I64, 8);

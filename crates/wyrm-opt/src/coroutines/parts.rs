@@ -122,7 +122,7 @@ fn after_suspensions(f: &Function, shape: &Shape) -> (Function, Block) {
         }
     }
     let nowhere = later.add_block();
-    later.append(nowhere, Inst::new(Opcode::Unreachable, Type::VOID, &[]));
+    later.append(nowhere, Inst::new(Opcode::Unreachable, Type::VOID, &[]).at(f[shape.begin].loc));
     let entries = shape.suspensions.iter().flat_map(|it| [it.resumed, it.destroyed]);
     later.edges_mut(Block::ENTRY).targets = entries.chain([nowhere]).collect();
     (later, nowhere)

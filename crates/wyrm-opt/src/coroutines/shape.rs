@@ -1,7 +1,9 @@
 //! Finds where a coroutine begins, suspends and ends, and cuts it at each suspension.
 
 use rustc_hash::FxHashMap;
-use wyrm_ir::{Align, Block, Builder, Edges, Function, Inst, Opcode, Type, Unsupported, Value};
+use wyrm_ir::{
+    Align, Block, Builder, Edges, Function, Inst, Loc, Opcode, Type, Unsupported, Value,
+};
 
 use super::calls::{Calls, Operation, POINTER_ALIGN, constant};
 use super::{HEADER_SIZE, RESUME_OFFSET};
@@ -202,7 +204,9 @@ fn isolate_objects(f: &mut Function) {
         let moved = f.relocate(object);
         f.push(Block::ENTRY, moved);
     }
-    f.append_jump(Block::ENTRY, rest);
+    let start = f.insts(rest).iter().map(|&it| f[it].loc).find(|&loc| loc != Loc::NONE);
+    let jump = f.append_jump(Block::ENTRY, rest);
+    f[jump].loc = start.unwrap_or(Loc::NONE);
     f.sweep();
 }
 
