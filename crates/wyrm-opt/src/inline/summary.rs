@@ -41,7 +41,6 @@ impl Summary {
             || f.blocks().any(|block| f.label(block).is_some());
         let refusal = match () {
             () if module.globals[global].linkage.is_interposable() => Some(Refusal::Interposable),
-            () if signature.variadic_after.is_some() => Some(Refusal::Variadic),
             () => is_unique.then_some(Refusal::TiedToItself),
         };
         let mut summary =
@@ -84,7 +83,7 @@ fn tie(module: &Module, global: GlobalId, f: &Function, inst: Value) -> Option<R
                 || call_flags(module, f, inst)
                     .intersects(FnFlags::RETURNS_TWICE | FnFlags::NODUPLICATE)
         }
-        _ => f[inst].intrinsic() == Some(Intrinsic::VaStart),
+        _ => return (f[inst].intrinsic() == Some(Intrinsic::VaStart)).then_some(Refusal::Variadic),
     };
     is_tied.then_some(Refusal::TiedToItself)
 }
