@@ -26,6 +26,7 @@ pub(crate) fn run(unit: &mut Unit) -> bool {
     let is_candidate = |f: &Function, block| {
         matches!(f.opcode(f.terminator(block)), Opcode::Branch | Opcode::Switch)
             && !flow.starts_cycle(block)
+            && !is_counting_latch(f, block)
     };
     let is_join = |&block: &Block| flow.cfg.predecessors(block).len() > 1;
     let Some(first) = flow.cfg.order().iter().position(|b| is_join(b) && is_candidate(unit.f, *b))
@@ -70,6 +71,19 @@ fn thread_block(module: &Module, g: &mut Graph, duplicator: &mut Duplicator, blo
         }
         duplicator.copy(g, (&sources, block), target);
     }
+}
+
+/// Whether `block` ends a round by testing the loop's counter. A copy of it for the round that an
+/// earlier branch has singled out would hide the count from the unroller and the vectorizer.
+fn is_counting_latch(f: &Function, block: Block) -> bool {
+    let operand = |of: Value, opcode| (f.opcode(of) == opcode).then(|| f.resolve(f[of].arg(0)));
+    let counter = [Opcode::Branch, Opcode::ICmp, Opcode::Add]
+        .into_iter()
+        .try_fold(f.terminator(block), operand);
+    counter
+        .filter(|&it| f.opcode(it) == Opcode::Phi)
+        .map(|it| f.block_of(it))
+        .is_some_and(|header| f.successors(block).contains(&header))
 }
 
 /// A branch that leads straight to the unlikely side of a weighted one is as unlikely.

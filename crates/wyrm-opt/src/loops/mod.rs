@@ -1,6 +1,7 @@
 //! Passes over natural loops.
 
 pub(crate) mod carry;
+mod dry_run;
 pub(crate) mod hoist;
 mod promote;
 pub(crate) mod reduce;

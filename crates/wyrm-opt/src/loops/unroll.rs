@@ -1,21 +1,22 @@
 //! Unrolls completely a small loop that runs a known number of times.
 //!
-//! The count comes from running the loop's test on its constant phis. Each round is then peeled
-//! off in turn, which leaves the loop itself unreachable.
+//! The count and the size come from a [`dry_run`]. Each round is then peeled off in turn, which
+//! leaves the loop itself unreachable.
 
-use smallvec::SmallVec;
-use wyrm_analysis::{Base, Loop, Loops};
+use wyrm_analysis::Base;
 use wyrm_ir::metadata::MetadataNode;
-use wyrm_ir::{Block, Function, IdSet, Int, Module, Opcode, Value};
+use wyrm_ir::{Block, Function, IdSet, Module, Opcode, Value};
 
-use super::entries;
+use super::{dry_run, entries};
 use crate::cfg::duplicate::{Duplicator, can_repeat};
 use crate::cfg::graph::{Blocks, Graph};
-use crate::fold;
 use crate::options::OptLevel;
 use crate::passes;
 use crate::remarks::loc_of_loop;
 use crate::unit::Unit;
+
+/// A loop may be this many times its limits, if its counter decides enough of its branches.
+const MAX_COPIED: usize = 6;
 
 /// How large a loop may be, and how large it may become.
 #[derive(Clone, Copy)]
@@ -58,18 +59,28 @@ pub(crate) fn run(unit: &mut Unit) -> bool {
     let loops = flow.loops();
     let plan = |id| {
         let blocks = Some(loops.blocks(id)).filter(|_| loops.is_innermost(id))?;
-        let limits = Some(Limits::of(unit, blocks)).filter(|it| blocks.len() <= it.blocks)?;
+        let limits =
+            Some(Limits::of(unit, blocks)).filter(|it| blocks.len() <= MAX_COPIED * it.blocks)?;
         let budget = limits.size;
         let size: usize = blocks.iter().map(|&block| unrolled_size(unit.f, block)).sum();
-        let (&[entry, latch], true) = (flow.cfg.predecessors(blocks[0]), size <= budget) else {
+        let (&[entry, latch], true) =
+            (flow.cfg.predecessors(blocks[0]), size <= MAX_COPIED * budget)
+        else {
             return None;
         };
         let is_plain = |&block: &Block| block == blocks[0] || !flow.starts_cycle(block);
-        let rounds = round_count(unit.f, loops, id, [entry, latch], limits.rounds)?;
-        (rounds * size <= budget
-            && blocks.iter().all(is_plain)
-            && !is_forbidden(unit.module, unit.f, blocks))
-        .then_some((id, latch, rounds))
+        let rounds = dry_run::count(unit.f, loops, id, [entry, latch], limits.rounds)?;
+        let fits = || match blocks.len() {
+            _ if rounds * size > MAX_COPIED * budget => false,
+            count if count <= limits.blocks && rounds * size <= budget => true,
+            1 => false,
+            _ => {
+                let (size, arms) = dry_run::size(unit.f, blocks, [entry, latch], rounds);
+                size <= budget && arms <= limits.blocks
+            }
+        };
+        (fits() && blocks.iter().all(is_plain) && !is_forbidden(unit.module, unit.f, blocks))
+            .then_some((id, latch, rounds))
     };
     let plans: Vec<_> = loops.iter().filter_map(plan).collect();
     if plans.is_empty() {
@@ -143,48 +154,4 @@ fn has_hint(module: &Module, f: &Function, blocks: &[Block], kind: &str) -> bool
         let name = module.metadata.nodes[name].as_string().unwrap_or_default();
         name.strip_prefix(b"llvm.loop.unroll.") == Some(kind.as_bytes())
     })
-}
-
-/// How often the loop's body runs, unless it is left some other way than by its latch.
-fn round_count(
-    f: &Function,
-    loops: &Loops,
-    id: Loop,
-    [entry, latch]: [Block; 2],
-    most: usize,
-) -> Option<usize> {
-    let (header, branch) = (loops.header(id), &f[f.terminator(latch)]);
-    let leaves_if = match *f.successors(latch) {
-        _ if branch.opcode != Opcode::Branch || loops.contains(id, entry) => return None,
-        [a, b] if a == header && !loops.contains(id, b) => false,
-        [a, b] if b == header && !loops.contains(id, a) => true,
-        _ => return None,
-    };
-    let advance = |known: &[(Value, Int)], from| -> SmallVec<[(Value, Int); 2]> {
-        let next = |phi| Some((phi, evaluate(f, known, f.incoming_from(phi, from)?, 4)?));
-        f.phis(header).filter_map(next).collect()
-    };
-    let mut known = advance(&[], entry);
-    for round in 1..=most {
-        if evaluate(f, &known, branch.arg(0), 5)?.is_one() == leaves_if {
-            return Some(round);
-        }
-        known = advance(&known, latch);
-    }
-    None
-}
-
-fn evaluate(f: &Function, known: &[(Value, Int)], value: Value, depth: u32) -> Option<Int> {
-    let of = |&operand: &Value| evaluate(f, known, operand, depth.checked_sub(1)?);
-    match (f.opcode(value), f.operands(value)) {
-        (Opcode::Phi, [first, others @ ..]) if others.iter().all(|other| other == first) => {
-            of(first)
-        }
-        (Opcode::Phi, _) => known.iter().find(|(phi, _)| *phi == value).map(|&(_, int)| int),
-        (opcode, operands) if opcode.is_pure() && f.ty(value).is_int() => fold::int::evaluate(
-            &f[value],
-            &operands.iter().map(of).collect::<Option<SmallVec<[_; 3]>>>()?,
-        ),
-        _ => f.as_int(value),
-    }
 }
