@@ -26,3 +26,20 @@ define void @given_away(ptr %out) {
   store ptr %p, ptr %out
   ret void
 }
+
+declare noalias ptr @_Znwm(i64) nobuiltin
+declare void @_ZdlPvm(ptr, i64) nobuiltin
+
+define void @new_expression() {
+  %p = call ptr @_Znwm(i64 4) builtin ; check-not: call
+  store i32 1, ptr %p
+  call void @_ZdlPvm(ptr %p, i64 4) builtin
+  ret void
+}
+
+; The program may have replaced these, and count the calls that it makes by name.
+define void @operator_by_name() {
+  %p = call ptr @_Znwm(i64 4) ; check: @_Znwm
+  call void @_ZdlPvm(ptr %p, i64 4)
+  ret void
+}

@@ -942,3 +942,95 @@ define void @debug_trap_returns() {
   call void @stop() ; check: @stop
   ret void ; check: unreachable
 }
+
+declare ptr @memchr(ptr, i32, i64) memory(argmem: read)
+
+define i1 @memchr_constant(i32 %byte) {
+  %found = call ptr @memchr(ptr @text, i32 %byte, i64 2) ; check-not: call
+  %r = icmp ne ptr %found, null
+  ret i1 %r
+}
+
+define ptr @memchr_past_the_text(i32 %byte) {
+  %r = call ptr @memchr(ptr @text, i32 %byte, i64 5) ; check: call
+  ret ptr %r
+}
+
+define i1 @eq_offsets() {
+  %object = alloca [8 x i8]
+  %end = getelementptr i8, ptr %object, i64 8
+  %r = icmp eq ptr %object, %end
+  ret i1 %r ; check: ret i1 false
+}
+
+define i1 @icmp_indices(i4 %a, i4 %b) {
+  %middle = getelementptr inbounds i8, ptr @first, i64 16
+  %i = sext i4 %a to i64
+  %j = sext i4 %b to i64
+  %p = getelementptr inbounds i16, ptr %middle, i64 %i
+  %q = getelementptr inbounds i16, ptr %middle, i64 %j
+  %r = icmp ult ptr %p, %q ; check: icmp slt i4
+  ret i1 %r
+}
+
+define i1 @icmp_indices_that_may_wrap(ptr %base, i64 %i) {
+  %p = getelementptr i16, ptr %base, i64 %i
+  %r = icmp eq ptr %p, %base ; check: icmp eq ptr
+  ret i1 %r
+}
+
+define i4 @load_select(i4 %a, i4 %b) {
+  %own = alloca i4
+  store i4 %a, ptr %own
+  store i4 %b, ptr @first
+  %less = icmp ult i4 %a, %b
+  %p = select i1 %less, ptr %own, ptr @first
+  %r = load i4, ptr %p ; check-not: load i4
+  ret i4 %r
+}
+
+define i4 @load_select_of_unknown(i1 %c, ptr %other) {
+  %own = alloca i4
+  %p = select i1 %c, ptr %own, ptr %other ; check: select
+  %r = load i4, ptr %p ; check: load
+  ret i4 %r
+}
+
+define i4 @load_select_of_changed(i1 %c, i4 %a) {
+  store i4 1, ptr @first
+  store i4 2, ptr @second
+  %p = select i1 %c, ptr @first, ptr @second
+  store i4 %a, ptr %p
+  %q = select i1 %c, ptr @second, ptr @first
+  %r = load i4, ptr %q ; check: load
+  ret i4 %r
+}
+
+define i8 @load_address_phi(i1 %c, i8 %a) {
+start:
+  %own = alloca i16
+  store i16 300, ptr %own
+  br i1 %c, label %other, label %join
+other:
+  %field = getelementptr i8, ptr @first, i64 1
+  store i8 %a, ptr %field
+  br label %join
+join:
+  %p = phi ptr [ %own, %start ], [ @first, %other ] ; check: phi i8
+  %second = getelementptr i8, ptr %p, i64 1
+  %r = load i8, ptr %second
+  ret i8 %r
+}
+
+define ptr @phi_same_address(i1 %c, ptr %base) {
+  br i1 %c, label %left, label %right
+left:
+  %p = getelementptr inbounds i8, ptr %base, i64 8
+  br label %join
+right:
+  %q = getelementptr i8, ptr %base, i64 8
+  br label %join
+join:
+  %r = phi ptr [ %p, %left ], [ %q, %right ] ; check-not: phi
+  ret ptr %r
+}

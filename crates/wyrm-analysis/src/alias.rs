@@ -89,7 +89,9 @@ impl<'a> Aliases<'a> {
             let flags = match f.opcode(value) {
                 Opcode::Alloca => ParamFlags::NOALIAS,
                 Opcode::Param => param_attrs(module, f, value).flags,
-                Opcode::Call if f.ty(value).is_ptr() => result_flags(module, f, value),
+                Opcode::Call | Opcode::Invoke if f.ty(value).is_ptr() => {
+                    result_flags(module, f, value)
+                }
                 _ => continue,
             };
             if flags.intersects(ParamFlags::NOALIAS | ParamFlags::BYVAL) {

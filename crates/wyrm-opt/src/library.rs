@@ -17,11 +17,31 @@ pub(crate) fn allows_builtin(attrs: &FnAttrs, name: &[u8]) -> bool {
 /// The name of the function that `call` calls, if it may be the library's.
 pub(crate) fn builtin_name<'a>(module: &'a Module, f: &Function, call: Value) -> Option<&'a [u8]> {
     let callee = &module.globals[f.direct_callee(call)?];
+    let flags = call_flags(module, f, call);
+    // A program may replace `operator new`, so only the call of a `new` expression is the library's.
     let is_builtin = callee.is_declaration()
         && !module.target.arch.is_gpu()
-        && !call_flags(module, f, call).contains(FnFlags::NOBUILTIN)
+        && (!flags.contains(FnFlags::NOBUILTIN) || flags.contains(FnFlags::BUILTIN))
         && allows_builtin(&module.signatures[f.signature].attrs, &callee.name);
     is_builtin.then_some(&callee.name)
+}
+
+/// Whether `inst` calls `malloc`, `calloc` or C++'s plain `operator new`.
+pub(crate) fn allocates(module: &Module, f: &Function, inst: Value) -> bool {
+    f.opcode(inst).is_call()
+        && f.ty(inst).is_ptr()
+        && matches!(
+            builtin_name(module, f, inst),
+            Some(b"malloc" | b"calloc" | b"_Znwm" | b"_Znam")
+        )
+}
+
+/// Whether `inst` is a call of `free` or C++'s plain `operator delete`.
+pub(crate) fn frees(module: &Module, f: &Function, inst: Value) -> bool {
+    matches!(
+        builtin_name(module, f, inst),
+        Some(b"free" | b"_ZdlPv" | b"_ZdlPvm" | b"_ZdaPv" | b"_ZdaPvm")
+    )
 }
 
 /// The arguments whose product is the size of the object that `call` returns, by their indices.

@@ -1,11 +1,11 @@
-//! Removes a `malloc` or `calloc` whose memory nothing reads, along with its writes and its `free`.
+//! Removes a `malloc`, `calloc` or `new` whose memory nothing reads, with its writes and its release.
 //!
 //! Such an allocation is taken to succeed, so a comparison of it with null is decided.
 
 use wyrm_ir::{Function, Grouped, IntPredicate, Module, Opcode, Value};
 
 use super::written;
-use crate::library::builtin_name;
+use crate::library::{allocates, frees};
 use crate::unit::Unit;
 
 /// How many uses of one allocation are followed.
@@ -13,12 +13,9 @@ const MAX_USES: usize = 64;
 
 pub(crate) fn run(unit: &mut Unit) -> bool {
     let (module, f) = (unit.module, &mut *unit.f);
-    let allocates = |&call: &Value| {
-        f.opcode(call) == Opcode::Call
-            && f.ty(call).is_ptr()
-            && matches!(builtin_name(module, f, call), Some(b"malloc" | b"calloc"))
-    };
-    let allocations: Vec<Value> = f.values().filter(allocates).collect();
+    let is_allocation =
+        |&call: &Value| f.opcode(call) == Opcode::Call && allocates(module, f, call);
+    let allocations: Vec<Value> = f.values().filter(is_allocation).collect();
     if allocations.is_empty() {
         return false;
     }
@@ -54,7 +51,7 @@ fn unread_uses(
             let is_only_first =
                 f.operands(user)[0] == pointer && !f.operands(user)[1..].contains(&pointer);
             let is_blind = match f.opcode(user) {
-                Opcode::Call => builtin_name(module, f, user) == Some(b"free"),
+                Opcode::Call => frees(module, f, user),
                 _ if !is_only_first => false,
                 Opcode::PtrAdd => f.ty(user).is_ptr(),
                 Opcode::ICmp => {

@@ -136,7 +136,7 @@ impl Simplifier<'_> {
         if KnownBits::tracks(ty) {
             self.notes.entry(phi).bits = bits;
         }
-        None
+        if ty == Type::PTR { self.common_address(phi) } else { None }
     }
 
     /// The bits of `next`, which comes round a loop and has not been visited, given that `phi`

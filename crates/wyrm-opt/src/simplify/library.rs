@@ -10,6 +10,9 @@ use super::Simplifier;
 use crate::fold;
 use crate::library::builtin_name;
 
+/// `memchr` in a constant of up to this many bytes becomes comparisons.
+const MAX_SEARCHED: u64 = 6;
+
 impl<'a> Simplifier<'a> {
     pub(super) fn library_call(&mut self, call: Value) -> Option<Value> {
         let name = builtin_name(self.module, self.f, call)?;
@@ -36,6 +39,13 @@ impl<'a> Simplifier<'a> {
             {
                 self.compare_bytes(a, b, self.f.as_u64(size)?)
             }
+            (b"memchr", &[text, byte, size])
+                if ty == Type::PTR && self.f.ty(text) == ty && self.f.ty(byte) == Type::I32 =>
+            {
+                let size = self.f.as_u64(size).filter(|&size| size <= MAX_SEARCHED)?;
+                let bytes = self.string(text)?.get(..size as usize)?;
+                rule!(self, "memchr-constant", self.find_byte(text, bytes, byte))
+            }
             (b"abs" | b"labs" | b"llabs", &[a]) if ty.is_int() && self.f.ty(a) == ty => {
                 let minimum_is_poison = self.f.bool(true);
                 rule!(self, "abs-call", self.intrinsic(Intrinsic::Abs, &[a, minimum_is_poison]))
@@ -60,6 +70,19 @@ impl<'a> Simplifier<'a> {
 
     fn string(&self, pointer: Value) -> Option<&'a [u8]> {
         fold::data::string(self.module, self.f, pointer)
+    }
+
+    /// The address of the first of `bytes`, which are at `text`, that is `wanted`.
+    fn find_byte(&mut self, text: Value, bytes: &[u8], wanted: Value) -> Value {
+        let (wanted, null) = (self.cast(Opcode::Trunc, wanted, Type::I8), self.f.zero(Type::PTR));
+        bytes.iter().enumerate().rfold(null, |later, (index, &byte)| {
+            let (is_here, index) = (
+                self.icmp(IntPredicate::Eq, wanted, i64::from(byte)),
+                self.f.int(Type::I64, index as i64),
+            );
+            let here = self.ptr_add(Flags::empty(), text, index, 1);
+            self.select(is_here, here, later)
+        })
     }
 
     /// The functions that write through their first argument, and return it.

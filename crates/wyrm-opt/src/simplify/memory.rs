@@ -112,12 +112,33 @@ impl Simplifier<'_> {
         if inst.notes != NotesId::NONE && inst.ty.is_int() {
             self.notes[load].bits = KnownBits::of(self.module, self.f, &inst, |v| self.bits(v));
         }
-        let earlier = self.memory.record(region.address, load, self.block)?;
-        let here = (self.block, self.memory.cursor.state);
-        if let Some(value) = self.content(earlier, &region, inst.ty, here) {
-            rule!(self, "load-known", self.reuse(value, &inst));
+        if let Some(earlier) = self.memory.record(region.address, load, self.block) {
+            let here = (self.block, self.memory.cursor.state);
+            if let Some(value) = self.content(earlier, &region, inst.ty, here) {
+                rule!(self, "load-known", self.reuse(value, &inst));
+            } else if let Some(phi) = self.load_at_join(earlier, &region, &inst) {
+                return Some(phi);
+            }
         }
-        rule!(self, "load-phi", self.merge_contents(earlier, &region, &inst)?)
+        self.load_of_choice(&inst, &region)
+    }
+
+    /// What `region` holds now, if that can stand for a load of `ty`.
+    pub(super) fn known_here(&mut self, region: &Region, ty: Type) -> Option<Value> {
+        let latest = *self.memory.latest.get(&region.address)?;
+        self.content(latest, region, ty, (self.block, self.memory.cursor.state))
+    }
+
+    /// What `region` holds at the end of a block that has been visited, if that has the type `ty`.
+    pub(super) fn known_at_end(
+        &mut self,
+        block: Block,
+        region: &Region,
+        ty: Type,
+    ) -> Option<Value> {
+        let latest = *self.memory.latest.get(&region.address)?;
+        let value = self.content(latest, region, ty, (block, self.memory.graph.end_of(block)));
+        value.filter(|&value| self.f.ty(value) == ty)
     }
 
     /// A value that can stand for a load of `ty` at some point, from the records from `id` back.
@@ -143,7 +164,7 @@ impl Simplifier<'_> {
     }
 
     /// Makes `value` fit to stand for `load`.
-    fn reuse(&mut self, value: Value, load: &Inst) -> Value {
+    pub(super) fn reuse(&mut self, value: Value, load: &Inst) -> Value {
         self.weaken_notes(value, load);
         let value = self.current(value);
         let (source, ty) = (self.f.ty(value), load.ty);
@@ -168,9 +189,8 @@ impl Simplifier<'_> {
         }
     }
 
-    /// A phi of what the predecessors leave in `region`. One that leaves nothing known gets a
-    /// load of its own, if it leads only here and the original load is sure to run.
-    fn merge_contents(&mut self, earlier: u32, region: &Region, load: &Inst) -> Option<Value> {
+    /// Whether this block is a small join, and nothing in it has changed `region` yet.
+    pub(super) fn sees_what_predecessors_leave(&mut self, region: &Region) -> bool {
         let (block, predecessors) = (self.block, self.cfg.predecessors(self.block));
         let is_plain_join = (2..=MAX_PREDECESSORS).contains(&predecessors.len())
             && self.f.insts(block).len() <= MAX_POSITION
@@ -178,9 +198,14 @@ impl Simplifier<'_> {
                 !self.cfg.is_retreating(from, block) && self.is_live_edge(from, block)
             });
         let states = [self.memory.graph.start_of(block).state, self.memory.cursor.state];
-        if !is_plain_join || !self.memory.is_unchanged(self.f, region, states) {
-            return None;
-        }
+        is_plain_join && self.memory.is_unchanged(self.f, region, states)
+    }
+
+    /// A phi of what the predecessors leave in `region`. One that leaves nothing known gets a
+    /// load of its own, if it leads only here and the original load is sure to run.
+    fn load_at_join(&mut self, earlier: u32, region: &Region, load: &Inst) -> Option<Value> {
+        let predecessors = self.cfg.predecessors(self.block);
+        self.sees_what_predecessors_leave(region).then_some(())?;
         let mut values = SmallVec::<[Value; MAX_PREDECESSORS]>::new();
         let mut missing = None;
         for &from in predecessors {
@@ -192,17 +217,25 @@ impl Simplifier<'_> {
             }
             values.push(value.unwrap_or(Value::NONE));
         }
-        if let Some(index) = missing {
-            values[index] = self.load_at_end(predecessors[index], load)?;
-        }
-        for &value in &values {
+        rule!(self, "load-phi", {
+            if let Some(index) = missing {
+                values[index] = self.load_at_end(predecessors[index], load)?;
+            }
+            self.phi_for_load(&values, load)
+        })
+    }
+
+    /// A phi in this block, of one value for each predecessor.
+    pub(super) fn phi_for_load(&mut self, values: &[Value], load: &Inst) -> Value {
+        let (block, predecessors) = (self.block, self.cfg.predecessors(self.block));
+        for &value in values {
             self.weaken_notes(value, load);
             self.notes.entry(value).uses += 1;
         }
-        let phi = self.f.make_phi(load.ty, predecessors, &values).inheriting(load);
+        let phi = self.f.make_phi(load.ty, predecessors, values).inheriting(load);
         let phi = self.f.create(phi);
         self.f.insert(block, 0, &[phi]);
-        Some(phi)
+        phi
     }
 
     /// Repeats `load`, which is in the current block, at the end of a predecessor.

@@ -21,6 +21,7 @@ macro_rules! rule {
 
 mod build;
 mod calls;
+mod choices;
 mod control;
 mod facts;
 mod library;

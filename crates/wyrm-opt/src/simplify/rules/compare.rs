@@ -2,10 +2,10 @@
 
 use std::cmp::Ordering;
 
-use wyrm_analysis::{Base, Interval, object_size};
+use wyrm_analysis::Interval;
 use wyrm_ir::IntPredicate::{self, *};
 use wyrm_ir::Opcode::*;
-use wyrm_ir::{Flags, Inst, Int, Type, UnnamedAddr, Value};
+use wyrm_ir::{Flags, Inst, Int, Type, Value};
 
 use super::logic::as_comparison;
 use crate::simplify::Simplifier;
@@ -247,24 +247,8 @@ impl Simplifier<'_> {
             {
                 rule!(self, "eq-byte-swaps", self.icmp(predicate, p, q))
             }
-            _ if predicate.is_equality() && self.are_distinct_objects(a, b) => {
-                rule!(self, "eq-objects", self.outcome(a, predicate == Ne))
-            }
+            _ if self.f.ty(a).is_ptr() => self.compare_addresses(predicate, a, b),
             _ => None,
-        }
-    }
-
-    /// Whether two pointers are to different bytes of globals, or to a global and the stack.
-    fn are_distinct_objects(&self, a: Value, b: Value) -> bool {
-        let is_inside = |(global, offset): (_, i64)| {
-            let size = object_size(self.module, self.f, Base::Global(global));
-            self.module.globals[global].unnamed_addr != UnnamedAddr::Global
-                && size.is_some_and(|(size, _)| (offset as u64) < size)
-        };
-        match (self.f[a].global(), self.f[b].global()) {
-            (Some(x), Some(y)) => x.0 == y.0 || is_inside(x) && is_inside(y),
-            (None, Some(global)) => self.f.opcode(a) == Alloca && is_inside(global),
-            _ => false,
         }
     }
 }

@@ -1,8 +1,10 @@
 //! Address arithmetic.
 
+use wyrm_analysis::{Address, Base, object_size};
 use wyrm_ir::Opcode::*;
-use wyrm_ir::{Flags, Inst, Type, Value};
+use wyrm_ir::{Flags, Inst, IntPredicate, Type, UnnamedAddr, Value};
 
+use crate::library::allocates;
 use crate::simplify::Simplifier;
 
 impl Simplifier<'_> {
@@ -86,12 +88,64 @@ impl Simplifier<'_> {
             .then_some((extension, i, c))
     }
 
+    pub(super) fn compare_addresses(
+        &mut self,
+        predicate: IntPredicate,
+        p: Value,
+        q: Value,
+    ) -> Option<Value> {
+        let [a, b] = [p, q].map(|pointer| Address::of(self.f, pointer));
+        let (is_equality, is_ne) = (predicate.is_equality(), predicate == IntPredicate::Ne);
+        if is_equality && a.base == b.base && self.f.ty(p) == Type::PTR {
+            rule!(self, "eq-offsets", self.f.bool((a.offset != b.offset) == is_ne));
+        } else if is_equality && self.are_distinct_objects(a, b) {
+            rule!(self, "eq-objects", self.f.bool(is_ne));
+        } else if predicate.is_signed() || self.f.ty(p) != Type::PTR {
+            return None;
+        }
+        // Within one object, addresses are in the order of their indices.
+        let step = |pointer: Value| {
+            let inst = &self.f[pointer];
+            (inst.opcode == PtrAdd && inst.flags.contains(Flags::INBOUNDS) && inst.scale() > 0)
+                .then(|| (inst.arg(0), inst.arg(1), inst.scale()))
+        };
+        let (predicate, i, j) = match (step(p), step(q)) {
+            (Some(x), Some(y)) if (x.0, x.2) == (y.0, y.2) => (predicate, x.1, y.1),
+            (Some((base, i, _)), _) if base == q => (predicate, i, self.f.int(Type::I64, 0)),
+            (_, Some((base, j, _))) if base == p => {
+                (predicate.swapped(), j, self.f.int(Type::I64, 0))
+            }
+            _ => return None,
+        };
+        rule!(self, "icmp-indices", self.icmp(predicate.to_signed(), i, j))
+    }
+
+    /// Whether these are bytes of different objects, of which the linker cannot make one.
+    fn are_distinct_objects(&self, a: Address, b: Address) -> bool {
+        let is_inside = |Address { base, offset }| match base {
+            Base::Global(global)
+                if self.module.globals[global].unnamed_addr == UnnamedAddr::Global =>
+            {
+                false
+            }
+            _ => object_size(self.module, self.f, base)
+                .is_some_and(|(size, _)| (offset as u64) < size),
+        };
+        let is_fresh = |Address { base, offset }| matches!(base, Base::Value(call) if offset == 0 && allocates(self.module, self.f, call));
+        let is_stack = |it: Address| matches!(it.base, Base::Value(_)) && is_inside(it);
+        // Two stack objects may have the same bytes at different times.
+        a.base != b.base
+            && (is_inside(a) && is_inside(b) && !(is_stack(a) && is_stack(b))
+                || is_stack(a) && is_fresh(b)
+                || is_fresh(a) && is_stack(b))
+    }
+
     /// `p - q` for pointers, where one is an offset from the other or both are from a third.
     pub(super) fn pointer_difference(&mut self, p: Value, q: Value) -> Option<Value> {
         if self.f.ty(p) != Type::PTR {
             return None;
         }
-        let [a, b] = [p, q].map(|pointer| wyrm_analysis::Address::of(self.f, pointer));
+        let [a, b] = [p, q].map(|pointer| Address::of(self.f, pointer));
         if a.base == b.base {
             let distance = a.offset.wrapping_sub(b.offset);
             rule!(self, "difference-constant", self.constant(Type::I64, distance));
