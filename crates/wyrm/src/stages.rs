@@ -147,12 +147,13 @@ impl Stages<'_> {
             }
             Emit::Object | Emit::Assembly => self.machine_code(&mut program, &optimizer)?,
             #[cfg(not(feature = "llvm"))]
-            Emit::Ir => return Err(Error::left_out("LLVM IR")),
+            Emit::Ir | Emit::Bitcode => return Err(Error::left_out("LLVM IR")),
             #[cfg(feature = "llvm")]
             Emit::Ir => {
                 wyrm_opt::optimize(&mut program, &optimizer)?;
                 monitor.timed("print", || wyrm_llvm::print(&program)).into_bytes()
             }
+            #[cfg(feature = "llvm")]
             Emit::Bitcode => {
                 wyrm_opt::optimize(&mut program, &optimizer)?;
                 monitor.timed("write", || wyrm_llvm::write_bitcode(&program))
