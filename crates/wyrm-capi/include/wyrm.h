@@ -27,7 +27,8 @@ typedef enum wyrm_error_kind {
     WYRM_INVALID = 1,     /* The input or an option breaks a rule. */
     WYRM_UNSUPPORTED = 2, /* wyrm cannot do what was asked. */
     WYRM_SYMBOL = 3,      /* A symbol is missing, or defined twice. */
-    WYRM_SYSTEM = 4       /* The operating system refused memory or a file. */
+    WYRM_SYSTEM = 4,      /* The operating system refused memory or a file. */
+    WYRM_INTERNAL = 5     /* A fault in wyrm, of which standard error may be told more. */
 } wyrm_error_kind;
 
 wyrm_error_kind wyrm_error_get_kind(const wyrm_error *error);
@@ -43,7 +44,7 @@ void wyrm_error_free(wyrm_error *error);
 /* The default is an object at level 2, for the input's target or else this machine's. */
 wyrm_options *wyrm_options_new(void);
 /* level     0, 1, 2, 3, s or z
- * emit      object, assembly or ir
+ * emit      object, assembly, ir or bitcode
  * language  c, opencl, ir or assembly; by default the name's extension decides
  * target    a triple, such as aarch64-linux-gnu
  * cpu       a processor, such as native, x86-64-v3 or gfx1100

@@ -8,6 +8,7 @@ mod options;
 use std::ffi::{CStr, CString, OsStr, c_char, c_int, c_void};
 use std::mem::MaybeUninit;
 use std::os::unix::ffi::OsStrExt;
+use std::panic::{AssertUnwindSafe, catch_unwind};
 use std::ptr::NonNull;
 
 use wyrm::jit::Code;
@@ -19,11 +20,17 @@ struct Error {
     position: (usize, usize),
 }
 
+impl Error {
+    fn new(kind: ErrorKind, message: String) -> Self {
+        Self { kind, message: c_string(message), position: (0, 0) }
+    }
+}
+
 impl From<wyrm::Error> for Error {
     fn from(error: wyrm::Error) -> Self {
         let first = error.details.iter().find(|it| it.severity == Severity::Error);
         let position = first.and_then(|it| it.position).or(error.position).unwrap_or((0, 0));
-        Self { kind: error.kind, message: c_string(error.to_string()), position }
+        Self { position, ..Self::new(error.kind, error.to_string()) }
     }
 }
 
@@ -50,8 +57,17 @@ impl Text {
 
 type ErrorSlot<'a> = Option<&'a mut MaybeUninit<Box<Error>>>;
 
-fn report<T>(outcome: Result<T, impl Into<Error>>, slot: ErrorSlot) -> Option<T> {
-    outcome.map_err(|error| slot.map(|it| it.write(Box::new(error.into())))).ok()
+/// Runs `work`, and leaves any failure in `slot`. A panic must not reach C.
+fn attempt<T, E: Into<Error>>(slot: ErrorSlot, work: impl FnOnce() -> Result<T, E>) -> Option<T> {
+    let error = match catch_unwind(AssertUnwindSafe(work)) {
+        Ok(Ok(result)) => return Some(result),
+        Ok(Err(error)) => error.into(),
+        Err(_) => {
+            Error::new(ErrorKind::Internal, "internal error in wyrm, please report it".into())
+        }
+    };
+    slot.map(|it| it.write(Box::new(error)));
+    None
 }
 
 fn c_string(text: String) -> CString {
@@ -71,6 +87,7 @@ extern "C" fn wyrm_error_get_kind(error: &Error) -> c_int {
         ErrorKind::Unsupported => 2,
         ErrorKind::Symbol => 3,
         ErrorKind::System => 4,
+        ErrorKind::Internal => 5,
         _ => 1,
     }
 }
@@ -105,12 +122,13 @@ extern "C" fn wyrm_options_set(
     value: Text,
     error: ErrorSlot,
 ) -> bool {
-    let outcome = options::set(options, key.bytes(), value.bytes()).ok_or_else(|| {
+    let unknown = || {
         let message =
             format!("there is no option '{}' that can be '{}'", key.lossy(), value.lossy());
-        Error { kind: ErrorKind::Invalid, message: c_string(message), position: (0, 0) }
-    });
-    report(outcome, error).is_some()
+        Error::new(ErrorKind::Invalid, message)
+    };
+    attempt(error, || options::set(options, key.bytes(), value.bytes()).ok_or_else(unknown))
+        .is_some()
 }
 
 #[unsafe(no_mangle)]
@@ -127,8 +145,9 @@ unsafe extern "C" fn wyrm_compile(
     // SAFETY: the header asks for that many bytes.
     let source = unsafe { bytes(source, size) }.to_vec();
     let (path, default) = (OsStr::from_bytes(name.bytes()).as_ref(), options::default());
-    let mut product =
-        report(wyrm::compile_with(path, source, options.unwrap_or(&default), &mut |it| it), error)?;
+    let mut product = attempt(error, || {
+        wyrm::compile_with(path, source, options.unwrap_or(&default), &mut |it| it)
+    })?;
     product.bytes.push(0);
     Some(Box::new(Output { data: product.bytes, warnings: c_string(product.diagnostics) }))
 }
@@ -164,7 +183,7 @@ extern "C" fn wyrm_jit_define(jit: &Jit, name: Text, address: *const c_void) {
 #[unsafe(no_mangle)]
 unsafe extern "C" fn wyrm_jit_add_library(jit: &Jit, path: Text, error: ErrorSlot) -> bool {
     // SAFETY: the caller vouches for the library.
-    report(unsafe { jit.add_library(OsStr::from_bytes(path.bytes())) }, error).is_some()
+    attempt(error, || unsafe { jit.add_library(OsStr::from_bytes(path.bytes())) }).is_some()
 }
 
 #[unsafe(no_mangle)]
@@ -176,7 +195,7 @@ unsafe extern "C" fn wyrm_jit_compile(
     error: ErrorSlot,
 ) -> Option<Box<Code>> {
     // SAFETY: the header asks for that many bytes, and the caller vouches for the code.
-    report(unsafe { jit.compile(&name.lossy(), bytes(source, size)) }, error).map(Box::new)
+    attempt(error, || unsafe { jit.compile(&name.lossy(), bytes(source, size)) }).map(Box::new)
 }
 
 #[unsafe(no_mangle)]

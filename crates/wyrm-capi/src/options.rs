@@ -23,7 +23,12 @@ pub fn set(options: &mut Options, key: &[u8], value: &[u8]) -> Option<()> {
         b"emit" => {
             options.emit = choose(
                 value,
-                [("object", Emit::Object), ("assembly", Emit::Assembly), ("ir", Emit::Ir)],
+                [
+                    ("object", Emit::Object),
+                    ("assembly", Emit::Assembly),
+                    ("ir", Emit::Ir),
+                    ("bitcode", Emit::Bitcode),
+                ],
             )?
         }
         b"language" => {
