@@ -66,6 +66,20 @@ const GDB_ON_QEMU: &Session = &[
     ("continue", &["exited normally"]),
 ];
 
+/// The program is `wyrm run`.
+const GDB_ON_JIT: &Session = &[
+    ("set breakpoint pending on", &[]),
+    ("break @observe", &[]),
+    ("run run $(cat flags) debugging.c", &["observe (value=12)", "@observe"]),
+    ("backtrace", &["inner (depth=11)", "outer (width=1)", "main (argc=1, "]),
+    ("delete", &[]),
+    ("break @area", &[]),
+    ("continue", &["@area"]),
+    ("print size", &["{x = 3, y = 6}"]),
+    ("output grid", &["{{1, 2, 3}, {4, 5, 6}}"]),
+    ("continue", &["exited normally"]),
+];
+
 const LLDB_ON_C: &Session = &[
     ("breakpoint set --name main", &[]),
     ("run", &["main(argc=1, "]),
@@ -117,6 +131,7 @@ pub fn checks() -> Vec<Check> {
         add("llvm", through_llvm);
         add("c++", cpp);
         add("rust", rust);
+        add("jit", jit);
     }
     checks.push(Check::new("debugging/lldb".into(), lldb));
     checks.push(Check::new("debugging/paths".into(), paths));
@@ -131,6 +146,13 @@ fn c(scratch: &Scratch, flags: &str) -> Result<()> {
     verify(scratch)?;
     scratch.run("wyrm cc out.o -o program")?;
     gdb(scratch, "debugging.c", GDB_ON_C)
+}
+
+fn jit(scratch: &Scratch, level: &str) -> Result<()> {
+    std::os::unix::fs::symlink(scratch.wyrm, scratch.folder.join("program"))?;
+    std::fs::copy(sample("debugging.c"), scratch.folder.join("debugging.c"))?;
+    std::fs::write(scratch.folder.join("flags"), format!("{level} -g"))?;
+    gdb(scratch, "debugging.c", GDB_ON_JIT)
 }
 
 /// Debugs a program for another machine, through the stub in qemu.

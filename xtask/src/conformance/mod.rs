@@ -10,6 +10,8 @@ mod assembler;
 mod cross;
 mod cxx;
 mod debugging;
+mod embedding;
+mod explain;
 mod formats;
 mod intrinsics;
 mod kernels;
@@ -121,6 +123,8 @@ pub fn run(options: &Options) -> Result<()> {
     checks.extend(cxx::checks());
     checks.extend(debugging::checks());
     checks.extend(toolchain::checks());
+    checks.extend(embedding::checks());
+    checks.extend(explain::checks());
     checks.extend(programs::checks(options.seeds));
     checks.retain(|check| check.name.contains(options.filter.as_deref().unwrap_or("")));
     ensure!(!checks.is_empty(), "no check has such a name");
