@@ -39,10 +39,13 @@ pub struct Options {
     pub include_paths: Vec<PathBuf>,
     /// Assignments such as `size=16`, which come before the source.
     pub definitions: Vec<String>,
+    /// `--execstack`
     pub has_executable_stack: bool,
     /// The code is not position-independent, which changes what some pseudo-instructions mean.
     pub has_fixed_addresses: bool,
+    /// `--fatal-warnings`
     pub warnings_are_errors: bool,
+    /// `--no-warn`
     pub hides_warnings: bool,
     /// Describes the source's own lines to a debugger, unless it has `.file` numbers of its own.
     pub debug: Option<DebugOptions>,

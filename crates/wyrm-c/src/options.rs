@@ -3,10 +3,12 @@
 use wyrm_ir::target::{Arch, Target};
 use wyrm_preprocess::Dialect;
 
+/// The choices that change what C source means.
 #[derive(Clone, Debug, Default)]
 pub struct Options {
     /// `-std=` and `-funsigned-char`. The preprocessor must be given the same.
     pub dialect: Dialect,
+    /// It decides sizes, alignments and builtins.
     pub target: Target,
     /// These apply if the dialect is OpenCL C.
     pub opencl: OpenClOptions,
@@ -32,6 +34,7 @@ pub struct Options {
     pub flexible_arrays: FlexibleArrays,
 }
 
+/// The choices that only concern OpenCL C.
 #[derive(Clone, Debug)]
 pub struct OpenClOptions {
     /// `-cl-std=`: 120 for 1.2.
@@ -70,6 +73,7 @@ impl Default for OpenClOptions {
 /// Which arrays at the end of a structure may have more elements than they declare.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 pub enum FlexibleArrays {
+    /// Those of any length.
     #[default]
     Any,
     /// `[1]`, `[0]` and `[]`
@@ -81,6 +85,7 @@ pub enum FlexibleArrays {
 }
 
 impl FlexibleArrays {
+    /// Whether a last member of this length may be longer than it says.
     pub fn allows(self, length: u64) -> bool {
         match self {
             Self::Any => true,
@@ -103,15 +108,18 @@ impl Options {
         "cl_khr_int64_extended_atomics",
     ];
 
+    /// Whether the source is OpenCL C.
     #[inline]
     pub fn is_opencl(&self) -> bool {
         self.dialect.is_opencl
     }
 
+    /// Whether there is `double`.
     pub fn has_fp64(&self) -> bool {
         !self.is_opencl() || self.opencl.has_fp64.unwrap_or(self.target.arch != Arch::R600)
     }
 
+    /// Whether OpenCL C has the generic address space.
     pub fn has_generic_pointers(&self) -> bool {
         self.is_opencl() && self.opencl.version >= 200
     }

@@ -27,9 +27,12 @@ pub struct Options<'a> {
 /// Which functions keep a frame pointer even if they do not need one.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 pub enum FramePointer {
+    /// Only those that cannot do without.
     #[default]
     None,
+    /// Those that make calls.
     NonLeaf,
+    /// Every function.
     All,
 }
 

@@ -156,42 +156,76 @@ impl FnAttrs {
 }
 
 bitflags! {
+    /// The attributes of a function or a call that have no value, by LLVM's names.
     #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
     pub struct FnFlags: u64 {
+        /// Inlined wherever that is possible.
         const ALWAYSINLINE = 1 << 0;
+        /// Never inlined.
         const NOINLINE = 1 << 1;
+        /// Declared `inline`, which raises the inliner's limit.
         const INLINEHINT = 1 << 2;
+        /// Not optimized.
         const OPTNONE = 1 << 3;
+        /// Optimized as by `-Os`.
         const OPTSIZE = 1 << 4;
+        /// Optimized as by `-Oz`.
         const MINSIZE = 1 << 5;
+        /// Rarely called.
         const COLD = 1 << 6;
+        /// Often called.
         const HOT = 1 << 7;
+        /// Never returns, but may unwind.
         const NORETURN = 1 << 8;
+        /// Lets no exception out.
         const NOUNWIND = 1 << 9;
+        /// Returns or unwinds in the end.
         const WILLRETURN = 1 << 10;
+        /// Does not run forever without an effect.
         const MUSTPROGRESS = 1 << 11;
+        /// Is never active twice at once.
         const NORECURSE = 1 << 12;
+        /// Does not synchronize with other threads.
         const NOSYNC = 1 << 13;
+        /// Frees no memory that was there before the call.
         const NOFREE = 1 << 14;
+        /// Calls nothing in the caller's module.
         const NOCALLBACK = 1 << 15;
+        /// Has no effect or undefined behaviour for any arguments.
         const SPECULATABLE = 1 << 16;
+        /// Like `setjmp`.
         const RETURNS_TWICE = 1 << 17;
+        /// Each call keeps a code address of its own.
         const NOMERGE = 1 << 18;
+        /// A call is never copied.
         const NODUPLICATE = 1 << 19;
+        /// The set of lanes that make a call together must not change.
         const CONVERGENT = 1 << 20;
+        /// This call is to the library's function, despite `NOBUILTIN`.
         const BUILTIN = 1 << 21;
+        /// Not taken for the library's function of the same name.
         const NOBUILTIN = 1 << 22;
+        /// Sees the rounding mode and floating-point exceptions.
         const STRICTFP = 1 << 23;
+        /// Address 0 may be accessed.
         const NULL_POINTER_IS_VALID = 1 << 24;
+        /// Has no prologue or epilogue.
         const NAKED = 1 << 25;
+        /// Keeps nothing below the stack pointer.
         const NOREDZONE = 1 << 26;
+        /// Uses vector registers only where the IR does.
         const NOIMPLICITFLOAT = 1 << 27;
+        /// Called through the GOT, without a PLT entry.
         const NONLAZYBIND = 1 << 28;
         /// `uwtable(sync)`
         const UWTABLE_SYNC = 1 << 29;
+        /// Has an unwind table that is right at every instruction.
         const UWTABLE = 1 << 30;
+        /// As by `-fstack-protector`.
         const SSP = 1 << 31;
+        /// As by `-fstack-protector-strong`.
         const SSPSTRONG = 1 << 32;
+        /// As by `-fstack-protector-all`.
         const SSPREQ = 1 << 33;
         /// A function needs no landing pad for indirect branches, and a call expects none.
         const NOCF_CHECK = 1 << 34;

@@ -15,25 +15,40 @@ use crate::predicate::{FloatPredicate, IntPredicate};
 use crate::types::Type;
 
 bitflags! {
+    /// What an instruction promises or allows, mostly by LLVM's names.
     #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
     pub struct Flags: u32 {
+        /// It does not wrap as an unsigned number.
         const NUW = 1 << 0;
         /// On a `PtrAdd` this is `nusw`, which `INBOUNDS` always comes with.
         const NSW = 1 << 1;
+        /// A division or right shift drops only zeros.
         const EXACT = 1 << 2;
+        /// The operands of an `or` share no set bit.
         const DISJOINT = 1 << 3;
+        /// The operand is not negative.
         const NNEG = 1 << 4;
+        /// The operands of a comparison have the same sign.
         const SAMESIGN = 1 << 5;
+        /// An address stays within its object.
         const INBOUNDS = 1 << 6;
 
+        /// No operand or result is a NaN.
         const NNAN = 1 << 7;
+        /// No operand or result is infinite.
         const NINF = 1 << 8;
+        /// The sign of a zero does not matter.
         const NSZ = 1 << 9;
+        /// A division may become a multiplication by the reciprocal.
         const ARCP = 1 << 10;
+        /// It may be fused with another operation.
         const CONTRACT = 1 << 11;
+        /// A function may be approximated.
         const AFN = 1 << 12;
+        /// It may be reordered as if floats were real numbers.
         const REASSOC = 1 << 13;
 
+        /// An access that is never removed, merged or reordered with another such.
         const VOLATILE = 1 << 14;
         /// A `cmpxchg` that may fail spuriously.
         const WEAK = 1 << 15;
@@ -46,6 +61,7 @@ bitflags! {
 
         /// Keeps a code address of its own. Set on a call if the site or the callee says so.
         const NOMERGE = 1 << 19;
+        /// The set of lanes that run it together must not change.
         const CONVERGENT = 1 << 20;
         /// A floating-point operation that sees the rounding mode and raises exceptions, as an
         /// `llvm.experimental.constrained` intrinsic does. It is never folded, moved or removed.
@@ -55,9 +71,12 @@ bitflags! {
 
         /// With the next two and `SINGLE_THREAD`, the [`Scope`] of an atomic operation.
         const WAVE = 1 << 23;
+        /// Atomic within a work-group.
         const WORKGROUP = 1 << 24;
+        /// Atomic within a device.
         const DEVICE = 1 << 25;
 
+        /// All that `-ffast-math` allows.
         const FAST_MATH = Self::NNAN.bits() | Self::NINF.bits() | Self::NSZ.bits()
             | Self::ARCP.bits() | Self::CONTRACT.bits() | Self::AFN.bits() | Self::REASSOC.bits();
         /// The flags that make a result poison when they do not hold.

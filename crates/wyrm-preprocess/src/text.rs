@@ -9,6 +9,7 @@ use crate::token::{Kind, Token, TokenFlags};
 /// A longer run of empty lines becomes a line marker.
 const MAX_EMPTY_LINES: u32 = 8;
 
+/// The form of preprocessed text.
 #[derive(Clone, Copy, Debug, Default)]
 pub struct TextOptions {
     /// `-P`

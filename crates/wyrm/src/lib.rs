@@ -30,6 +30,7 @@
 //! | `llvm` | Reading and writing LLVM text and bitcode |
 //! | `x86-64`, `aarch64`, `riscv`, `amdgpu`, `ptx` | A target each |
 //! | `explain` | [`explain`], and `llvm` |
+//! | `link-time` | What the `wyrm` binary needs for `-flto`, and `llvm` |
 //! | `jit` | [`Jit`], and the target `x86-64` |
 //! | `gdb` | Showing the JIT's code to debuggers, through two symbols that only one JIT in a program can define |
 

@@ -106,11 +106,14 @@ pub struct FloatPragmas {
     pub is_precise: Option<bool>,
 }
 
+/// Where a multiplication and an addition may be fused.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Contraction {
+    /// Nowhere.
     Off,
     /// Within one expression.
     On,
+    /// Anywhere.
     Fast,
 }
 

@@ -6,13 +6,16 @@ use wyrm_ir::{Flags, FlowProtection, FnFlags, TlsModel, Visibility};
 
 use crate::ast::Contraction;
 
+/// The choices that change the IR that is made of C.
 #[derive(Clone, Debug)]
 pub struct CodeOptions {
     /// Whether to give the optimizer hints, which nothing else needs.
     pub optimizes: bool,
+    /// It decides which symbols are known to be local.
     pub relocation_model: RelocationModel,
     /// For every function that is defined: unwind tables, stack protector, `optsize` and the like.
     pub function_flags: FnFlags,
+    /// `-fno-omit-frame-pointer`
     pub keeps_frame_pointer: bool,
     /// `-fno-optimize-sibling-calls` turns it off.
     pub makes_tail_calls: bool,
@@ -20,25 +23,33 @@ pub struct CodeOptions {
     pub makes_jump_tables: bool,
     /// `-falign-functions=`: a power of two.
     pub function_align: u64,
+    /// `-fcf-protection` and `-mbranch-protection=`
     pub flow_protection: FlowProtection,
+    /// `-ftrivial-auto-var-init=`
     pub auto_init: Option<AutoInit>,
     /// `-fstack-clash-protection`
     pub probes_stack: bool,
     /// `-fno-plt` turns it off.
     pub binds_lazily: bool,
+    /// `-fvisibility=`
     pub visibility: Visibility,
+    /// `-ftls-model=`
     pub tls_model: TlsModel,
     /// `-fexceptions`: calls may unwind, and cleanups then run.
     pub has_exceptions: bool,
+    /// Whether accesses of different types are taken not to overlap.
     pub has_strict_aliasing: bool,
     /// `-fwrapv`
     pub integers_wrap: bool,
     /// `-fwrapv-pointer`
     pub pointers_wrap: bool,
+    /// The parts of `-ffast-math` that are on.
     pub fast_math: Flags,
+    /// `-ffp-contract=`
     pub contraction: Contraction,
     /// `-frounding-math` or `-ftrapping-math`
     pub has_strict_floats: bool,
+    /// `-fsanitize=`
     pub checks: Checks,
     /// `-masm=intel`
     pub has_intel_assembly: bool,
@@ -79,6 +90,7 @@ impl Default for CodeOptions {
 /// What `-ftrivial-auto-var-init` fills locals with.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum AutoInit {
+    /// Zeros.
     Zero,
     /// Bytes that make a use of the value likely to fail.
     Pattern,
@@ -88,12 +100,19 @@ bitflags! {
     /// The kinds of undefined behaviour that trap.
     #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
     pub struct Checks: u8 {
+        /// `signed-integer-overflow`
         const SIGNED_OVERFLOW = 1 << 0;
+        /// `shift-base`
         const SHIFT_BASE = 1 << 1;
+        /// `shift-exponent`
         const SHIFT_EXPONENT = 1 << 2;
+        /// `integer-divide-by-zero`
         const DIVISION_BY_ZERO = 1 << 3;
+        /// `array-bounds`
         const ARRAY_BOUNDS = 1 << 4;
+        /// `null`
         const NULL = 1 << 5;
+        /// `unreachable`
         const UNREACHABLE = 1 << 6;
     }
 }

@@ -163,10 +163,14 @@ impl Linkage {
     }
 }
 
+/// Who sees a symbol once it is linked.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub enum Visibility {
+    /// Other shared objects see it, and may replace it.
     Default,
+    /// They do not see it.
     Hidden,
+    /// They see it, and cannot replace it.
     Protected,
 }
 
@@ -181,9 +185,13 @@ pub enum UnnamedAddr {
 /// From the most general to the most specific.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub enum TlsModel {
+    /// It may be anywhere.
     GeneralDynamic,
+    /// It is in the same shared object as the code.
     LocalDynamic,
+    /// It is loaded when the program starts.
     InitialExec,
+    /// It is in the executable, as the code is.
     LocalExec,
 }
 

@@ -91,6 +91,7 @@ bitflags::bitflags! {
 }
 
 impl FlowProtection {
+    /// The module flag that stands for each protection on a target.
     pub fn module_flags(arch: Arch) -> [(Self, &'static str); 2] {
         let [returns, branches] = match arch {
             Arch::AArch64 => ["sign-return-address", "branch-target-enforcement"],

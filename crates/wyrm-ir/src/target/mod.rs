@@ -18,10 +18,13 @@ use crate::types::Type;
 /// The default is the machine that wyrm runs on, or x86-64 if that is no target.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
 pub enum Arch {
+    /// AMD's and Intel's 64-bit processors.
     #[cfg_attr(not(any(target_arch = "aarch64", target_arch = "riscv64")), default)]
     X86_64,
+    /// Arm's 64-bit processors.
     #[cfg_attr(target_arch = "aarch64", default)]
     AArch64,
+    /// 64-bit RISC-V.
     #[cfg_attr(target_arch = "riscv64", default)]
     RiscV64,
     /// AMD's GPUs, which LLVM calls `amdgcn`.

@@ -11,6 +11,7 @@ struct Setting {
     is_error: Option<bool>,
 }
 
+/// Which warnings are on, and which are errors.
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct WarningPolicy {
     settings: [Setting; ROWS.len()],

@@ -23,7 +23,9 @@ pub const MAX_FILE_SIZE: u64 = 1 << 30;
 /// A file that the output depends on.
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct Dependency {
+    /// As it was opened.
     pub path: PathBuf,
+    /// Whether it counts as a header of the system, which `-MM` leaves out.
     pub is_system: bool,
 }
 

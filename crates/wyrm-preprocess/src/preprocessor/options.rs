@@ -4,12 +4,16 @@ use std::path::PathBuf;
 
 use crate::lex::Syntax;
 
+/// The version of C, as far as the preprocessor cares.
 #[derive(Clone, Copy, Debug)]
 pub struct Dialect {
     /// The year of the standard: 1989, 1999, 2011, 2017 or 2023.
     pub year: u16,
+    /// Whether it is `gnu17` and its like, and not `c17`.
     pub is_gnu: bool,
+    /// Whether `??=` and its like are replaced.
     pub has_trigraphs: bool,
+    /// Whether plain `char` is signed.
     pub char_is_signed: bool,
     /// The text is assembly, in which `#` also starts comments.
     pub is_assembly: bool,
@@ -31,6 +35,7 @@ impl Default for Dialect {
 }
 
 impl Dialect {
+    /// That of OpenCL C.
     pub fn opencl() -> Self {
         Self { year: 1999, is_gnu: false, is_opencl: true, ..Self::default() }
     }
@@ -50,6 +55,7 @@ impl Dialect {
 pub enum SearchPath {
     /// Only for `#include "..."`.
     Quoted(PathBuf),
+    /// `-I`
     User(PathBuf),
     /// Its headers give no warnings.
     System(PathBuf),
