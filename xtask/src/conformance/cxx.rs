@@ -32,6 +32,12 @@ const SCRIPTS: &[(&str, &str)] = &[
         done",
     ),
     (
+        "lto",
+        "CXX=\"$CXX -std=c++20 -O2 -g -flto -fverify\"; $CXX -c main.cpp shapes.cpp; ar rc libshapes.a shapes.o
+        $CXX main.o -L. -lshapes; ./a.out | cmp - main.txt; test $(objdump -d a.out | grep -c 'call.*make_shape') = 0
+        $CXX coroutines.cpp; ./a.out | cmp - coroutines.txt",
+    ),
+    (
         "gdb",
         "$CXX -std=c++20 -g coroutines.cpp
         line=$(grep -n 'co_yield large.parts' coroutines.cpp | cut -d: -f1)
