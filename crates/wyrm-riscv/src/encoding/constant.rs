@@ -54,7 +54,7 @@ fn plain(value: i64) -> Steps {
     let high = value.wrapping_sub(low.into());
     let mut steps = if is_small(value) {
         return smallvec![(Addi, low)];
-    } else if i32::try_from(value).is_ok() {
+    } else if i32::try_from(value).is_ok() || i32::try_from(high).is_ok() {
         smallvec![(Lui, (high >> 12) as i32 & 0xf_ffff)]
     } else {
         // `lui` gives twelve zeros for nothing.
@@ -101,6 +101,9 @@ mod tests {
                 assert!(load_number(10, value, features).all(|inst| inst.is_valid()));
             }
         }
-        assert_eq!(cost_of_number(0xffff_ffff, Features::empty()), 2);
+        assert_eq!(
+            [0xffff_ffff, -0x8000_0001].map(|it| cost_of_number(it, Features::empty())),
+            [2; 2]
+        );
     }
 }

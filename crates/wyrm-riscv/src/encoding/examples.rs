@@ -16,7 +16,7 @@ const OTHERS: &str = "
     li a0, 0x12345678; li a0, 0xffffffff; li a0, -0x80000001; li a0, 1 << 40
     call outside; call t0, outside; tail outside; jump outside, t2; lla a0, outside; lga a0, outside
     la.tls.ie a0, local; la.tls.gd a0, local; lw a0, outside; sd a0, outside, t0; fld fa0, outside, t0
-    lui a0, %hi(outside + 8); sw a1, %lo(outside + 8)(a0); lui a0, %hi(0x1fff); addi a0, a0, %lo(0x1fff)
+    lui a0, %hi(outside + 8); sw a1, %lo(outside + 8)(a0); lui a0, %hi(0x45abc); addi a0, a0, %lo(0x45abc)
     lui a0, %tprel_hi(local); add a0, a0, tp, %tprel_add(local); lw a0, %tprel_lo(local)(a0)
     vlseg3e16.v v8, (a0); vsuxseg2ei8.v v8, (a0), v16, v0.t; lr.w a0, 0(a1); csrr a0, pmpaddr7
     .insn r OP, 0, 32, a0, a1, a2; .insn i 0x0b, 1, a0, -4(a1); .insn s STORE, 2, a0, 8(a1); .insn 0x0001
