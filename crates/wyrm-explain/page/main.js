@@ -99,6 +99,7 @@ function showStep(step) {
   history.replaceState(null, "", `#${new URLSearchParams({ function: f.symbol, step })}`);
   reveal("passes", ".current");
   reveal("ir", ".added, .removed, .moved");
+  reveal("graph", byId("graph").querySelector(".added") ? ".added" : ".block");
   showLinks();
 }
 
@@ -121,7 +122,8 @@ function passRows(f) {
       const count = changes.filter(it => it.change === change).length;
       return count ? element("span", className, ` ${sign}${count}`) : "";
     };
-    const node = passRow("button", it, count("added", "gain", "+"), count("removed", "loss", "−"), count("moved", "", "↕"));
+    const [gain, loss] = [count("added", "gain", "+"), count("removed", "loss", "−")];
+    const node = passRow("button", it, gain, loss, gain || loss ? "" : count("moved", "", "↕"));
     node.classList.toggle("idle", isIdle(f, step));
     node.dataset.step = step;
     return node;
@@ -157,7 +159,9 @@ function showFunction(index, step) {
   byId("source-title").textContent = source.length ? "Source" : "Input";
   fill("passes", passRows(f));
   fill("source", source.length ? source : rowsAt(f, 0).map(irRow));
-  const inOrder = [...f.remarks].sort((a, b) => (a.place?.[1] ?? 0) - (b.place?.[1] ?? 0));
+  // Copies of one call or loop often get the same remark.
+  const distinct = new Map(f.remarks.map(it => [`${it.place} ${it.message}`, it]));
+  const inOrder = [...distinct.values()].sort((a, b) => (a.place?.[1] ?? 0) - (b.place?.[1] ?? 0));
   fill("remarks", inOrder.map(remarkRow), "The optimizer has nothing to say of its calls and loops.");
   const code = (f.assembly ?? []).map(([text, place]) => row(text.endsWith(":") ? "label" : "", "", place ? [place] : [], text.replace(/^\t/, "  ").replace("\t", " ")));
   fill("assembly", code, "It has no code of its own: it was inlined everywhere, or is not used.");

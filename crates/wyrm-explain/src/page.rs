@@ -32,7 +32,7 @@ type Excerpt = (u32, RangeInclusive<u32>);
 impl Page<'_> {
     pub fn html(&self) -> String {
         // Nothing can end the element, or start a comment in it, without this sign.
-        let data = self.data().to_string().replace('<', "\\u003c");
+        let data = self.json().replace('<', "\\u003c");
         let [style, graph, script] = [
             include_str!("../page/style.css"),
             include_str!("../page/graph.js"),
@@ -45,7 +45,8 @@ impl Page<'_> {
         )
     }
 
-    fn data(&self) -> Value {
+    /// Each function becomes text at once, since a tree of all would take twenty times the memory.
+    fn json(&self) -> String {
         let symbols: Vec<_> =
             self.histories.iter().map(|it| String::from_utf8_lossy(&it.symbol)).collect();
         let wanted = symbols.iter().map(|it| &**it).collect();
@@ -56,16 +57,17 @@ impl Page<'_> {
             for (file, lines) in &excerpts {
                 shown.entry(*file).or_default().extend(lines.clone());
             }
-            functions.push(function(history, symbol, &excerpts, code.get(&**symbol)));
+            functions.push(function(history, symbol, &excerpts, code.get(&**symbol)).to_string());
         }
         let files =
             shown.iter().filter_map(|(&number, lines)| Some((number, self.file(number, lines)?)));
-        json!({
-            "title": self.title,
-            "files": files.collect::<BTreeMap<_, _>>(),
-            "modulePasses": times(self.module_passes),
-            "functions": functions,
-        })
+        format!(
+            r#"{{"title":{},"files":{},"modulePasses":{},"functions":[{}]}}"#,
+            json!(self.title),
+            json!(files.collect::<BTreeMap<_, _>>()),
+            times(self.module_passes),
+            functions.join(",")
+        )
     }
 
     /// Only the lines that are shown go into the page. `None` if the file cannot be read.

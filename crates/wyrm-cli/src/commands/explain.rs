@@ -6,9 +6,9 @@ use std::path::Path;
 use anyhow::{Result, bail, ensure};
 
 use super::cc::{Cc, Input, Kind, Row, Stage, TABLES, execute};
-use crate::files;
 use crate::flags::Form::Equals;
 use crate::flags::{Syntax, set, text};
+use crate::{crash, files};
 
 #[rustfmt::skip]
 const FLAGS: &[Row] = &[
@@ -52,7 +52,9 @@ pub fn main(arguments: &[OsString]) -> Result<()> {
         files::protect(path, &output)?;
         cc.common.options.language = Some(language);
         let (input, function) = (files::read(path)?, cc.explained_function.as_deref());
-        let page = wyrm::explain(files::shown(path), &input, function, &cc.common.options)?;
+        let options = &cc.common.options;
+        let explain = |input: Vec<u8>| wyrm::explain(files::shown(path), &input, function, options);
+        let page = crash::watch(path, input, options, explain)?;
         eprint!("{}", page.diagnostics);
         files::write(&output, &page.bytes)
     })

@@ -4,7 +4,7 @@ static int small(int n) { return n + 1; }
 __attribute__((noinline)) static int kept(int n) { return n * n; }
 __attribute__((always_inline)) static inline int forced(int n) { return n - 1; }
 __attribute__((weak)) int weak(int n) { return n; }
-int sum_all(int n, ...) { return n; }
+int sum_all(int n, ...) { __builtin_va_list l; __builtin_va_start(l, n); return __builtin_va_arg(l, int); }
 #define TEN(x) x x x x x x x x x x
 int large(int n) { TEN(TEN(n = n * n + 3;)) return n; }
 int depth(int n) {

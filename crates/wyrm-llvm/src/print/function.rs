@@ -15,7 +15,7 @@ pub struct FunctionPrinter<'a, 'm> {
     pub printer: &'a Printer<'m>,
     pub function: &'a Function,
     values: IdVec<Value, u32>,
-    blocks: IdVec<Block, u32>,
+    pub blocks: IdVec<Block, u32>,
     pub body: Body<'a>,
 }
 

@@ -96,7 +96,12 @@ impl FunctionPrinter<'_, '_> {
     }
 
     fn phi(&self, f: &mut fmt::Formatter, phi: Value) -> fmt::Result {
-        let entries = self.body.incoming(phi).map(|(from, value)| {
+        let mut incoming: Vec<_> = self.body.incoming(phi).collect();
+        if self.printer.is_brief {
+            // Unlike the ids of blocks, these numbers last from one listing to the next.
+            incoming.sort_by_key(|&(from, _)| self.blocks[from]);
+        }
+        let entries = incoming.into_iter().map(|(from, value)| {
             let value = value.map_or("poison".into(), |value| self.value(value).to_string());
             format!("[ {value}, %{} ]", self.block_name(from))
         });
