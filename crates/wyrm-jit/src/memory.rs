@@ -55,9 +55,8 @@ impl Mapping {
     fn protect(&mut self, pages: Range<usize>, access: c_int) -> Result<(), Error> {
         assert!(self.start <= pages.start && pages.end <= self.whole.end);
         // SAFETY: the pages are ours, and no Rust reference points into them.
-        if !pages.is_empty()
-            && unsafe { libc::mprotect(pointer(pages.start), pages.len(), access) } != 0
-        {
+        let change = || unsafe { libc::mprotect(pointer(pages.start), pages.len(), access) };
+        if !pages.is_empty() && change() != 0 {
             return Err(Error::Memory(io::Error::last_os_error()));
         }
         Ok(())

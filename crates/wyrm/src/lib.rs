@@ -6,7 +6,7 @@
 //! | Parse, optimize and emit in steps | [`Module`] |
 //! | Make IR for a language of your own | [`builder`] |
 //! | Run code in this process | [`jit`] |
-//! | See what the optimizer does, and why | [`explain`], [`Remarks`] |
+//! | See what the optimizer does, and why | [`explain()`], [`Remarks`] |
 //!
 //! Bad input gives an [`Error`]. Nothing is printed unless an option says that it prints.
 //!
@@ -29,7 +29,7 @@
 //! | `c` | The front end for C and OpenCL C. Only this one runs a C compiler in the build. |
 //! | `llvm` | Reading and writing LLVM text and bitcode |
 //! | `x86-64`, `aarch64`, `riscv`, `amdgpu`, `ptx` | A target each |
-//! | `explain` | [`explain`], and `llvm` |
+//! | `explain` | [`explain()`], and `llvm` |
 //! | `link-time` | What the `wyrm` binary needs for `-flto`, and `llvm` |
 //! | `jit` | [`Jit`], and the target `x86-64` |
 //! | `gdb` | Showing the JIT's code to debuggers, through two symbols that only one JIT in a program can define |

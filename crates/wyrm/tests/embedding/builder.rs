@@ -111,7 +111,8 @@ fn floats_compute_as_in_rust() {
     binary(Binary::Rem, |a, b| a % b);
     binary(Binary::Min, f64::min);
     binary(Binary::Max, f64::max);
-    let unary: [(_, fn(f64) -> f64); _] = [
+    type Reference = fn(f64) -> f64;
+    let unary: [(_, Reference); _] = [
         (Unary::Negate, |a| -a),
         (Unary::Abs, f64::abs),
         (Unary::Sqrt, f64::sqrt),

@@ -19,10 +19,13 @@ const TYPES: BlockKind =
 /// The place of a group that is about the function. The result's is 0, and the parameters follow.
 const FUNCTION_PLACE: u64 = u32::MAX as u64;
 
+/// The code, the operands and the name of a type.
+type TypeRecord<'a> = (u32, Vec<u64>, Option<&'a [u8]>);
+
 pub struct Tables<'a> {
     module: &'a Module,
-    /// The code, the operands and the name of each type. Its members come before it.
-    types: Numbering<(u32, Vec<u64>, Option<&'a [u8]>)>,
+    /// A type's members come before it.
+    types: Numbering<TypeRecord<'a>>,
     value_types: FxHashMap<Type, u64>,
     /// Each starts with its place.
     groups: Numbering<Vec<u64>>,
