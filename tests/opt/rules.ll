@@ -244,6 +244,22 @@ define i1 @icmp_wrapping_term(i4 %a, i4 %b) {
   ret i1 %r ; check: add
 }
 
+define i4 @mul_affine(i4 %a) {
+  %x = mul nsw i4 %a, 3
+  %y = add i4 %x, 1
+  %r = mul i4 %y, 7 ; check: mul i4 %0, 5
+  ret i4 %r
+}
+
+define i4 @zext_not_bool(i4 %a) {
+  %byte = lshr i4 %a, 3
+  store i4 %byte, ptr @first
+  %bit = trunc i4 %byte to i1
+  %not = xor i1 %bit, true
+  %r = zext i1 %not to i4 ; check-not: zext
+  ret i4 %r
+}
+
 define i1 @eq_objects() {
   %r = icmp eq ptr @first, @second
   ret i1 %r ; check: ret i1 false

@@ -138,6 +138,14 @@ impl Simplifier<'_> {
             (Shl, ..) if let Some((p, by)) = self.shifted(Shl, a) => {
                 rule!(self, "mul-shl", self.binary(Mul, p, c.shift_left(by)))
             }
+            // (q * C2 + C1) * C  =>  q * (C2 * C) + C1 * C
+            (Add, p, c1)
+                if let Some((c1, (q, c2))) = self.int(c1).zip(self.with_constant(Mul, p))
+                    && self.is_single_use(a) =>
+            {
+                let product = self.binary(Mul, q, c2 * c);
+                rule!(self, "mul-affine", self.binary(Add, product, c1 * c))
+            }
             // (p /exact C) * C  =>  p
             (SDiv | UDiv, p, by) if by == b && self.has(a, Flags::EXACT) => {
                 rule!(self, "mul-exact-quotient", p)

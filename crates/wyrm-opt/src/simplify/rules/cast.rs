@@ -34,6 +34,16 @@ impl Simplifier<'_> {
                 rule!(self, "zext-trunc-signed", self.resize(SExt, p, ty))
             }
             (ZExt, Trunc) if is_small => self.zero_extend_truncation(a, p, ty),
+            // A `bool` of C or C++ that is negated in memory need not become a bit in between.
+            (ZExt, Xor)
+                if let Some((Trunc, wide, _)) = self.as_not(a).map(|bit| self.def(bit))
+                    && self.width(a) == 1
+                    && self.f.ty(wide) == ty
+                    && is_small
+                    && self.possible(wide).is_one() =>
+            {
+                rule!(self, "zext-not-bool", self.binary(Xor, wide, 1))
+            }
             (SExt, Trunc) if self.has(a, Flags::NSW) => {
                 rule!(self, "sext-trunc", self.resize(SExt, p, ty))
             }
