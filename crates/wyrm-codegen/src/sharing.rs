@@ -1,4 +1,4 @@
-//! Lets stack objects or spill slots that are never in use together occupy the same memory.
+//! Lets spill slots that are never in use together occupy the same memory.
 
 use std::cmp::Reverse;
 use std::collections::BinaryHeap;

@@ -12,7 +12,6 @@ use wyrm_ir::{Align, Block, Function, IdVec, Intrinsic, Opcode, Value, define_id
 use crate::code::{Code, Slot};
 use crate::context::{Context, Error};
 use crate::mir::Mir;
-use crate::sharing::share;
 
 /// Offsets in the frame must fit a signed 32-bit displacement, with room to spare.
 const MAX_FRAME_SIZE: u64 = (1 << 31) - (1 << 20);
@@ -135,12 +134,7 @@ pub(crate) fn lay_out(
         slots[slot] = place(slot_size(slot), Align::at_least(slot_size(slot)));
     }
 
-    // Objects share memory only with others of about their size, so little of it is wasted.
-    let objects = stack.objects.as_slice();
-    let tenants: Vec<_> = (lifetimes::of(context, stack).into_iter().zip(objects))
-        .map(|(lifetime, object)| (lifetime, (object.size | 1).ilog2() as usize / 3))
-        .collect();
-    let groups = share(&tenants);
+    let (objects, groups) = (stack.objects.as_slice(), lifetimes::groups(context, stack));
     let mut shared = objects.to_vec();
     for (object, &group) in objects.iter().zip(&groups) {
         shared[group].size = shared[group].size.max(object.size);
