@@ -72,3 +72,26 @@ loop:
 end:
   ret i8 %more
 }
+
+@literal = private constant [4 x i8] c"abc\00"
+declare i64 @strlen(ptr)
+declare void @grow(ptr, i64, i64, i64, i64, i64, i64, i64, i64, i64, i64, i64, i64, i64, i64, i64)
+
+; It is too large to inline, unless the text is known to be short.
+define linkonce_odr i64 @construct(ptr %text) {
+  %n = call i64 @strlen(ptr %text)
+  %is_long = icmp ugt i64 %n, 15
+  br i1 %is_long, label %long, label %short
+long:
+  call void @grow(ptr %text, i64 0, i64 0, i64 0, i64 0, i64 0, i64 0, i64 0, i64 0, i64 0, i64 0, i64 0, i64 0, i64 0, i64 0, i64 0)
+  call void @grow(ptr %text, i64 1, i64 1, i64 1, i64 1, i64 1, i64 1, i64 1, i64 1, i64 1, i64 1, i64 1, i64 1, i64 1, i64 1, i64 1)
+  call void @grow(ptr %text, i64 2, i64 2, i64 2, i64 2, i64 2, i64 2, i64 2, i64 2, i64 2, i64 2, i64 2, i64 2, i64 2, i64 2, i64 2)
+  ret i64 0
+short:
+  ret i64 %n
+}
+
+define i64 @from_a_literal() {
+  %r = call i64 @construct(ptr @literal)
+  ret i64 %r ; check: ret i64 3
+}

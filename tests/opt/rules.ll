@@ -538,6 +538,23 @@ define i1 @memcmp_small() {
   ret i1 %r ; check: icmp eq i16 .., 25185
 }
 
+define i1 @memcmp_overlapping(i8 %a, i1 %late) {
+  store i32 6513249, ptr @first
+  %index = select i1 %late, i64 2, i64 1
+  %byte = getelementptr i8, ptr @first, i64 %index
+  store i8 %a, ptr %byte
+  %c = call i32 @memcmp(ptr @first, ptr @text, i64 3) ; check-not: @memcmp(
+  %r = icmp slt i32 %c, 0
+  ret i1 %r
+}
+
+define i4 @select_own_zero(i4 %a, i4 %b) {
+  %d = sub i4 %a, %b
+  %same = icmp eq i4 %d, 0
+  %r = select i1 %same, i4 0, i4 %d ; check-not: = select
+  ret i4 %r
+}
+
 define i32 @abs_call(i32 %a) {
   %r = call i32 @abs(i32 %a)
   ret i32 %r ; check: llvm.abs

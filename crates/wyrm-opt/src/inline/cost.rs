@@ -2,10 +2,11 @@
 
 use smallvec::SmallVec;
 use wyrm_analysis::{Address, Base};
-use wyrm_ir::{Block, Function, IdVec, Int, IntPredicate, Opcode, Value};
+use wyrm_ir::{Block, Flags, Function, IdVec, Int, IntPredicate, Module, Opcode, Type, Value};
 
 use super::summary::Summary;
 use crate::fold;
+use crate::library::builtin_name;
 
 /// What a call costs beyond its arguments, for the registers that it clobbers.
 const CALL_COST: u32 = 6;
@@ -21,6 +22,8 @@ pub(super) enum Known {
     Stack,
     /// It is the address of a global.
     Global,
+    /// It is the address of a constant string of this length, as `std::string("..")` gets.
+    Text(u32),
 }
 
 /// The part of a callee that can run. Its tables are empty if no argument tells anything.
@@ -67,13 +70,16 @@ impl Specialization {
     /// The specialization of `callee` for `call`, if it costs no more than `limit`.
     pub fn within(
         limit: u32,
-        f: &Function,
+        (module, f): (&Module, &Function),
         call: Value,
         callee: &Function,
         summary: &Summary,
     ) -> Option<Self> {
-        let arguments: SmallVec<[Known; 8]> =
-            f.arguments(call).iter().map(|&argument| describe(f, f.resolve(argument))).collect();
+        let arguments: SmallVec<[Known; 8]> = f
+            .arguments(call)
+            .iter()
+            .map(|&argument| describe(module, f, f.resolve(argument)))
+            .collect();
         let whole =
             || (summary.cost <= limit).then(|| Self { cost: summary.cost, ..Self::default() });
         if arguments.iter().all(|&known| known == Known::Nothing)
@@ -99,7 +105,7 @@ impl Specialization {
             plan.cost += callee
                 .insts(block)
                 .iter()
-                .map(|&inst| plan.visit(callee, block, inst))
+                .map(|&inst| plan.visit(module, callee, block, inst))
                 .sum::<u32>();
             if plan.cost > limit {
                 return None;
@@ -144,7 +150,7 @@ impl Specialization {
     }
 
     /// Works out what is known about `value`, and returns what it still costs.
-    fn visit(&mut self, callee: &Function, block: Block, value: Value) -> u32 {
+    fn visit(&mut self, module: &Module, callee: &Function, block: Block, value: Value) -> u32 {
         let (inst, operands) = (&callee[value], callee.operands(value));
         let known = |index: usize| self.known(callee, operands[index]);
         self.values[value] = match inst.opcode {
@@ -173,12 +179,23 @@ impl Specialization {
             }
             Opcode::Load | Opcode::Store if known(0) == Known::Stack => return 0,
             Opcode::Call if known(0) == Known::Global => return inst_cost(callee, value) / 2,
+            Opcode::Call
+                if operands.len() == 2
+                    && let Known::Text(length) = known(1)
+                    && inst.ty == Type::I64
+                    && !inst.flags.intersects(Flags::PROMISES)
+                    && builtin_name(module, callee, value) == Some(b"strlen") =>
+            {
+                Known::Int(length.into())
+            }
             Opcode::PtrAdd if matches!((known(0), known(1)), (Known::Stack, Known::Int(_))) => {
                 Known::Stack
             }
             Opcode::ICmp
-                if (known(0), known(1)) == (Known::Stack, Known::Int(0))
-                    && inst.int_predicate().is_equality()
+                if matches!(
+                    (known(0), known(1)),
+                    (Known::Stack | Known::Text(_), Known::Int(0))
+                ) && inst.int_predicate().is_equality()
                     && callee.opcode(operands[0]) == Opcode::Param =>
             {
                 Known::Int((inst.int_predicate() == IntPredicate::Ne).into())
@@ -203,12 +220,16 @@ impl Specialization {
     }
 }
 
-fn describe(f: &Function, argument: Value) -> Known {
+fn describe(module: &Module, f: &Function, argument: Value) -> Known {
     if let Some(bits) = f.as_u64(argument) {
         return Known::Int(bits);
     }
     match Address::of(f, argument) {
-        Address { base: Base::Global(_), .. } => Known::Global,
+        Address { base: Base::Global(_), .. } => {
+            let length =
+                fold::data::string(module, f, argument).and_then(|it| it.len().try_into().ok());
+            length.map_or(Known::Global, Known::Text)
+        }
         Address { base: Base::Value(base), offset: 0.. } if f.opcode(base) == Opcode::Alloca => {
             Known::Stack
         }

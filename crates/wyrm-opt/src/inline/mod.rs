@@ -160,7 +160,9 @@ fn decide(
         () if size > size_limit => cost::call_cost(unit.f, site.call),
         () => limit(unit, callees, site, global),
     };
-    let Some(plan) = Specialization::within(limit, unit.f, site.call, callee, summary) else {
+    let Some(plan) =
+        Specialization::within(limit, (unit.module, unit.f), site.call, callee, summary)
+    else {
         let is_cold = Heat::of(site.frequency, site.is_in_loop) != Heat::Warm;
         let too_costly = Refusal::TooCostly { cost: summary.cost, limit, is_cold };
         return Err(if size > size_limit { Refusal::CallerTooLarge } else { too_costly });
@@ -197,7 +199,8 @@ fn ration(unit: &Unit, callees: &Callees, sites: &mut Vec<Site>, mut room: usize
     let appraise = |&site: &Site| {
         let (global, callee) = candidate(unit, callees, site.call)?;
         let (summary, saved) = (&callees.summaries[global], cost::call_cost(f, site.call));
-        let fits = |limit| Specialization::within(limit, f, site.call, callee, summary);
+        let fits =
+            |limit| Specialization::within(limit, (unit.module, f), site.call, callee, summary);
         if is_forced(unit, site.call) || fits(saved).is_some() {
             return Some((f32::INFINITY, 0, site.call));
         }

@@ -12,6 +12,8 @@ use crate::library::builtin_name;
 
 /// `memchr` in a constant of up to this many bytes becomes comparisons.
 const MAX_SEARCHED: u64 = 6;
+/// `memcmp` of up to this many bytes becomes loads.
+const MAX_COMPARED: u64 = 16;
 
 impl<'a> Simplifier<'a> {
     pub(super) fn library_call(&mut self, call: Value) -> Option<Value> {
@@ -155,15 +157,32 @@ impl<'a> Simplifier<'a> {
         write
     }
 
+    /// An integer of the bytes in order. If their number is no power of two, some in the middle are
+    /// there twice, which changes no comparison.
+    fn load_bytes(&mut self, pointer: Value, size: u32) -> Value {
+        let part = 1 << size.ilog2().min(3);
+        let first = self.emit_load(Inst::load(Type::int(8 * part), pointer, Align::BYTE));
+        if part == size {
+            return first;
+        }
+        let offset = self.f.int(Type::I64, (size - part).into());
+        let address = self.ptr_add(Flags::empty(), pointer, offset, 1);
+        let last = self.emit_load(Inst::load(Type::int(8 * part), address, Align::BYTE));
+        let [first, last] =
+            [first, last].map(|it| self.cast(Opcode::ZExt, it, Type::int(16 * part)));
+        let last = self.shift(Opcode::Shl, last, 8 * part);
+        self.binary(Opcode::Or, first, last)
+    }
+
     /// Compares a few bytes as one big-endian integer each.
     fn compare_bytes(&mut self, a: Value, b: Value, size: u64) -> Option<Value> {
         if size == 0 || a == b {
             rule!(self, "memcmp-nothing", self.constant(Type::I32, 0));
         }
         let is_cheap = size <= 2 || !self.module.target.legality().needs_alignment();
-        let ty = (is_cheap && matches!(size, 1 | 2 | 4 | 8)).then(|| Type::int(8 * size as u32))?;
+        (is_cheap && size <= MAX_COMPARED).then_some(())?;
         let [a, b] = [a, b].map(|pointer| {
-            let bytes = self.emit_load(Inst::load(ty, pointer, Align::BYTE));
+            let bytes = self.load_bytes(pointer, size as u32);
             if size == 1 { bytes } else { self.intrinsic(Intrinsic::ByteSwap, &[bytes]) }
         });
         let [above, below] = [IntPredicate::Ugt, IntPredicate::Ult].map(|predicate| {

@@ -43,6 +43,15 @@ impl Simplifier<'_> {
             return self.choose_constant(condition, inst.ty, x, y);
         }
         let (predicate, p, q) = self.as_compare(condition)?;
+        // d == 0 ? 0 : d  =>  d, even if the test has been rewritten and no longer names `d`.
+        let (zero, difference) = if predicate == Eq { (a, b) } else { (b, a) };
+        if predicate.is_equality()
+            && self.f.is_zero(zero)
+            && self.f.opcode(difference) == Sub
+            && self.icmp(predicate, difference, 0) == condition
+        {
+            rule!(self, "select-own-zero", difference);
+        }
         (self.choose_by_order(predicate, [p, q], a, b))
             .or_else(|| self.choose_by_order(predicate.negated(), [p, q], b, a))
             .or_else(|| self.choose_extremum(predicate, [p, q], [a, b]))
