@@ -1067,3 +1067,98 @@ join:
   %r = phi ptr [ %p, %left ], [ %q, %right ] ; check-not: phi
   ret ptr %r
 }
+
+define i1 @order_test(i4 %a, i4 %b) {
+  %o = call i8 @llvm.scmp.i8.i4(i4 %a, i4 %b)
+  %r = icmp ne i8 %o, 1
+  ret i1 %r ; check: icmp sle i4 %0, %1
+}
+
+define i1 @order_test_biased(i4 %a, i4 %b) {
+  %o = call i2 @llvm.ucmp.i2.i4(i4 %a, i4 %b)
+  %x = add i2 %o, 1
+  %r = icmp ult i2 %x, 2
+  ret i1 %r ; check: icmp ule i4 %0, %1
+}
+
+define i1 @order_test_known(i4 %a, i4 %b) {
+  %o = call i3 @llvm.ucmp.i3.i4(i4 %a, i4 %b)
+  %x = zext i3 %o to i8
+  %r = icmp eq i8 %x, 3
+  ret i1 %r ; check: ret i1 false
+}
+
+define i4 @order_reversed(i4 %a, i4 %b) {
+  %o = call i4 @llvm.ucmp.i4.i4(i4 %a, i4 %b)
+  %r = sub i4 0, %o
+  ret i4 %r ; check: @llvm.ucmp.i4.i4(i4 %1, i4 %0)
+}
+
+define i4 @overflow_impossible(i2 %a, i2 %b) {
+  %x = zext i2 %a to i4
+  %y = zext i2 %b to i4
+  %o = call { i4, i1 } @llvm.sadd.with.overflow.i4(i4 %x, i4 %y)
+  %sum = extractvalue { i4, i1 } %o, 0
+  %wraps = extractvalue { i4, i1 } %o, 1
+  %r = select i1 %wraps, i4 0, i4 %sum
+  ret i4 %r ; check-not: overflow.i4
+}
+
+define i1 @overflow_possible(i2 %a, i2 %b) {
+  %x = zext i2 %a to i4
+  %y = zext i2 %b to i4
+  %o = call { i4, i1 } @llvm.smul.with.overflow.i4(i4 %x, i4 %y)
+  %r = extractvalue { i4, i1 } %o, 1
+  ret i1 %r ; check: smul.with.overflow
+}
+
+define i6 @overflow_by_constant(i6 %a) {
+  %o = call { i6, i1 } @llvm.umul.with.overflow.i6(i6 12, i6 %a)
+  %product = extractvalue { i6, i1 } %o, 0
+  %wraps = extractvalue { i6, i1 } %o, 1 ; check: icmp ugt i6 %0, 5
+  %r = select i1 %wraps, i6 1, i6 %product
+  ret i6 %r
+}
+
+define i4 @insert_extracted(i4 %a, i4 %b) {
+  %o = call { i4, i1 } @llvm.uadd.with.overflow.i4(i4 %a, i4 %b)
+  %sum = extractvalue { i4, i1 } %o, 0
+  %wraps = extractvalue { i4, i1 } %o, 1
+  %half = insertvalue { i4, i1 } poison, i4 %sum, 0
+  %whole = insertvalue { i4, i1 } %half, i1 %wraps, 1
+  %r = extractvalue { i4, i1 } %whole, 0
+  ret i4 %r ; check-not: insertvalue
+}
+
+define i1 @icmp_select(i1 %c, i1 %bit) {
+  %x = zext i1 %bit to i4
+  %y = add i4 %x, -1
+  %s = select i1 %c, i4 1, i4 %y
+  %r = icmp eq i4 %s, 1
+  ret i1 %r ; check: ret i1 %0
+}
+
+define i64 @select_null(i64 %a) {
+  %p = getelementptr i8, ptr inttoptr (i64 1 to ptr), i64 %a
+  %c = icmp eq ptr %p, null
+  %s = select i1 %c, ptr null, ptr %p
+  %r = ptrtoint ptr %s to i64
+  ret i64 %r ; check-not: select i1
+}
+
+define i1 @trunc_sign(i4 %a) {
+  %x = lshr i4 %a, 3
+  %r = trunc i4 %x to i1
+  ret i1 %r ; check: icmp slt i4 %0, 0
+}
+
+define i4 @phi_select(i1 %c, i4 %a) {
+entry:
+  %s = select i1 %c, i4 2, i4 %a
+  br i1 %c, label %other, label %join
+other:
+  br label %join
+join:
+  %r = phi i4 [ %s, %entry ], [ 7, %other ]
+  ret i4 %r ; check-not: select i1
+}

@@ -7,6 +7,7 @@
 //! A value is taken to be the same in both accesses. A client that looks across iterations of a
 //! loop must only ask about an address that the loop does not change.
 
+use smallvec::SmallVec;
 use wyrm_ir::target::space;
 use wyrm_ir::{
     Access, Flags, Function, GlobalKind, IdSet, MemoryEffects, MemoryKind, Module, Notes, NotesId,
@@ -16,6 +17,9 @@ use wyrm_ir::{
 use crate::effects::{argument_access, argument_flags, call_memory, result_flags};
 use crate::pointer::{Address, Base, Lifetime, is_traceable, param_attrs};
 use crate::tbaa;
+
+/// Only this many parameters are remembered to be read-only, which keeps a question quick.
+const MAX_FROZEN: usize = 8;
 
 /// The bytes that an access touches.
 #[derive(Clone, Copy, Debug)]
@@ -78,12 +82,14 @@ pub struct Aliases<'a> {
     module: &'a Module,
     own: IdSet<Value>,
     escaped: IdSet<Value>,
+    /// The `noalias readonly` parameters. Nothing changes what is read through them.
+    frozen: SmallVec<[Value; 4]>,
 }
 
 impl<'a> Aliases<'a> {
     pub fn new(module: &'a Module, f: &Function) -> Self {
-        let mut aliases = Self { module, own: IdSet::default(), escaped: IdSet::default() };
-
+        let (own, escaped, frozen) = Default::default();
+        let mut aliases = Self { module, own, escaped, frozen };
         let mut any = false;
         for value in f.values() {
             let flags = match f.opcode(value) {
@@ -96,6 +102,11 @@ impl<'a> Aliases<'a> {
             };
             if flags.intersects(ParamFlags::NOALIAS | ParamFlags::BYVAL) {
                 any |= aliases.own.insert(value);
+            }
+            if flags.contains(ParamFlags::NOALIAS | ParamFlags::NO_WRITE)
+                && f.opcode(value) == Opcode::Param
+            {
+                aliases.frozen.extend((aliases.frozen.len() < MAX_FROZEN).then_some(value));
             }
         }
         for block in f.blocks().filter(|_| any) {
@@ -240,10 +251,7 @@ impl<'a> Aliases<'a> {
     /// Whether `inst` may do any of `access` to `region`.
     pub fn may_access(&self, f: &Function, inst: Value, region: &Region, access: Access) -> bool {
         use Opcode::*;
-        if self.module.target.arch.is_gpu()
-            && access == Access::WRITE
-            && self.space_of(f, region.address.base) == space::CONSTANT
-        {
+        if access == Access::WRITE && self.is_constant(f, region.address.base) {
             return false;
         }
         let data = &f[inst];
@@ -272,6 +280,13 @@ impl<'a> Aliases<'a> {
             AtomicRmw | CmpXchg | Fence | VaArg => true,
             _ => false,
         }
+    }
+
+    #[inline]
+    fn is_constant(&self, f: &Function, base: Base) -> bool {
+        self.module.target.arch.is_gpu() && self.space_of(f, base) == space::CONSTANT
+            || !self.frozen.is_empty()
+                && matches!(base.origin(f), Base::Value(it) if self.frozen.contains(&it))
     }
 
     fn call_may_access(&self, f: &Function, call: Value, region: &Region, access: Access) -> bool {

@@ -152,7 +152,7 @@ pub fn always_continues(module: &Module, f: &Function, inst: Value) -> bool {
     }
 }
 
-/// Whether `inst` is a trap or a plain call that the next instruction never follows.
+/// Whether `inst` is a trap, a false assumption or a plain call that the next instruction never follows.
 #[inline]
 pub fn never_continues(module: &Module, f: &Function, inst: Value) -> bool {
     match f.opcode(inst) {
@@ -160,7 +160,10 @@ pub fn never_continues(module: &Module, f: &Function, inst: Value) -> bool {
             call_flags(module, f, inst).contains(FnFlags::NORETURN)
                 && f[inst].tail_kind() != TailKind::MustTail
         }
-        _ => matches!(f[inst].intrinsic(), Some(Intrinsic::Trap | Intrinsic::UbsanTrap)),
+        _ => match f[inst].intrinsic() {
+            Some(Intrinsic::Assume) => f.is_zero(f[inst].arg(0)),
+            which => matches!(which, Some(Intrinsic::Trap | Intrinsic::UbsanTrap)),
+        },
     }
 }
 

@@ -3,7 +3,9 @@
 //! Each instruction's bits follow from those of its operands in constant time, so a pass keeps a
 //! table as it walks. Nothing is known about vectors or about integers of more than 64 bits.
 
-use wyrm_ir::{Flags, Function, Inst, Int, Intrinsic, Module, NotesId, Opcode, Type, Value};
+use wyrm_ir::{
+    Flags, Function, Inst, Int, IntRange, Intrinsic, Module, NotesId, Opcode, Type, Value,
+};
 
 use crate::interval::Interval;
 
@@ -37,6 +39,19 @@ impl KnownBits {
     #[inline]
     fn at_most(max: u64) -> Self {
         Self { zeros: !low_bits(64 - max.leading_zeros()), ones: 0 }
+    }
+
+    /// For a value that has this `range` attribute or note.
+    #[inline]
+    pub fn within(range: Option<&IntRange>) -> Self {
+        match range {
+            Some(&IntRange { start, end })
+                if end.width() <= 64 && start.unsigned() < end.unsigned() =>
+            {
+                Self::at_most(end.unsigned() as u64 - 1).map(|mask| mask & low_bits(end.width()))
+            }
+            _ => Self::UNKNOWN,
+        }
     }
 
     #[inline]
@@ -111,12 +126,9 @@ impl KnownBits {
             }
             Opcode::SExt => known(inst.arg(0)).sign_extended(source_width()),
             Opcode::Select => known(inst.arg(1)).either(known(inst.arg(2))),
-            Opcode::Load if inst.notes != NotesId::NONE => match &module.notes[inst.notes].range {
-                Some(range) if range.start.unsigned() < range.end.unsigned() => {
-                    Self::at_most(range.end.unsigned() as u64 - 1)
-                }
-                _ => Self::UNKNOWN,
-            },
+            Opcode::Load if inst.notes != NotesId::NONE => {
+                Self::within(module.notes[inst.notes].range.as_deref())
+            }
             _ => match inst.intrinsic() {
                 Some(Intrinsic::Ctlz | Intrinsic::Cttz) => {
                     Self::at_most(u64::from(width) - f.as_u64(inst.arg(1)).unwrap_or(0))

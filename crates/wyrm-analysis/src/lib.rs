@@ -10,6 +10,7 @@ mod known_bits;
 mod linear;
 mod loops;
 mod memory;
+mod null;
 mod pointer;
 mod probability;
 mod tbaa;
@@ -23,9 +24,10 @@ pub use known_bits::KnownBits;
 pub use linear::{Linear, SimpleLoop, Stride};
 pub use loops::{Loop, Loops};
 pub use memory::{MemoryCursor, MemoryGraph, MemoryState};
+pub use null::is_never_null;
 pub use pointer::{
-    Address, Base, Lifetime, is_dereferenceable, is_never_null, is_traceable, is_writable,
-    known_alignment, object_size,
+    Address, Base, Lifetime, is_dereferenceable, is_traceable, is_writable, known_alignment,
+    object_size,
 };
 pub use probability::Probabilities;
 pub use uniformity::Uniformity;

@@ -1,8 +1,7 @@
 //! Where a pointer points.
 
 use wyrm_ir::{
-    Align, Flags, FnFlags, Function, GlobalId, GlobalKind, Inst, Intrinsic, Linkage, Module,
-    Opcode, ParamAttrs, ParamFlags, Value,
+    Align, Function, GlobalId, Inst, Intrinsic, Module, Opcode, ParamAttrs, ParamFlags, Value,
 };
 
 use crate::effects::result_flags;
@@ -184,41 +183,4 @@ pub fn is_dereferenceable(
     extent.zip(u64::try_from(offset).ok()).is_some_and(|((bytes, base_align), offset)| {
         offset.saturating_add(size) <= bytes && base_align.at_offset(offset) >= align
     })
-}
-
-/// Whether `pointer` is never null, unless it is poison.
-pub fn is_never_null(module: &Module, f: &Function, mut pointer: Value) -> bool {
-    let null_is_valid =
-        || module.signatures[f.signature].attrs.flags.contains(FnFlags::NULL_POINTER_IS_VALID);
-    for _ in 0..MAX_STEPS {
-        let inst = &f[pointer];
-        let usually = match inst.opcode {
-            Opcode::Alloca | Opcode::BlockAddress => true,
-            Opcode::Global => inst.global().is_some_and(|(global, offset)| {
-                let size = object_size(module, f, Base::Global(global)).map_or(0, |(size, _)| size);
-                let global = &module.globals[global];
-                global.linkage != Linkage::ExternWeak
-                    && !matches!(global.kind, GlobalKind::Alias { .. })
-                    && offset as u64 <= size
-            }),
-            Opcode::Param => {
-                let attrs = param_attrs(module, f, pointer);
-                attrs.flags.intersects(ParamFlags::NONNULL | ParamFlags::BYVAL)
-                    || attrs.dereferenceable > 0
-            }
-            Opcode::Load => module.notes[inst.notes].nonnull,
-            Opcode::Call => result_flags(module, f, pointer).contains(ParamFlags::NONNULL),
-            Opcode::PtrAdd if inst.flags.contains(Flags::INBOUNDS) => {
-                let moves = f.as_u64(inst.arg(1)).is_some_and(|index| index != 0);
-                if !moves || inst.scale() == 0 {
-                    pointer = f.resolve(inst.arg(0));
-                    continue;
-                }
-                true
-            }
-            _ => false,
-        };
-        return usually && inst.ty == wyrm_ir::Type::PTR && !null_is_valid();
-    }
-    false
 }

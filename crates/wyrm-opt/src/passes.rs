@@ -212,6 +212,24 @@ pub(crate) fn after_inlining(unit: &mut Unit) {
     unit.run(CLEAN_UP);
 }
 
+/// Phase 3: does to a callee's loops what needs the promises of its parameters, or lets the arrays of
+/// its callers become registers.
+pub(crate) fn settle_loops(unit: &mut Unit) {
+    unit.run(ROTATE);
+    if unit.run(UNROLL) {
+        after_unrolling(unit);
+    }
+    unit.run(HOIST);
+}
+
+fn after_unrolling(unit: &mut Unit) {
+    unit.run(SIMPLIFY);
+    unit.run(CLEAN_UP);
+    if promote_objects(unit) {
+        unit.run(SIMPLIFY);
+    }
+}
+
 /// A generic pointer to a stack object hides it, and may itself be kept in one.
 fn promote_objects(unit: &mut Unit) -> bool {
     const MAX_ROUNDS: usize = 3;
@@ -243,8 +261,7 @@ pub(crate) fn finish(unit: &mut Unit) {
     unit.run(THREAD);
     unit.run(ROTATE);
     if unit.run(UNROLL) {
-        unit.run(SIMPLIFY);
-        unit.run(SROA);
+        after_unrolling(unit);
     }
     unit.run(HOIST);
     unit.run(UNSWITCH);
@@ -284,9 +301,7 @@ fn finish_for_gpu(unit: &mut Unit) {
         if !unit.run(UNROLL) {
             break;
         }
-        unit.run(SIMPLIFY);
-        unit.run(CLEAN_UP);
-        promote_objects(unit);
+        after_unrolling(unit);
     }
     unit.run(OFFSETS);
     unit.run(HOIST);

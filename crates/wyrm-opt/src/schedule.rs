@@ -187,7 +187,8 @@ fn inline_into(unit: &mut Unit, callees: &Callees, extra: Extra) -> (Option<u32>
         return (levels, false);
     }
     // A function that is not going to be copied is simplified only once, so it may as well be now.
-    let is_small = inline::may_be_copied_often(unit);
+    let is_small = inline::may_be_copied_often(unit)
+        || callees.is_called_once[unit.global] && inline::has_loop_to_settle(unit);
     let is_due = levels.is_some() && !callees.is_called_once[unit.global];
     let mut indirect = if is_small || is_due { inline::indirect_calls(unit.f) } else { Vec::new() };
     if !is_small && indirect.is_empty() {
@@ -207,6 +208,9 @@ fn inline_into(unit: &mut Unit, callees: &Callees, extra: Extra) -> (Option<u32>
         }
         (levels, indirect) = (levels.max(more), inline::indirect_calls(unit.f));
         passes::after_inlining(unit);
+    }
+    if is_small && inline::has_loop_to_settle(unit) {
+        passes::settle_loops(unit);
     }
     (levels, true)
 }

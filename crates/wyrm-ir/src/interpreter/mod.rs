@@ -83,6 +83,7 @@ impl<'a> Interpreter<'a> {
         let mut frame = Frame { f, values, allocas: Vec::new() };
         let declared = &self.module.signatures[f.signature].params;
         for ((&param, declared), argument) in f.params().iter().zip(declared).zip(arguments) {
+            let argument = &argument.within(declared.attrs.range.as_deref());
             frame.values[param] = argument.clone();
             if declared.attrs.flags.contains(ParamFlags::BYVAL) {
                 let size = self.module.types.alloc_size(declared.attrs.pointee);

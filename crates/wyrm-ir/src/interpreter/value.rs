@@ -5,7 +5,7 @@ use std::fmt;
 use num_bigint::{BigInt, BigUint};
 
 use super::{Run, Stop};
-use crate::{Type, Types};
+use crate::{Int, IntRange, Type, Types};
 
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub enum Datum {
@@ -55,6 +55,20 @@ impl Datum {
         }
         let members = (0..types.member_count(ty)).filter_map(|index| types.member(ty, index));
         Self::List(members.map(|(member, _)| Self::filled(types, member, scalar)).collect())
+    }
+
+    /// Poison wherever it is outside the `range` that was promised.
+    pub(super) fn within(&self, range: Option<&IntRange>) -> Self {
+        match (self, range) {
+            (Self::List(lanes), _) => Self::List(lanes.iter().map(|it| it.within(range)).collect()),
+            (Self::Bits(bits), Some(range))
+                if let Ok(bits) = u128::try_from(bits)
+                    && !range.contains(Int::new(range.start.width(), bits)) =>
+            {
+                Self::Poison
+            }
+            _ => self.clone(),
+        }
     }
 
     pub(super) fn frozen(&self) -> Self {

@@ -109,7 +109,7 @@ impl CleanUp<'_> {
     pub fn trim_switch(&mut self, block: Block) -> bool {
         let switch = self.g.terminator(block);
         let targets = self.g.successors(block);
-        let default = targets[0];
+        let default = self.better_default(targets).unwrap_or(targets[0]);
         if !targets[1..].contains(&default) {
             return self.switch_to_branch(block);
         }
@@ -119,7 +119,7 @@ impl CleanUp<'_> {
             let weight = old.weights.get(index).copied();
             if index == 0 || target != default {
                 operands.push(self.g.operands(switch)[index]);
-                edges.targets.push(target);
+                edges.targets.push(if index == 0 { default } else { target });
                 edges.weights.extend(weight);
             } else if let Some(weight) = weight {
                 edges.weights[0] = edges.weights[0].saturating_add(weight);
@@ -128,6 +128,13 @@ impl CleanUp<'_> {
         let switch = self.g.make(Opcode::Switch, Type::VOID, &operands);
         self.g.retarget(block, switch, edges);
         true
+    }
+
+    /// Where a switch that covers every value goes for all of its cases but one.
+    fn better_default(&self, targets: &[Block]) -> Option<Block> {
+        let (&default, cases) = targets.split_first()?;
+        let is_usual = |it: &Block| cases.iter().filter(|&other| other != it).count() == 1;
+        cases.iter().copied().take(2).filter(is_usual).last().filter(|_| self.is_dead_end(default))
     }
 
     fn switch_to_branch(&mut self, block: Block) -> bool {

@@ -6,13 +6,13 @@
 
 use smallvec::SmallVec;
 use wyrm_analysis::{Interval, is_never_null};
-use wyrm_ir::{Block, Function, Int, IntPredicate, Module, Opcode, Value};
+use wyrm_ir::{Block, Function, Id, Int, IntPredicate, Module, Opcode, Value};
 
 use super::duplicate::{Duplicator, is_small};
 use super::graph::{Blocks, Graph};
 use crate::fold;
 use crate::simplify::implication;
-use crate::unit::Unit;
+use crate::unit::{Flow, Unit};
 
 /// How many blocks above a predecessor are searched for branches that tell something.
 const MAX_HISTORY: usize = 3;
@@ -42,17 +42,23 @@ pub(crate) fn run(unit: &mut Unit) -> bool {
             && !g.is_crowded(block)
             && g.successors(block).iter().all(|&to| !g.is_crowded(to))
         {
-            thread_block(module, &mut g, &mut duplicator, block);
+            thread_block(module, &flow, &mut g, &mut duplicator, block);
         }
     }
     duplicator.finish(unit)
 }
 
-fn thread_block(module: &Module, g: &mut Graph, duplicator: &mut Duplicator, block: Block) {
+fn thread_block(
+    module: &Module,
+    flow: &Flow,
+    g: &mut Graph,
+    duplicator: &mut Duplicator,
+    block: Block,
+) {
     // Predecessors that come to the same target share a copy.
     let mut routes = SmallVec::<[(Option<Block>, Block); 8]>::new();
     for &from in g.predecessors(block).iter().filter(|&&from| g.can_redirect(from)) {
-        let edge = Edge { module, g, from, to: block };
+        let edge = Edge { module, flow, g, from, to: block };
         if let Some(target) = edge.target() {
             routes.push((Some(target), from));
         } else if edge.brings_comparison() {
@@ -101,6 +107,7 @@ fn pass_weights_up(g: &mut Graph, from: Block, block: Block, target: Block) {
 /// Evaluates the values of a block for one way into it.
 struct Edge<'a> {
     module: &'a Module,
+    flow: &'a Flow,
     g: &'a Graph<'a>,
     from: Block,
     to: Block,
@@ -211,12 +218,20 @@ impl Edge<'_> {
         })
     }
 
+    /// A phi may stand for its copies until the pass ends. Those of a loop's header have none.
+    fn distrusts(&self, value: Value) -> Option<bool> {
+        let is_header = |block: Block| {
+            block.index() < self.flow.cfg.block_count() && self.flow.starts_cycle(block)
+        };
+        (self.g.opcode(value) == Opcode::Phi && !is_header(self.g.block_of(value))).then_some(false)
+    }
+
     fn decide(&self, asked: IntPredicate, a: Value, b: Value) -> Option<bool> {
         let g = self.g;
         if asked.is_equality()
             && g.is_zero(b)
             && g.ty(a).is_ptr()
-            && is_never_null(self.module, g, a)
+            && is_never_null(self.module, g, (a, self.from), &|value, _| self.distrusts(value))
         {
             return Some(asked == IntPredicate::Ne);
         }

@@ -62,7 +62,12 @@ pub(super) fn inst_cost(f: &Function, value: Value) -> u32 {
         Switch => (f.operands(value).len() as u32 - 1)
             .saturating_mul(2)
             .min(f.operands(value).len() as u32 + 4),
-        _ => u32::from(inst.intrinsic().is_none_or(|which| !which.is_lifetime_marker())),
+        _ => {
+            let is_marker = |it: wyrm_ir::Intrinsic| {
+                it.is_lifetime_marker() || it == wyrm_ir::Intrinsic::Assume
+            };
+            u32::from(!inst.intrinsic().is_some_and(is_marker))
+        }
     }
 }
 

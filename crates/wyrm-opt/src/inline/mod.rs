@@ -3,7 +3,8 @@
 //! The schedule goes bottom-up, so a callee has been optimized already. [`cost`] walks it with the
 //! call's constant arguments, which gives both its price and the blocks that can still run, and
 //! [`copy`] brings over only those. A call in the copy is looked at again only if it has become
-//! direct or has gained a constant argument, or if a cycle kept the callee from going first.
+//! direct or has gained a constant argument or processor features, or if a cycle kept the callee from
+//! going first.
 
 mod copy;
 mod cost;
@@ -17,8 +18,8 @@ use std::cell::LazyCell;
 use wyrm_analysis::effects::call_flags;
 use wyrm_analysis::{Frequencies, Loops};
 use wyrm_ir::{
-    Block, Cfg, Dominators, FnFlags, Function, GlobalId, IdSet, IdVec, Module, Opcode, Signature,
-    TailKind, Value,
+    Block, Cfg, Dominators, FnFlags, Function, GlobalId, IdSet, IdVec, Module, Opcode, ParamFlags,
+    Signature, TailKind, Value,
 };
 
 use self::copy::CopiedCall;
@@ -37,7 +38,7 @@ const LAST_CALL_LIMIT: u32 = 3000;
 /// A call on a GPU costs registers in every wave, and hides which values are uniform.
 const GPU_LIMIT: u32 = 4000;
 /// Code is copied again by each level that it is inlined through, so that limit applies only to a
-/// function built from fewer levels than this.
+/// function built from fewer levels than this. Small functions do not count.
 const LAST_CALL_LEVELS: u32 = 10;
 /// How often a call that came with a copied body is itself replaced, and so on.
 const MAX_GENERATIONS: u32 = 8;
@@ -48,6 +49,8 @@ const SIZE_LIMIT: usize = 2_000_000;
 const FRAME_LIMIT: u64 = 2048;
 /// Simplifying more instructions than this seldom leaves few enough to inline.
 const SMALL_FUNCTION: usize = 150;
+/// The same for a function that is declared inline. Layers of those shrink by more.
+const SMALL_INLINE_FUNCTION: usize = 400;
 
 /// The functions that may be copied.
 pub(crate) struct Callees<'a> {
@@ -113,11 +116,14 @@ pub(crate) fn run(
         let copied = copy::run(unit.module, unit.f, site.call, callee, &plan, site.repeats);
         size += copied.size;
         allocas.extend(copied.allocas);
-        levels = levels.max(Some(summary.levels + 1));
+        levels = levels.max(Some(summary.levels + u32::from(summary.size > SMALL_FUNCTION)));
         let frequencies = LazyCell::new(|| frequencies_of(unit.module, callee));
+        // Here they may have processor features that they lacked in the callee.
+        let strings = |f: &Function| &unit.module.signatures[f.signature].attrs.strings;
+        let are_open = !summary.is_finished || strings(unit.f) != strings(callee);
         for CopiedCall { call, origin, is_improved } in copied.calls {
             if site.generation < MAX_GENERATIONS
-                && (is_improved || !summary.is_finished)
+                && (is_improved || are_open)
                 && let Some((inner, _)) = candidate(unit, callees, call)
             {
                 let matters = origin != Block::ENTRY && callees.summaries[inner].cost > COLD_LIMIT;
@@ -237,7 +243,17 @@ fn is_forced(unit: &Unit, call: Value) -> bool {
 
 /// Whether the function is worth simplifying before its callers are looked at.
 pub(crate) fn may_be_copied_often(unit: &Unit) -> bool {
-    unit.f.inst_count() <= SMALL_FUNCTION || unit.has_flag(FnFlags::ALWAYSINLINE)
+    let limit =
+        if unit.has_flag(FnFlags::INLINEHINT) { SMALL_INLINE_FUNCTION } else { SMALL_FUNCTION };
+    unit.f.inst_count() <= limit || unit.has_flag(FnFlags::ALWAYSINLINE)
+}
+
+/// Whether the function has a loop and `noalias` parameters, which a copy of it may no longer show.
+pub(crate) fn has_loop_to_settle(unit: &mut Unit) -> bool {
+    let params = &unit.module.signatures[unit.f.signature].params;
+    params.iter().any(|param| param.attrs.flags.contains(ParamFlags::NOALIAS))
+        && unit.f.inst_count() <= SMALL_INLINE_FUNCTION
+        && unit.flow().has_cycle()
 }
 
 /// The calls through pointers, which simplifying the function may show the callees of.
@@ -315,7 +331,7 @@ fn check(
     }
     require(!site.attrs.flags.contains(FnFlags::NOINLINE), Refusal::NoInline)?;
     let passes_alike = |(a, b): (&wyrm_ir::Param, &wyrm_ir::Param)| {
-        !((a.attrs.flags ^ b.attrs.flags).contains(wyrm_ir::ParamFlags::BYVAL))
+        !((a.attrs.flags ^ b.attrs.flags).contains(ParamFlags::BYVAL))
     };
     let is_plain = site.same_type(theirs)
         && site.params.iter().zip(&theirs.params).all(passes_alike)

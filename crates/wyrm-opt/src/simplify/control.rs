@@ -99,6 +99,7 @@ impl Simplifier<'_> {
 
     pub(super) fn phi(&mut self, phi: Value) -> Option<Value> {
         self.f.resolve_operands(phi);
+        self.choose_by_edge(phi);
         let (mut only, mut varies, mut has_undef, mut enters) = (None, false, false, false);
         let mut bits = KnownBits { zeros: u64::MAX, ones: u64::MAX };
         for (from, value) in self.f.incoming(phi) {
@@ -137,6 +138,27 @@ impl Simplifier<'_> {
             self.notes.entry(phi).bits = bits;
         }
         if ty == Type::PTR { self.common_address(phi) } else { None }
+    }
+
+    /// Replaces an operand that selects by the condition of the branch that leads here.
+    fn choose_by_edge(&mut self, phi: Value) {
+        for index in 0..self.f.operands(phi).len() {
+            let (choice, from) =
+                (&self.f[self.f.operands(phi)[index]], self.f.phi_blocks(phi)[index]);
+            if choice.opcode == Opcode::Select
+                && from != self.block
+                && let &[if_true, if_false] = self.f.successors(from)
+                && let branch = &self.f[self.f.terminator(from)]
+                && branch.opcode == Opcode::Branch
+                && branch.arg(0) == choice.arg(0)
+                && if_true != if_false
+            {
+                let arm = self.f.resolve(choice.arg(if if_true == self.block { 1 } else { 2 }));
+                self.notes.entry(arm).uses += 1;
+                self.f.operands_mut(phi)[index] = arm;
+                self.report("phi-select");
+            }
+        }
     }
 
     /// The bits of `next`, which comes round a loop and has not been visited, given that `phi`

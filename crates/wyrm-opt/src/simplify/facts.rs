@@ -200,8 +200,28 @@ impl Simplifier<'_> {
     fn own_interval(&self, value: Value) -> Option<Interval> {
         let (width, bits) = (self.width(value), self.bits(value));
         match self.def(value) {
-            _ if self.f.ty(value).is_ptr() => is_never_null(self.module, self.f, value)
-                .then(|| Interval { first: Int::one(width), last: Int::all_ones(width) }),
+            _ if self.f.ty(value).is_ptr() => {
+                let was_tested =
+                    |value, block| self.was_found_non_zero(value, block).then_some(true);
+                is_never_null(self.module, self.f, (value, self.block), &was_tested)
+                    .then(|| Interval { first: Int::one(width), last: Int::all_ones(width) })
+            }
+            (Opcode::Load, ..)
+                if let Some(range) = &self.module.notes[self.f[value].notes].range =>
+            {
+                Some((**range).into())
+            }
+            (Opcode::Intrinsic, ..) if let Some(order) = self.as_three_way(value) => {
+                Some(Interval { first: order.results[0], last: order.results[2] })
+            }
+            // A sum that crosses zero, such as `zext(bit) - 1`, has no known bits.
+            (Opcode::Add, term, bias)
+                if bits == KnownBits::default()
+                    && !matches!(self.f.opcode(term), Opcode::Add | Opcode::Forward)
+                    && let Some(bias) = self.f.as_int(bias) =>
+            {
+                Some(self.own_interval(term)?.shifted(bias))
+            }
             _ if bits != KnownBits::default() => Some(bits.interval(width)),
             (Opcode::SExt, narrow, _) => {
                 let first = Int::signed_min(self.width(narrow)).sext(width);
@@ -209,6 +229,19 @@ impl Simplifier<'_> {
             }
             _ => None,
         }
+    }
+
+    /// Whether a fact that is still on record says so for the end of `block`.
+    fn was_found_non_zero(&self, value: Value, block: Block) -> bool {
+        let latest = self.notes.get(value).map(|notes| notes.latest_fact);
+        let ids = std::iter::successors(latest, |&id| Some(self.facts[id].previous));
+        ids.take_while(|&id| id != FactId::default()).take(MAX_FACTS).any(|id| {
+            let fact = self.facts[id];
+            fact.predicate == IntPredicate::Ne
+                && self.f.is_zero(fact.other)
+                && self.cfg.is_reachable(block)
+                && self.dominators.dominates(fact.block, block)
+        })
     }
 
     fn interval_of(&self, Fact { predicate, other, .. }: Fact) -> Option<Interval> {

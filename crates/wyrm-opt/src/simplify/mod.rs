@@ -96,6 +96,10 @@ pub(crate) fn run(unit: &mut Unit) -> bool {
             f.operands(inst).iter().for_each(|&operand| notes[operand].uses += 1);
         }
     }
+    for (&param, declared) in f.params().iter().zip(&unit.module.signatures[f.signature].params) {
+        let range = declared.attrs.range.as_deref().filter(|_| KnownBits::tracks(declared.ty));
+        notes[param].bits = KnownBits::within(range);
+    }
     let mut simplifier = Simplifier {
         module: unit.module,
         cfg: &flow.cfg,

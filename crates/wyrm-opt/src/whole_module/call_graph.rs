@@ -1,6 +1,6 @@
 //! Who calls whom, and which globals are used in ways that cannot be followed.
 
-use wyrm_analysis::{Base, is_traceable};
+use wyrm_analysis::{Address, Base, is_traceable};
 use wyrm_ir::{
     Flags, FnFlags, Function, GlobalId, GlobalKind, IdSet, IdVec, Module, Opcode, Program,
     Retention, Value,
@@ -22,7 +22,14 @@ impl References {
         for &inst in f.blocks().flat_map(|block| f.insts(block)) {
             let data = &f[inst];
             let harmless = match data.opcode {
-                Opcode::Load if data.is_simple_access() => continue,
+                Opcode::Load if data.is_simple_access() => {
+                    if data.ty.is_ptr()
+                        && let Base::Global(table) = Address::of(f, data.arg(0)).base
+                    {
+                        references.exposed.extend(entries(module, table));
+                    }
+                    continue;
+                }
                 // Whatever uses the result is traced back through it, if it is not too far.
                 Opcode::PtrAdd if is_traceable(f, inst) => Some(0),
                 Opcode::MemCopy | Opcode::MemMove if !data.flags.contains(Flags::VOLATILE) => {
@@ -61,6 +68,9 @@ impl References {
         }
     }
 }
+
+/// As many functions as the table of a closure has.
+const MAX_TABLE_ENTRIES: usize = 4;
 
 pub(crate) struct CallGraph {
     pub references: IdVec<GlobalId, References>,
@@ -153,8 +163,14 @@ impl CallGraph {
 
     fn callees(&self, program: &Program, caller: GlobalId) -> impl Iterator<Item = GlobalId> {
         let References { calls, exposed } = &self.references[caller];
-        // An `alwaysinline` function that is passed around will probably be called here.
-        let passed = exposed.iter().copied().filter(|&g| is_always_inlined(&program.module, g));
+        let module = &program.module;
+        // An inline function that is passed around, alone or in a table, will probably be called here.
+        let with_entries = |&global: &GlobalId| entries(module, global).chain([global]);
+        let is_inline = |&global: &GlobalId| {
+            let hints = FnFlags::ALWAYSINLINE | FnFlags::INLINEHINT;
+            module.signature_of(global).is_some_and(|it| it.attrs.flags.intersects(hints))
+        };
+        let passed = exposed.iter().flat_map(with_entries).filter(is_inline);
         calls
             .iter()
             .map(|&(callee, _)| callee)
@@ -185,6 +201,14 @@ impl CallGraph {
         }
         order
     }
+}
+
+/// What `table` points to, if it is a small constant.
+fn entries(module: &Module, table: GlobalId) -> impl Iterator<Item = GlobalId> {
+    let data = module.globals[table].constant_data();
+    data.filter(|it| it.relocations.len() <= MAX_TABLE_ENTRIES)
+        .into_iter()
+        .flat_map(|it| it.references())
 }
 
 fn is_always_inlined(module: &Module, global: GlobalId) -> bool {

@@ -3,7 +3,6 @@
 use wyrm_ir::Opcode::*;
 use wyrm_ir::{Inst, Value};
 
-use crate::fold;
 use crate::simplify::Simplifier;
 
 /// How many insertions an extraction looks through.
@@ -19,12 +18,7 @@ impl Simplifier<'_> {
                 }
                 (InsertValue, rest, _) => inst.set_arg(0, rest),
                 (Intrinsic, ..) if let &[a, b] = self.f.operands(whole) => {
-                    let which = self.f[whole].intrinsic()?;
-                    let (sum, wrapped) =
-                        fold::int::with_overflow(which, self.int(a)?, self.int(b)?)?;
-                    let member =
-                        if inst.index() == 0 { sum } else { wyrm_ir::Int::new(1, wrapped.into()) };
-                    rule!(self, "extract-overflow", self.constant(inst.ty, member))
+                    return self.checked(self.f[whole].intrinsic()?, [a, b], inst.index() == 1);
                 }
                 _ => rule!(
                     self,
@@ -34,6 +28,27 @@ impl Simplifier<'_> {
             }
         }
         None
+    }
+
+    /// A pair that is put together again from its members, as an exception is for `resume`.
+    pub(super) fn insert_value(&mut self, inst: &Inst) -> Option<Value> {
+        let [partial, second] = inst.args();
+        let ((InsertValue, _, first), (ExtractValue, whole, _)) =
+            (self.def(partial), self.def(second))
+        else {
+            return None;
+        };
+        let is_member = |member, index| {
+            matches!(self.def(member), (ExtractValue, from, _) if from == whole)
+                && self.f[member].index() == index
+        };
+        let is_same = self.f.ty(whole) == inst.ty
+            && self.module.types.member_count(inst.ty) == 2
+            && [self.f[partial].index(), inst.index()] == [0, 1]
+            && is_member(first, 0)
+            && is_member(second, 1);
+        is_same.then_some(())?;
+        rule!(self, "insert-extracted", whole)
     }
 
     pub(super) fn extract_element(&mut self, inst: &mut Inst) -> Option<Value> {

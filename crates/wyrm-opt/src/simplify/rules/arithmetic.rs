@@ -111,6 +111,7 @@ impl Simplifier<'_> {
             (_, (ZExt, bit, _)) if self.f.is_zero(a) && self.width(bit) == 1 => {
                 rule!(self, "neg-zext", self.cast(SExt, bit, inst.ty))
             }
+            (_, (Intrinsic, ..)) if self.f.is_zero(a) => self.reverse_order(b),
             // C - b  =>  b ^ C, if C is a low mask that covers b, as in `31 - ctlz(x)`.
             _ if let Some(c) = minuend
                 && (!c & self.possible(b)).is_zero() =>
@@ -118,6 +119,13 @@ impl Simplifier<'_> {
                 rule!(self, "sub-no-borrow", self.binary(Xor, b, c))
             }
             ((PtrToInt, p, _), (PtrToInt, q, _)) => self.pointer_difference(p, q),
+            // (inttoptr(b) + offset) - b  =>  offset
+            ((PtrToInt, p, _), _)
+                if let (PtrAdd, start, _) = self.def(p)
+                    && matches!(self.def(start), (IntToPtr, address, _) if address == b) =>
+            {
+                self.pointer_difference(p, start)
+            }
             _ => None,
         }
     }

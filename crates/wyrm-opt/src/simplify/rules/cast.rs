@@ -78,7 +78,11 @@ impl Simplifier<'_> {
 
     fn truncate(&mut self, a: Value, ty: Type) -> Option<Value> {
         let width = ty.scalar_bits();
-        if let Some(simpler) = self.for_bits(a, Int::low_mask(self.width(a), width)) {
+        if width == 1
+            && let Some((p, _)) = self.shifted(LShr, a).filter(|&(p, by)| by + 1 == self.width(p))
+        {
+            rule!(self, "trunc-sign", self.icmp(IntPredicate::Slt, p, 0));
+        } else if let Some(simpler) = self.for_bits(a, Int::low_mask(self.width(a), width)) {
             rule!(self, "trunc-demanded", self.cast(Trunc, simpler, ty));
         } else if width == 1 && self.f.opcode(a) == Phi && self.possible(a).is_one() {
             rule!(self, "trunc-bool", self.icmp(IntPredicate::Ne, a, 0));

@@ -35,14 +35,27 @@ impl Simplifier<'_> {
             *inst = Inst::icmp(predicate, inst.ty, a, b).inheriting(inst);
         }
         match bound {
+            Some(c) if let Some(test) = self.test_order(predicate, a, c) => Some(test),
             Some(c) if predicate.is_equality() => self.equals_constant(predicate, a, c),
             Some(c) => self.ordered_constant(predicate, a, c),
             None => self.compare_values(predicate, a, b),
         }
         .or_else(|| self.fold_into_select(inst))
+        .or_else(|| self.compare_choice(predicate, a, bound?))
     }
 
-    fn outcome(&mut self, compared: Value, outcome: bool) -> Value {
+    /// `(c ? null : p) == null`  =>  `c`, and likewise wherever each arm decides the comparison.
+    fn compare_choice(&mut self, predicate: IntPredicate, a: Value, c: Int) -> Option<Value> {
+        let choice = Some(self.f[a]).filter(|it| it.opcode == Select && it.ty.is_scalar())?;
+        let mut outcome = |index| match self.int(choice.arg(index)) {
+            Some(arm) => Some(predicate.holds(arm, c)),
+            None => self.decide_constant(predicate, choice.arg(index), c),
+        };
+        let [if_true, if_false] = [outcome(1)?, outcome(2)?].map(|it| self.f.bool(it));
+        rule!(self, "icmp-select", self.select(choice.arg(0), if_true, if_false))
+    }
+
+    pub(super) fn outcome(&mut self, compared: Value, outcome: bool) -> Value {
         self.constant(self.f.ty(compared).with_scalar(Type::I1), i64::from(outcome))
     }
 
@@ -95,7 +108,7 @@ impl Simplifier<'_> {
     fn equals_zero(&mut self, predicate: IntPredicate, a: Value) -> Option<Value> {
         let width = self.width(a);
         match self.def(a) {
-            (Sub, p, q) if let Some((x, y)) = self.as_three_way(p, q) => {
+            (Sub, p, q) if let Some((x, y)) = self.as_difference_of_tests(p, q) => {
                 rule!(self, "zero-three-way", self.icmp(predicate, x, y))
             }
             (Sub | Xor, p, q) if self.is_single_use(a) => {
@@ -153,7 +166,7 @@ impl Simplifier<'_> {
     }
 
     /// `(x, y)` if `above - below` is the three-way comparison of `x` with `y`.
-    fn as_three_way(&self, above: Value, below: Value) -> Option<(Value, Value)> {
+    fn as_difference_of_tests(&self, above: Value, below: Value) -> Option<(Value, Value)> {
         let ((ZExt, above, _), (ZExt, below, _)) = (self.def(above), self.def(below)) else {
             return None;
         };

@@ -41,8 +41,13 @@ impl Simplifier<'_> {
         call: Value,
     ) -> Option<Value> {
         match (which, self.f.operands(call)) {
-            (Assume, &[condition]) if self.f.as_u64(condition) == Some(1) => self.remove(call),
-            (Assume, &[condition]) => self.assume(condition, true, 3),
+            (Assume, &[condition]) => {
+                self.assume(condition, true, 3);
+                // From now on it would only stand in the way of selects and vectors.
+                if self.f.as_u64(condition).map_or(self.is_late, |truth| truth == 1) {
+                    self.remove(call);
+                }
+            }
             (ObjectSize, _) => return self.object_size(call),
             _ => {}
         }

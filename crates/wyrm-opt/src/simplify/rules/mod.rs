@@ -21,9 +21,11 @@ mod extremum;
 mod float;
 mod intrinsic;
 mod logic;
+mod overflow;
 mod pointer;
 mod select;
 mod shift;
+mod three_way;
 
 use wyrm_ir::{Inst, Opcode, Value};
 
@@ -40,6 +42,7 @@ impl Simplifier<'_> {
             Freeze => self.freeze(inst.arg(0)),
             Intrinsic => self.pure_intrinsic(inst),
             ExtractValue => self.extract_value(inst),
+            InsertValue => self.insert_value(inst),
             ExtractElement => self.extract_element(inst),
             FAdd | FSub | FMul | FDiv | FRem | FNeg | FCmp => self.float(inst),
             opcode if opcode.is_cast() => self.conversion(inst),

@@ -152,7 +152,10 @@ impl Simplifier<'_> {
         } else if let (PtrAdd, base, index) = self.def(p)
             && base == q
         {
-            rule!(self, "difference-index", self.binary(Mul, index, i64::from(self.f[p].scale())));
+            let mut exact = self.f[p].flags & Flags::NUW;
+            exact.set(Flags::NSW, self.has(p, Flags::INBOUNDS));
+            let size = i64::from(self.f[p].scale());
+            rule!(self, "difference-index", self.binary_with(exact, Mul, index, size));
         }
         None
     }

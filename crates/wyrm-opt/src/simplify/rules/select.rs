@@ -34,6 +34,14 @@ impl Simplifier<'_> {
             }
             _ => {}
         }
+        // p == null ? null : p  =>  p
+        if let Some((predicate @ (Eq | Ne), p, null)) = self.as_compare(condition)
+            && inst.ty.is_ptr()
+            && self.f.is_zero(null)
+            && [a, b] == if predicate == Eq { [null, p] } else { [p, null] }
+        {
+            rule!(self, "select-null", p);
+        }
         let is_lane_wise = self.f.ty(condition) == inst.ty.with_scalar(Type::I1);
         if !inst.ty.scalar().is_int() || !is_lane_wise || inst.ty.scalar_bits() > Int::MAX_WIDTH {
             return None;
