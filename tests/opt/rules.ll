@@ -251,9 +251,7 @@ define i4 @mul_affine(i4 %a) {
   ret i4 %r
 }
 
-define i4 @zext_not_bool(i4 %a) {
-  %byte = lshr i4 %a, 3
-  store i4 %byte, ptr @first
+define i4 @zext_not_bool(i4 range(i4 0, 2) %byte) {
   %bit = trunc i4 %byte to i1
   %not = xor i1 %bit, true
   %r = zext i1 %not to i4 ; check-not: zext
