@@ -9,6 +9,8 @@ pub struct Machine {
     pub features: &'static str,
     /// The processor that the emulator is to be, with every extension that is checked.
     pub processor: &'static str,
+    /// The flag that lets code use the most extensions that can be run here.
+    pub extensions: &'static str,
     /// The features and optimization levels at which each operation's lowering is checked.
     pub lowerings: &'static [(&'static str, &'static str)],
     /// The flags with which its own sample program is built.
@@ -21,6 +23,7 @@ pub const HOST: Machine = Machine {
     name: "x86_64",
     features: "",
     processor: "",
+    extensions: "-march=x86-64-v3",
     lowerings: &[],
     builds: &[],
     encodings: (String::new, ""),
@@ -32,6 +35,7 @@ pub const CROSS: &[Machine] = &[
         name: "aarch64",
         features: "",
         processor: "max",
+        extensions: "-march=armv8.2-a",
         lowerings: &[("-O0", ""), ("-O2", "")],
         builds: &[
             "-O0 -g",
@@ -46,6 +50,7 @@ pub const CROSS: &[Machine] = &[
         name: "riscv64",
         features: "+m,+a,+f,+d,+c",
         processor: "rv64,v=true,vext_spec=v1.0,rvv_ta_all_1s=true,rvv_ma_all_1s=true",
+        extensions: "-march=rv64gcv_zba_zbb_zbs",
         lowerings: &[("-O0", ""), ("-O2", ""), ("-O2", "+zba,+zbb,+zbs,+v")],
         builds: &[
             "-O0 -g -DASSEMBLY_FILE",

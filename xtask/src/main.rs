@@ -2,9 +2,11 @@
 
 mod bench;
 mod conformance;
+mod fuzz;
 mod kernels;
 mod machine;
 mod rust;
+mod scratch;
 mod tools;
 
 use std::process::ExitCode;
@@ -18,6 +20,8 @@ enum Task {
     Bench(bench::Options),
     /// Check wyrm against LLVM, GCC, Csmith and the linkers.
     Conformance(conformance::Options),
+    /// Look for faults with random programs and random input.
+    Fuzz(fuzz::Options),
     /// Compare GPU kernels with those of clang, on emulators.
     Kernels(kernels::Options),
     /// Compare `cargo wyrm` with plain Cargo.
@@ -28,6 +32,7 @@ fn main() -> ExitCode {
     let result = match Task::parse() {
         Task::Bench(options) => bench::run(&options),
         Task::Conformance(options) => conformance::run(&options),
+        Task::Fuzz(options) => fuzz::run(&options),
         Task::Kernels(options) => kernels::run(&options),
         Task::Rust(options) => rust::run(&options),
     };

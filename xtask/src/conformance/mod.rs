@@ -21,14 +21,13 @@ mod programs;
 mod toolchain;
 mod unwinding;
 
-use std::ffi::OsStr;
 use std::path::{Path, PathBuf};
-use std::process::Command;
 use std::time::Instant;
 
 use anyhow::{Result, ensure};
 use rayon::prelude::*;
 
+use crate::scratch::Scratch;
 use crate::tools::{build_wyrm, command, output, root};
 
 #[derive(clap::Args)]
@@ -56,49 +55,6 @@ struct Check {
 impl Check {
     fn new(name: String, run: impl Fn(&Scratch) -> Result<()> + Sync + 'static) -> Self {
         Self { name, run: Box::new(run) }
-    }
-}
-
-/// A check's own folder, in which all its commands run.
-struct Scratch<'a> {
-    wyrm: &'a Path,
-    folder: &'a Path,
-    /// Of the cases that need emulation, one in this many is tried.
-    stride: usize,
-}
-
-impl Scratch<'_> {
-    /// Runs a line of words, then `paths`. The word `wyrm` stands for the binary under test.
-    fn run_on(&self, line: &str, paths: &[&Path]) -> Result<Vec<u8>> {
-        let words = line.split_whitespace();
-        let words = words.map(|w| if w == "wyrm" { self.wyrm.as_os_str() } else { OsStr::new(w) });
-        output(self.limited().args(words).args(paths))
-    }
-
-    fn run(&self, line: &str) -> Result<Vec<u8>> {
-        self.run_on(line, &[])
-    }
-
-    /// A hang must fail its check and not the whole run.
-    fn limited(&self) -> Command {
-        let mut command = Command::new("timeout");
-        command.arg("120").current_dir(self.folder);
-        command
-    }
-
-    /// LLVM only warns about broken debug information, so any message counts as a refusal.
-    fn expect_valid_ir(&self, file: &str) -> Result<()> {
-        let done = self.limited().args(["opt-22", "-disable-output", file]).output()?;
-        let message = String::from_utf8_lossy(&done.stderr);
-        ensure!(done.status.success() && message.is_empty(), "opt-22: {message:.1000}");
-        Ok(())
-    }
-
-    fn expect_output(&self, line: &str, expected: &[u8]) -> Result<()> {
-        let found = self.run(line)?;
-        let (found_text, expected_text) = (found.escape_ascii(), expected.escape_ascii());
-        ensure!(found == expected, "`{line}` printed\n{found_text}\nand not\n{expected_text}");
-        Ok(())
     }
 }
 
