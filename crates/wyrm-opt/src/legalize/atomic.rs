@@ -3,6 +3,7 @@
 use wyrm_ir::*;
 
 use super::Legalizer;
+use super::check::is_aligned;
 
 impl Legalizer<'_> {
     pub fn lower_atomic(&mut self, inst: Inst) -> Value {
@@ -11,7 +12,7 @@ impl Legalizer<'_> {
         if !self.target.is_native_int(bits) && bits != Type::I128 {
             return self.unsupported(format!("an atomic operation on `{ty}`"), inst.ty);
         }
-        let (address, access) = (inst.arg(0), inst.access());
+        let address = inst.arg(0);
         match inst.opcode {
             Opcode::AtomicRmw => self.update_in_loop(inst, bits),
             Opcode::Load if ty != bits => {
@@ -22,32 +23,39 @@ impl Legalizer<'_> {
                 let value = self.bit_cast(inst.arg(1), bits);
                 self.emit_like(inst, Type::VOID, &[address, value])
             }
-            _ if ty == Type::I128
-                && self.target.has_intrinsic(Intrinsic::WideCmpXchg, Type::PTR) =>
-            {
+            _ if !is_aligned(&inst, ty) => self.by_library(inst, ty),
+            _ if ty != Type::I128 => self.unsupported_operation(inst),
+            _ if self.target.has_intrinsic(Intrinsic::WideCmpXchg, Type::PTR) => {
                 self.by_wide_swap(inst)
             }
-            Opcode::Load => {
-                let order = self.memory_order(access.ordering);
-                self.call_library("__atomic_load_16", ty, &[address, order])
-            }
-            Opcode::Store => {
-                let order = self.memory_order(access.ordering);
-                self.call_library("__atomic_store_16", Type::VOID, &[address, inst.arg(1), order])
-            }
-            _ if ty == Type::I128 => {
-                let (expected, align) = self.stack_slot(ty);
-                self.store(expected, inst.arg(1), align);
-                let [success, failure] =
-                    [access.ordering, access.failure].map(|ordering| self.memory_order(ordering));
-                let arguments = [address, expected, inst.arg(2), success, failure];
-                let has_swapped =
-                    self.call_library("__atomic_compare_exchange_16", Type::I1, &arguments);
-                let old = self.load(ty, expected, align);
-                self.join(inst.ty, [old, has_swapped])
-            }
-            _ => self.unsupported_operation(inst),
+            _ => self.by_library(inst, ty),
         }
+    }
+
+    /// A load, store or `cmpxchg` by libatomic's generic functions, which take values by address.
+    fn by_library(&mut self, inst: Inst, ty: Type) -> Value {
+        let (size, access) = (self.int(Type::I64, i64::from(ty.bits() / 8)), inst.access());
+        let mut arguments = vec![size, inst.arg(0)];
+        let (slot, align) = self.stack_slot(ty);
+        arguments.push(slot);
+        if inst.opcode != Opcode::Load {
+            self.store(slot, inst.arg(1), align);
+        }
+        if inst.opcode == Opcode::CmpXchg {
+            let (new, align) = self.stack_slot(ty);
+            self.store(new, inst.arg(2), align);
+            arguments.push(new);
+            arguments.extend([access.ordering, access.failure].map(|it| self.memory_order(it)));
+            let has_swapped = self.call_library("__atomic_compare_exchange", Type::I1, &arguments);
+            let old = self.load(ty, slot, align);
+            return self.join(inst.ty, [old, has_swapped]);
+        }
+        arguments.push(self.memory_order(access.ordering));
+        if inst.opcode == Opcode::Store {
+            return self.call_library("__atomic_store", Type::VOID, &arguments);
+        }
+        self.call_library("__atomic_load", Type::VOID, &arguments);
+        self.load(ty, slot, align)
     }
 
     /// A 128-bit load, store or `cmpxchg`, where only the last is an instruction.

@@ -42,7 +42,7 @@ impl Checker<'_> {
             Ordering::NotAtomic => {
                 target.holds(ty) && ty != Type::I1 && !self.is_misaligned(inst, ty)
             }
-            _ => is_word(ty),
+            _ => is_word(ty) && is_aligned(inst, ty),
         };
         let is_lane =
             |index| f.as_u64(inst.arg(index)).is_some_and(|lane| lane < type_of(0).lanes().into());
@@ -84,8 +84,8 @@ impl Checker<'_> {
             ExtractElement => is_register(type_of(0)) && is_lane(1),
             InsertElement => is_register(ty) && is_lane(2),
             Shuffle => target.has_shuffle(f, inst),
-            AtomicRmw => is_word(ty) && target.has_atomic_update(inst.rmw_op(), ty, true),
-            CmpXchg => is_word(type_of(1)),
+            AtomicRmw => can_access(ty) && target.has_atomic_update(inst.rmw_op(), ty, true),
+            CmpXchg => can_access(type_of(1)),
             InsertValue | VaArg | Resume => false,
             _ => true,
         }
@@ -94,15 +94,14 @@ impl Checker<'_> {
     /// Whether a load or store of a `ty` has less alignment than the processor needs.
     #[inline]
     pub fn is_misaligned(&self, access: &Inst, ty: Type) -> bool {
-        self.target.needs_alignment()
-            && !ty.is_vector()
-            && 8 * access.align().bytes() < ty.bits().into()
+        self.target.needs_alignment() && !ty.is_vector() && !is_aligned(access, ty)
     }
 
     pub fn is_legal_if_unused(&self, inst: &Inst) -> bool {
         inst.opcode == Opcode::AtomicRmw
             && !self.target.arch().is_gpu()
             && self.target.is_native_int(inst.ty)
+            && is_aligned(inst, inst.ty)
             && self.target.has_atomic_update(inst.rmw_op(), inst.ty, false)
     }
 
@@ -131,4 +130,10 @@ impl Checker<'_> {
             || matches!(intrinsic, Intrinsic::Fshl | Intrinsic::Fshr) && operands[0] == operands[1];
         self.target.has_intrinsic(intrinsic, ty) || is_rotation() && self.target.rotates(ty)
     }
+}
+
+/// Whether an access of a `ty` is aligned to its size.
+#[inline]
+pub fn is_aligned(access: &Inst, ty: Type) -> bool {
+    8 * access.align().bytes() >= ty.bits().into()
 }
