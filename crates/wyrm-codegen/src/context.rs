@@ -94,7 +94,7 @@ impl Context<'_> {
 
     pub fn frame_pointer(&self) -> FramePointer {
         match self.signature.attrs.string("frame-pointer") {
-            Some("all") => FramePointer::All,
+            Some("all" | "reserved") => FramePointer::All,
             Some("non-leaf" | "non-leaf-no-reserve") => FramePointer::NonLeaf,
             Some(_) => FramePointer::None,
             None => self.options.frame_pointer,

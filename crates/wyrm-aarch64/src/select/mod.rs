@@ -31,8 +31,8 @@ use crate::abi;
 use crate::op::{Constant, Operations, Signing};
 
 /// The attributes that ask for code which this back end cannot make.
-const REFUSED_ATTRIBUTES: [&str; 3] =
-    ["ptrauth-returns", "ptrauth-calls", "branch-protection-pauth-lr"];
+const REFUSED_ATTRIBUTES: [&str; 4] =
+    ["ptrauth-returns", "ptrauth-calls", "ptrauth-indirect-gotos", "branch-protection-pauth-lr"];
 
 pub fn run<'a>(context: &'a Context<'a>) -> Result<(Selected, Operations), Error> {
     let mut selector = Selector {

@@ -77,22 +77,36 @@ pub fn apply_to_function(attrs: &mut FnAttrs, attribute: &Attribute, with: Paylo
 }
 
 /// String attributes that ask for code which wyrm does not generate.
-const UNSUPPORTED_STRINGS: [&str; 9] = [
+const UNSUPPORTED_STRINGS: &[&str] = &[
     "split-stack",
     "patchable-function",
     "patchable-function-entry",
     "patchable-function-prefix",
     "instrument-function-entry",
     "instrument-function-entry-inlined",
+    "instrument-function-exit",
+    "instrument-function-exit-inlined",
+    "function-instrument",
+    "xray-instruction-threshold",
     "fentry-call",
     "zero-call-used-regs",
     "no_caller_saved_registers",
+    "no_callee_saved_registers",
+    "indirect-tls-seg-refs",
+    "stack-probe-size",
+    "bss-section",
+    "data-section",
+    "rodata-section",
+    "relro-section",
+    "implicit-section-name",
 ];
 
 /// Adds or replaces a `"key"="value"` attribute.
 pub fn set_string(attrs: &mut FnAttrs, key: &[u8], value: &[u8]) -> Result<()> {
     let [key, value] = [key, value].map(|text| Box::<str>::from(String::from_utf8_lossy(text)));
-    if UNSUPPORTED_STRINGS.contains(&&*key) && !["0", "false", "skip"].contains(&&*value) {
+    let is_off = ["0", "false", "skip", "xray-never"].contains(&&*value);
+    // Those of AArch64 are about the state of its matrix extension.
+    if !is_off && (UNSUPPORTED_STRINGS.contains(&&*key) || key.starts_with("aarch64_")) {
         return Err(Fault::unsupported(format_args!("the attribute \"{key}\"")));
     }
     // These go with `allockind`, which is a hint that is dropped.

@@ -17,6 +17,19 @@ use super::types::Ty;
 use crate::error::{Fault, Result, bail, shown};
 use crate::vocabulary::intrinsics::{self, builtin_named};
 
+/// Module flags that ask for code which wyrm does not generate.
+const UNSUPPORTED_FLAGS: &[&str] = &[
+    "kcfi",
+    "SemanticInterposition",
+    "override-stack-alignment",
+    "stack-protector-guard",
+    "stack-protector-guard-reg",
+    "stack-protector-guard-offset",
+    "stack-protector-guard-symbol",
+    "guarded-control-stack",
+    "ptrauth-elf-got",
+];
+
 /// What a call finds when it names a global.
 #[derive(Clone, Copy)]
 pub enum Referent {
@@ -223,8 +236,13 @@ impl ModuleBuilder {
         if flag("Code Model") > if is_riscv { MEDIUM_CODE_MODEL } else { SMALL_CODE_MODEL } {
             return Err(Fault::unsupported("a code model other than `small`"));
         }
-        if flag("kcfi") != 0 {
-            return Err(Fault::unsupported("the module flag `kcfi`"));
+        let usual_guard = if self.module.target.arch == Arch::X86_64 { "tls" } else { "global" };
+        let is_on = |node: &MetadataNode| {
+            node.as_u64() != Some(0) && node.as_string() != Some(usual_guard.as_bytes())
+        };
+        let mut unsupported = UNSUPPORTED_FLAGS.iter();
+        if let Some(key) = unsupported.find(|key| metadata.module_flag(key).is_some_and(is_on)) {
+            return Err(Fault::unsupported(format_args!("the module flag `{key}`")));
         }
         let protections = FlowProtection::module_flags(self.module.target.arch)
             .into_iter()

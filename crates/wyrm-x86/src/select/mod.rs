@@ -35,6 +35,7 @@ use crate::op::Operations;
 
 pub fn run<'a>(context: &'a Context<'a>) -> Result<(Selected, Operations), Error> {
     abi::check_convention(context.signature.convention)?;
+    check_features(context)?;
     let mut selector = Selector {
         selection: Selection::new(context, abi::STACK_ALIGN),
         operations: Operations::default(),
@@ -57,6 +58,28 @@ pub fn run<'a>(context: &'a Context<'a>) -> Result<(Selected, Operations), Error
         selector.operations.has_wide_vectors,
     );
     Ok((selector.selection.finish(registers), selector.operations))
+}
+
+/// Refuses a function whose features forbid the code that it would get.
+fn check_features(context: &Context<'_>) -> Result<(), Error> {
+    const RESTRICTIONS: [&str; 5] = ["+retpoline", "+lvi-", "+seses", "+harden-sls", "+reserve-"];
+    let changes = context.signature.attrs.string("target-features").unwrap_or_default();
+    if let Some(change) =
+        changes.split(',').find(|change| RESTRICTIONS.iter().any(|it| change.starts_with(it)))
+    {
+        return Err(Error::unsupported(format!("the processor feature `{change}`")));
+    } else if context.features.contains(Features::BASELINE) {
+        return Ok(());
+    }
+    let types = context.function.values().map(|value| context.function.ty(value));
+    for ty in types.filter(|ty| ty.is_float() || ty.is_vector()) {
+        let (needed, name) =
+            if ty == Type::F80 { (Features::X87, "x87") } else { (Features::SSE2, "SSE2") };
+        if !context.features.contains(needed) {
+            return Err(Error::unsupported(format!("the type `{ty}` without {name}")));
+        }
+    }
+    Ok(())
 }
 
 struct Selector<'a> {

@@ -100,7 +100,11 @@ impl Features {
     /// Applies a list such as `+avx2,-bmi`. Adding a feature adds what it builds on, and removing
     /// one removes what builds on it.
     pub fn with_changes(mut self, list: &str) -> Self {
+        let mut is_soft = false;
         for (sign, name) in list.split(',').filter_map(|change| change.split_at_checked(1)) {
+            if let "soft-float" | "general-regs-only" = name {
+                is_soft = sign == "+";
+            }
             let Some(feature) = Self::named(name) else { continue };
             if sign == "+" {
                 self |= feature;
@@ -114,6 +118,6 @@ impl Features {
                 }
             }
         }
-        self
+        if is_soft { self.with_changes("-x87,-sse") } else { self }
     }
 }
