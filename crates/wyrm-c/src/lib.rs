@@ -16,11 +16,9 @@ mod options;
 mod parse;
 pub mod types;
 
-pub use ast::Unit;
+pub use ast::{Checks, Unit};
 pub use environment::{CLANG_VERSION, predefined_macros};
 pub use list::{List, Pool};
-pub use lower::{
-    AutoInit, Checks, CodeOptions, DebugLevel, DebugOptions, DebugSource, Fault, lower,
-};
+pub use lower::{AutoInit, CodeOptions, DebugLevel, DebugOptions, DebugSource, Fault, lower};
 pub use options::{FlexibleArrays, OpenClOptions, Options};
 pub use parse::{MAX_NESTING, STACK_BYTES, answer, keywords, parse};

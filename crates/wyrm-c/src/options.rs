@@ -28,6 +28,8 @@ pub struct Options {
     pub disabled_builtins: Vec<String>,
     /// `-fno-math-errno`: `sqrt` and its like need not set `errno`, so they can be intrinsics.
     pub has_no_math_errno: bool,
+    /// `-fexcess-precision=16`: each operation on 16-bit floats is rounded.
+    pub has_no_excess_precision: bool,
     /// `-fpack-struct=N`, in bytes.
     pub struct_packing: Option<u32>,
     /// `-fstrict-flex-arrays=`

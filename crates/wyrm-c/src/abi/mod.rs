@@ -22,6 +22,8 @@ pub fn convention(
     arguments: &[Type],
     named: Option<usize>,
 ) -> Convention {
+    let arguments: &SmallVec<[Type; 8]> =
+        &arguments.iter().map(|&it| passed_as(types, it)).collect();
     match types.arch {
         Arch::Amdgpu | Arch::Nvptx | Arch::Spir | Arch::R600 => {
             gpu::convention(types, result, arguments)
@@ -30,6 +32,15 @@ pub fn convention(
         Arch::RiscV64 => riscv::convention(types, features, result, arguments, named),
         _ => aapcs::convention(types, result, arguments),
     }
+}
+
+/// A transparent union is passed as its first member. That differs only if the member is an integer
+/// that gets extended.
+pub fn passed_as(types: &Types, ty: Type) -> Type {
+    let first = types.record(ty).filter(|it| it.is_transparent).and_then(|it| it.fields().next());
+    let is_narrow =
+        |&it: &Type| types.is_integer(it) && types.size(it) < 4 && types.size(it) == types.size(ty);
+    first.map(|it| types[it].ty.unqualified()).filter(is_narrow).unwrap_or(ty)
 }
 
 /// A piece of an object that has a register of its own.

@@ -4,6 +4,7 @@
 //! Nothing here is shared or lazily filled, so many threads can read one unit.
 
 mod builtin;
+mod checks;
 mod expr;
 mod places;
 mod stmt;
@@ -14,6 +15,7 @@ use wyrm_ir::{IdVec, define_id};
 use wyrm_preprocess::Span;
 
 pub use self::builtin::*;
+pub use self::checks::Checks;
 pub use self::expr::*;
 pub use self::places::Places;
 pub use self::stmt::*;

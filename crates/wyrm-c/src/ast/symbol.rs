@@ -6,7 +6,7 @@ use bitflags::bitflags;
 use wyrm_ir::{Align, TlsModel, Visibility, define_id};
 use wyrm_preprocess::{Name, Span};
 
-use super::{ExprId, FloatPragmas, GuardId, Initializer, LabelId, StmtId, StringId};
+use super::{Checks, ExprId, FloatPragmas, GuardId, Initializer, LabelId, StmtId, StringId};
 use crate::list::List;
 use crate::types::Type;
 
@@ -180,6 +180,8 @@ impl LocalFlags {
 #[derive(Clone, Copy, Debug, Default)]
 pub struct Attributes {
     pub flags: SymbolFlags,
+    /// `no_sanitize`
+    pub unchecked: Checks,
     /// For an object it replaces the alignment of the type.
     pub align: Option<Align>,
     /// From an attribute or a pragma. `None` leaves it to the command line.
@@ -271,7 +273,7 @@ bitflags! {
         const NO_INLINE = 1 << 15;
         const NO_MERGE = 1 << 16;
         const NO_RETURN = 1 << 17;
-        const NO_SANITIZE = 1 << 18;
+        const NO_DUPLICATE = 1 << 18;
         const NO_STACK_PROTECTOR = 1 << 19;
         const NO_THROW = 1 << 20;
         const OPT_NONE = 1 << 21;
@@ -288,5 +290,7 @@ bitflags! {
         /// It has hidden parameters, which other attributes do not count when they number them.
         const PASSES_SIZES = 1 << 32;
         const KERNEL = 1 << 33;
+        /// It preserves more registers than the usual convention asks, which a caller can disregard.
+        const VECTOR_CONVENTION = 1 << 34;
     }
 }

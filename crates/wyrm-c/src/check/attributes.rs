@@ -7,7 +7,8 @@ use wyrm_preprocess::{Name, Warning};
 use super::overloads::{Condition, Consequence};
 use super::{Binding, Checker, Identifier, Mark, Namespace};
 use crate::ast::{
-    Attributes, ExprId, Format, KernelAttribute, Local, LocalFlags, StmtAttributes, SymbolFlags,
+    Attributes, Checks, ExprId, Format, KernelAttribute, Local, LocalFlags, StmtAttributes,
+    SymbolFlags,
 };
 
 #[derive(Clone, Copy, Debug)]
@@ -50,6 +51,7 @@ pub enum Effect {
     Error(Name),
     Warning(Name),
     Uninitialized,
+    Unchecked(Checks),
     /// The flags of the hidden parameter.
     PassedSize(LocalFlags),
     /// An index into the checker's conditions.
@@ -89,6 +91,7 @@ impl AttributeRule {
         use SymbolFlags as F;
         let flag = |flag| Self::Plain(Effect::Flag(flag));
         Some(match str::from_utf8(Self::trim(name)).ok()? {
+            "aarch64_vector_pcs" => flag(F::VECTOR_CONVENTION),
             "always_inline" => flag(F::ALWAYS_INLINE),
             "cold" => flag(F::COLD),
             "common" => flag(F::COMMON),
@@ -102,10 +105,10 @@ impl AttributeRule {
             "naked" => flag(F::NAKED),
             "nocommon" => flag(F::NO_COMMON),
             "nodebug" => flag(F::NO_DEBUG),
+            "noduplicate" => flag(F::NO_DUPLICATE),
             "noinline" => flag(F::NO_INLINE),
             "nomerge" => flag(F::NO_MERGE),
             "noreturn" | "_Noreturn" => flag(F::NO_RETURN),
-            "no_sanitize" => flag(F::NO_SANITIZE),
             "no_stack_protector" => flag(F::NO_STACK_PROTECTOR),
             "nothrow" => flag(F::NO_THROW),
             "optnone" => flag(F::OPT_NONE),
@@ -134,6 +137,9 @@ impl AttributeRule {
             | "destructor"
             | "error"
             | "ifunc"
+            | "neon_polyvector_type"
+            | "neon_vector_type"
+            | "no_sanitize"
             | "nonnull"
             | "opencl_unroll_hint"
             | "pass_dynamic_object_size"
@@ -183,26 +189,46 @@ impl AttributeRule {
             | "nosvm"
             | "vec_type_hint"
             | "unsequenced" => Self::Hint,
-            "address_space"
+            "aarch64_sve_pcs"
+            | "address_space"
+            | "arm_sve_vector_bits"
+            | "builtin_alias"
+            | "clang_builtin_alias"
             | "cpu_dispatch"
             | "cpu_specific"
             | "ext_vector_type"
             | "force_align_arg_pointer"
+            | "function_return"
+            | "intel_ocl_bicc"
+            | "internal_linkage"
             | "interrupt"
             | "matrix_type"
+            | "model"
             | "ms_abi"
             | "ms_struct"
             | "no_builtin"
             | "no_caller_saved_registers"
+            | "nocf_check"
             | "not_tail_called"
             | "patchable_function_entry"
             | "preserve_all"
             | "preserve_most"
             | "preserve_none"
             | "regcall"
+            | "riscv_rvv_vector_bits"
+            | "riscv_vector_cc"
+            | "riscv_vls_cc"
             | "scalar_storage_order"
+            | "selectany"
+            | "speculative_load_hardening"
+            | "swift_async_context"
+            | "swift_context"
+            | "swift_error_result"
+            | "swift_indirect_result"
+            | "swiftasynccall"
             | "swiftcall"
             | "target_clones"
+            | "target_version"
             | "vectorcall"
             | "zero_call_used_regs" => Self::Refused,
             _ => return None,
@@ -228,7 +254,18 @@ impl Checker<'_, '_> {
             (b"aligned", []) => Effect::Aligned(BIGGEST_ALIGNMENT),
             (b"aligned", &[Expr(bytes)]) => Effect::Aligned(self.alignment(bytes, false)?),
             (b"vector_size", &[Expr(bytes)]) => Effect::VectorSize(self.bounded(bytes)?),
-            (b"ext_vector_type", &[Expr(length)]) => Effect::VectorLength(self.bounded(length)?),
+            (
+                b"ext_vector_type" | b"neon_vector_type" | b"neon_polyvector_type",
+                &[Expr(length)],
+            ) => Effect::VectorLength(self.bounded(length)?),
+            (b"no_sanitize", _) => {
+                let checks = |&argument| {
+                    let Expr(name) = argument else { return None };
+                    let name = self.text(name)?;
+                    Some(Checks::of_sanitizer(&String::from_utf8_lossy(self.spelling(name))))
+                };
+                Effect::Unchecked(arguments.iter().filter_map(checks).collect())
+            }
             _ if let Some(kind) = KernelAttribute::named(&name) => {
                 let number =
                     |&argument| if let Expr(expr) = argument { self.bounded(expr) } else { None };
@@ -392,6 +429,26 @@ impl Checker<'_, '_> {
         );
     }
 
+    /// Warns of the attributes that would place or name a symbol, in a declaration that makes none,
+    /// and of those that `is_also_misplaced`.
+    pub(super) fn ignore_symbol_attributes(
+        &mut self,
+        attributes: &[Attribute],
+        is_also_misplaced: fn(Effect) -> bool,
+    ) {
+        use Effect::*;
+        for attribute in attributes {
+            let is_misplaced = match attribute.effect {
+                Section(_) | Alias(_) | Indirect(_) | WeakReference(_) | TlsModel(_) => true,
+                Constructor(_) | Destructor(_) | Flag(SymbolFlags::WEAK) => true,
+                other => is_also_misplaced(other),
+            };
+            if is_misplaced {
+                self.ignore_attribute(attribute);
+            }
+        }
+    }
+
     pub(super) fn refuse_attribute(&mut self, attribute: &Attribute, place: &str) {
         let Identifier { name, span } = attribute.written;
         self.error(span, format!("{} attribute cannot be applied to {place}", self.quote(name)));
@@ -439,10 +496,17 @@ pub(super) fn deprecation(attributes: &[Attribute]) -> Option<Name> {
 }
 
 impl Attributes {
+    /// Those of a function whose body the compiler supplies.
+    pub(super) fn of_intrinsic() -> Self {
+        let flags = SymbolFlags::ALWAYS_INLINE | SymbolFlags::NO_DEBUG;
+        Self { flags, unchecked: Checks::all(), ..Self::default() }
+    }
+
     /// Takes note of an effect, unless it is none of a symbol's business.
     pub(super) fn add(&mut self, effect: Effect) {
         match effect {
             Effect::Flag(flag) => self.flags |= flag,
+            Effect::Unchecked(checks) => self.unchecked |= checks,
             Effect::Aligned(align) | Effect::AlignAs(align) => {
                 self.align = self.align.max(Some(align))
             }

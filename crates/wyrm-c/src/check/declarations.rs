@@ -239,6 +239,9 @@ impl Checker<'_, '_> {
 
     pub(super) fn declare_typedef(&mut self, declarator: &Declarator) {
         let Identifier { name, span } = declarator.identifier;
+        self.ignore_symbol_attributes(&declarator.attributes, |it| {
+            matches!(it, Effect::Packed | Effect::Cleanup(_))
+        });
         let (ty, deprecated) =
             (self.attributed_type(declarator), deprecation(&declarator.attributes));
         let binding = Binding::Typedef(self.typedefs.push(Typedef { ty, span, deprecated }));
@@ -317,7 +320,7 @@ impl Checker<'_, '_> {
                 Effect::Section(_) | Effect::Alias(_) | Effect::Flag(SymbolFlags::WEAK) => {
                     self.refuse_attribute(attribute, "a local variable");
                 }
-                _ => {}
+                _ => self.ignore_symbol_attributes(&[*attribute], |it| it == Effect::Packed),
             }
         }
         id

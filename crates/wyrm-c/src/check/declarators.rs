@@ -390,6 +390,9 @@ impl Checker<'_, '_> {
         }
         self.check_not_function(specifiers);
         self.check_align_as(declarator, Some("a parameter"));
+        self.ignore_symbol_attributes(&declarator.attributes, |it| {
+            matches!(it, Effect::Packed | Effect::Cleanup(_))
+        });
         let ty = match self.kind(declarator.ty) {
             TypeKind::Array(element, _) => {
                 let pointee = self.as_pointee(element);

@@ -64,6 +64,8 @@ pub struct Pragmas {
     pub floats: FloatPragmas,
     /// For each open `clang attribute push`, what every function gets.
     pub function_attributes: Vec<Vec<Attribute>>,
+    /// `clang optimize off`
+    pub is_unoptimized: bool,
     /// A name to make weak, and what it is to be an alias of.
     pub weak: Vec<(Identifier, Option<Name>)>,
     /// `redefine_extname`

@@ -7,7 +7,7 @@ use wyrm_preprocess::Span;
 
 use super::builtins::Knowledge;
 use super::{Binding, Checker, ERROR, Identifier, Namespace};
-use crate::ast::{ExprId, Linkage, SymbolFlags, SymbolId};
+use crate::ast::{Attributes, ExprId, Linkage, SymbolId};
 use crate::neon::{self, Intrinsic, NeonType, Parameter};
 use crate::types::{FunctionType, Qualifiers, Type};
 
@@ -88,8 +88,7 @@ impl Checker<'_, '_> {
         );
         let id = self.add_symbol(identifier, ty, Linkage::Internal);
         self.facts[id].knowledge = Knowledge::Nothing;
-        self.unit.symbols[id].attributes.flags =
-            SymbolFlags::ALWAYS_INLINE | SymbolFlags::NO_DEBUG | SymbolFlags::NO_SANITIZE;
+        self.unit.symbols[id].attributes = Attributes::of_intrinsic();
         self.neon.pending.push((id, intrinsic.definition(&name, immediates)));
         self.neon.instances.insert(name, id);
         self.bind_on_demand(identifier, id);

@@ -155,6 +155,7 @@ impl Checker<'_, '_> {
     /// As in clang, arithmetic on 16-bit floats is done in `float` and rounded once at its end.
     fn has_excess_precision(&self, ty: Type) -> bool {
         matches!(self.kind(ty), TypeKind::Float(kind) if kind.bits() == 16)
+            && !self.options.has_no_excess_precision
     }
 
     /// A 16-bit float as a `float`, without the rounding that an operator has just added.

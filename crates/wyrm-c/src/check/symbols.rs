@@ -162,7 +162,10 @@ impl Checker<'_, '_> {
                 && earlier.is_none()
             {
                 self.refuse_attribute(attribute, "a static declaration");
-            } else if matches!(effect, Effect::Cleanup(_) | Effect::Packed | Effect::Statement(_)) {
+            } else if matches!(effect, Effect::Cleanup(_) | Effect::Packed | Effect::Statement(_))
+                || matches!(effect, Effect::Constructor(_) | Effect::Destructor(_))
+                    && self.unit.types.function(declarator.ty).is_none()
+            {
                 self.ignore_attribute(attribute);
             }
         }
@@ -207,6 +210,14 @@ impl Checker<'_, '_> {
             attributes.flags |= SymbolFlags::NO_RETURN;
         }
         if is_definition {
+            if self.pragmas.is_unoptimized && !attributes.flags.contains(SymbolFlags::ALWAYS_INLINE)
+            {
+                attributes.flags |= SymbolFlags::OPT_NONE;
+            }
+            if attributes.flags.contains(SymbolFlags::VECTOR_CONVENTION) {
+                let message = "defining a function with 'aarch64_vector_pcs' is not supported";
+                self.error(declarator.identifier.span, message);
+            }
             self.mark_defined(id, declarator.identifier.span);
             self.facts[id].is_defined_extern_inline = specifiers.is_inline && is_extern;
         }

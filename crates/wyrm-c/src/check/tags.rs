@@ -186,6 +186,7 @@ impl Checker<'_, '_> {
         }
         let width = width.and_then(|width| self.bit_width(width, name, ty, span));
         let attributes = &declarator.attributes;
+        self.ignore_symbol_attributes(attributes, |it| matches!(it, Effect::Cleanup(_)));
         Member {
             name,
             span,

@@ -31,6 +31,10 @@ const X86_HEADERS: &[(&str, &[u8])] = headers! {
 const ARM_HEADERS: &[(&str, &[u8])] = headers! { "arm_acle.h" "arm_neon.h" };
 
 impl Environment for Options {
+    fn has_ms_extensions(&self) -> bool {
+        self.has_ms_extensions
+    }
+
     fn built_in_header(&self, name: &[u8]) -> Option<&'static [u8]> {
         let own = match self.target.arch {
             Arch::X86_64 => X86_HEADERS,

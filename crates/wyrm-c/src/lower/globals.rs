@@ -2,7 +2,7 @@
 
 use rustc_hash::FxHashMap;
 use wyrm_ir::metadata::{MetadataId, MetadataNode};
-use wyrm_ir::target::RelocationModel;
+use wyrm_ir::target::{Arch, RelocationModel};
 use wyrm_ir::{
     self as ir, Align, BlockLabel, FnFlags, FunctionDecl, Global, GlobalId, GlobalKind, IdSet,
     IdVec, KernelNote, Module, Notes, NotesId, RelocationTarget, Retention, Signature, Structor,
@@ -297,7 +297,13 @@ impl<'a> Declarer<'a> {
             }
             GlobalKind::Function(FunctionDecl { signature, has_body: body.is_some() })
         } else {
+            // Only x86-64's ABI has other objects align their arrays alike.
+            let must_agree = types.arch != Arch::X86_64
+                && (linkage == Linkage::Common
+                    || attributes.section.is_some()
+                    || attributes.flags.contains(SymbolFlags::WEAK));
             let (size, natural) = match &symbol.definition {
+                Definition::Object(data) if must_agree => (data.size, types.align(symbol.ty)),
                 Definition::Object(data) => (data.size, variable_align(types, symbol.ty, None)),
                 _ => (types.size(symbol.ty), types.align(symbol.ty)),
             };

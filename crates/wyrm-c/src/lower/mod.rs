@@ -18,7 +18,7 @@ use wyrm_preprocess::{Cursor, Locator, Names, Span, Spot};
 
 use self::body::{Caches, Shared};
 pub use self::debug::{DebugLevel, DebugOptions, DebugSource};
-pub use self::options::{AutoInit, Checks, CodeOptions};
+pub use self::options::{AutoInit, CodeOptions};
 use crate::ast::{CastKind, ExprKind, LocalId, Unit};
 use crate::options::Options;
 

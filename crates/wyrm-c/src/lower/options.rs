@@ -1,10 +1,9 @@
 //! The flags that leave a program's syntax and types alone and change the IR that it becomes.
 
-use bitflags::bitflags;
 use wyrm_ir::target::RelocationModel;
 use wyrm_ir::{Flags, FlowProtection, FnFlags, TlsModel, Visibility};
 
-use crate::ast::Contraction;
+use crate::ast::{Checks, Contraction};
 
 /// The choices that change the IR that is made of C.
 #[derive(Clone, Debug)]
@@ -94,25 +93,4 @@ pub enum AutoInit {
     Zero,
     /// Bytes that make a use of the value likely to fail.
     Pattern,
-}
-
-bitflags! {
-    /// The kinds of undefined behaviour that trap.
-    #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
-    pub struct Checks: u8 {
-        /// `signed-integer-overflow`
-        const SIGNED_OVERFLOW = 1 << 0;
-        /// `shift-base`
-        const SHIFT_BASE = 1 << 1;
-        /// `shift-exponent`
-        const SHIFT_EXPONENT = 1 << 2;
-        /// `integer-divide-by-zero`
-        const DIVISION_BY_ZERO = 1 << 3;
-        /// `array-bounds`
-        const ARRAY_BOUNDS = 1 << 4;
-        /// `null`
-        const NULL = 1 << 5;
-        /// `unreachable`
-        const UNREACHABLE = 1 << 6;
-    }
 }

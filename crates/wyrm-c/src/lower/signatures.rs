@@ -22,6 +22,7 @@ const FUNCTION_FLAGS: &[(SymbolFlags, FnFlags)] = &[
     (SymbolFlags::HOT, FnFlags::HOT),
     (SymbolFlags::MIN_SIZE, FnFlags::MINSIZE.union(FnFlags::OPTSIZE)),
     (SymbolFlags::NAKED, FnFlags::NAKED.union(FnFlags::NOINLINE)),
+    (SymbolFlags::NO_DUPLICATE, FnFlags::NODUPLICATE),
     (SymbolFlags::NO_INLINE, FnFlags::NOINLINE),
     (SymbolFlags::NO_MERGE, FnFlags::NOMERGE),
     (SymbolFlags::NO_RETURN, FnFlags::NORETURN),

@@ -5,6 +5,7 @@ use wyrm_preprocess::{Kind, Warning};
 
 use super::queries::{is_known_scope, standard_attribute};
 use super::{Keyword, Parsed, Parser};
+use crate::ast::SymbolFlags;
 use crate::check::{Argument, Attribute, AttributeRule, Effect, Identifier, Parameters};
 
 impl Parser<'_, '_> {
@@ -99,6 +100,9 @@ impl Parser<'_, '_> {
                 self.check.forget_since(start.1);
                 return effect;
             }
+            // With arguments it names a deallocator, and does not say that the result is new.
+            Some(AttributeRule::Plain(Effect::Flag(SymbolFlags::MALLOC)))
+                if self.at(Kind::LeftParen) && self.peek().kind != Kind::RightParen => {}
             Some(AttributeRule::Plain(plain)) => effect = Some(plain),
             Some(AttributeRule::Hint) => {}
             Some(AttributeRule::Refused) => {

@@ -4,8 +4,8 @@ use smallvec::SmallVec;
 use wyrm_preprocess::{Kind, Span};
 
 use super::{Keyword, Parsed, Parser};
-use crate::ast::{Local, LocalFlags};
-use crate::check::{Attribute, Declarator, Derivation, Parameters, Position, Specifiers};
+use crate::ast::{Local, LocalFlags, SymbolFlags};
+use crate::check::{Attribute, Declarator, Derivation, Effect, Parameters, Position, Specifiers};
 use crate::types::{Qualifiers, Type};
 
 /// In order from the name outward.
@@ -55,11 +55,19 @@ impl Parser<'_, '_> {
         if self.at_identifier() && position != Position::TypeName {
             declarator.identifier = self.word();
         } else if self.at(Kind::LeftParen) {
-            let span = self.advance().span;
+            let (span, outside) = (self.advance().span, declarator.attributes.len());
             self.gnu_attributes(&mut declarator.attributes)?;
             if needs_name || !self.at_parameters() {
                 self.nested(|this| this.derivations(declarator, derivations, position))?;
                 self.expect(Kind::RightParen)?;
+                // In `void (noreturn *get(void))(void)`, it is not `get` that never returns.
+                if let [Derivation::Function(_), _, ..] = derivations[..]
+                    && self.at(Kind::LeftParen)
+                {
+                    let is_promise =
+                        |it: &mut Attribute| it.effect == Effect::Flag(SymbolFlags::NO_RETURN);
+                    declarator.attributes.extract_if(outside.., is_promise).for_each(drop);
+                }
             } else {
                 derivations.push(self.nested(|this| this.parameter_list(span))?);
             }

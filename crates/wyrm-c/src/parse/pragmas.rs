@@ -60,7 +60,7 @@ impl Parser<'_, '_> {
             return Ok(effect.map(|effect| Attribute { effect, written }));
         }
         let _namespace = self.eat_word("GCC") || self.eat_word("clang");
-        let readers: [(&str, Reader); 9] = [
+        let readers: [(&str, Reader); 12] = [
             ("pack", |this| this.parenthesized(Self::pack)),
             ("weak", Self::weak),
             ("redefine_extname", Self::redefine_extname),
@@ -70,6 +70,9 @@ impl Parser<'_, '_> {
             ("visibility", Self::visibility),
             ("attribute", Self::attribute_pragma),
             ("fp", Self::float_options),
+            ("optimize", |this| this.on_or_off().map(|it| this.check.pragmas.is_unoptimized = !it)),
+            ("ms_struct", |this| this.only_default(&["off", "reset"])),
+            ("scalar_storage_order", |this| this.only_default(&["default"])),
         ];
         match readers.iter().find(|(word, _)| self.eat_word(word)) {
             Some((_, reader)) => reader(self).map(|()| None),
@@ -83,6 +86,12 @@ impl Parser<'_, '_> {
         let message = format!("the pragma or pragma option '{word}' is not supported");
         self.check.error(self.previous, message);
         super::Reported
+    }
+
+    /// A pragma of which only the settings that change nothing are supported.
+    fn only_default(&mut self, settings: &[&str]) -> Parsed<()> {
+        let is_default = settings.iter().any(|it| self.eat_word(it));
+        if is_default { Ok(()) } else { Err(self.unsupported_pragma()) }
     }
 
     fn pack(&mut self) -> Parsed<()> {

@@ -3,13 +3,17 @@
 use wyrm_preprocess::{Query, WarningPolicy};
 
 use super::keywords::is_keyword;
-use crate::check::{AttributeRule, is_builtin};
+use crate::ast::SymbolFlags;
+use crate::check::{AttributeRule, Effect, is_builtin};
 use crate::options::Options;
 
 /// The value of a query.
 pub fn answer(options: &Options, query: Query, name: &[u8]) -> u32 {
-    let is_attribute =
-        |name| AttributeRule::of(name).is_some_and(|it| it != AttributeRule::Refused);
+    let only_declared = AttributeRule::Plain(Effect::Flag(SymbolFlags::VECTOR_CONVENTION));
+    let is_attribute = |name| {
+        AttributeRule::of(name)
+            .is_some_and(|it| it != AttributeRule::Refused && it != only_declared)
+    };
     let year = options.dialect.year;
     let holds = match query {
         Query::Builtin => {

@@ -151,6 +151,23 @@ impl Types {
         self.records[id] = record;
     }
 
+    /// The offset and the storage by which a volatile bit-field is accessed, if they are not its
+    /// own. The AAPCS64 asks for the width of the declared type, where that touches no other member.
+    pub fn volatile_storage(&self, id: FieldId) -> Option<(u64, BitField)> {
+        let field = &self[id];
+        let bits = field.bit_field.filter(|_| self.arch == Arch::AArch64)?;
+        let (record, size) = (&self[field.record], self.size(field.ty));
+        let start = field.bit_offset() / 8 / size * size;
+        let (end, shift) = (start + size, (field.bit_offset() - 8 * start) as u16);
+        let is_in_the_way = |other: &Field| match other.bit_field {
+            Some(bits) => bits.width == 0 && (start + 1..end).contains(&other.offset),
+            None => other.offset < end && start < other.offset + self.size(other.ty),
+        };
+        let fits = end <= record.size && u64::from(shift + bits.width) <= 8 * size;
+        (fits && (record.is_union || !record.fields().any(|it| is_in_the_way(&self[it]))))
+            .then_some((start, BitField { shift, storage_bytes: size as u16, ..bits }))
+    }
+
     /// Whether a bit-field without a name adds to the alignment of its record.
     fn aligns_to_padding(&self) -> bool {
         self.arch == Arch::AArch64

@@ -76,6 +76,11 @@ impl Arch {
         self.pointer(if has_own_space { space::PRIVATE } else { 0 })
     }
 
+    /// The size in bytes of the largest object whose atomic operations need no library.
+    pub fn widest_atomic(self, features: Features) -> u64 {
+        if self == Self::AArch64 || features.contains(Features::CX16) { 16 } else { 8 }
+    }
+
     /// What code may use unless it is told otherwise.
     #[inline]
     pub fn baseline(self) -> Features {

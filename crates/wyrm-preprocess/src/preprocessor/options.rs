@@ -104,4 +104,9 @@ pub trait Environment {
 
     /// The value of a query. A name with a scope comes as `gnu::packed`.
     fn answer(&self, query: Query, name: &[u8]) -> u32;
+
+    /// Whether Microsoft's pragmas mean anything.
+    fn has_ms_extensions(&self) -> bool {
+        false
+    }
 }

@@ -98,11 +98,20 @@ impl Preprocessor<'_> {
             (b"OPENCL", _) if self.options.dialect.is_opencl => is_for_parser = true,
             (b"STDC", _)
             | (b"GCC", b"visibility")
-            | (b"clang", b"attribute" | b"fp" | b"section") => is_for_parser = true,
+            | (b"clang", b"attribute" | b"fp" | b"optimize" | b"section") => is_for_parser = true,
+            // Most of their forms change a layout or a section, and the parser refuses those.
+            (b"ms_struct" | b"scalar_storage_order", _)
+            | (b"options", b"align")
+            | (b"align", b"=") => is_for_parser = true,
+            (
+                b"data_seg" | b"bss_seg" | b"const_seg" | b"code_seg" | b"alloc_text"
+                | b"fenv_access",
+                _,
+            ) if self.environment.has_ms_extensions() => is_for_parser = true,
             // Hints, which can be ignored.
             (b"region" | b"endregion" | b"mark", _)
             | (b"GCC", b"unroll" | b"nounroll" | b"dependency")
-            | (b"clang", b"loop" | b"optimize" | b"assume_nonnull" | b"deprecated") => {}
+            | (b"clang", b"loop" | b"assume_nonnull" | b"deprecated") => {}
             _ if self.keeps_pragmas => {}
             _ => {
                 self.session.warn(Warning::UnknownPragmas, span, "unknown pragma ignored");

@@ -281,16 +281,18 @@ impl Checker<'_, '_> {
     /// True for the sizes that never need the library.
     fn is_lock_free(&mut self, size: ExprId, span: Span) -> ExprId {
         let size = self.convert_for(Purpose::Argument, size, Type::SIZE);
+        let target = &self.options.target;
+        let sizes = [1, 2, 4, 8, target.arch.widest_atomic(target.features)];
         if let Some(known) = eval::constant(&self.unit, size).and_then(|it| it.int()) {
             return self.integer(
-                matches!(known.unsigned(), 1 | 2 | 4 | 8).into(),
+                sizes.contains(&(known.unsigned() as u64)).into(),
                 Type::BOOL,
                 span,
             );
         }
         let size = self.share(size);
-        let tests = [1, 2, 4, 8].map(|bytes| {
-            let bytes = self.integer(bytes, Type::SIZE, span);
+        let tests = sizes.map(|bytes| {
+            let bytes = self.integer(bytes as i64, Type::SIZE, span);
             self.binary(BinaryOp::Equal, size, bytes, span)
         });
         let any = tests[1..]

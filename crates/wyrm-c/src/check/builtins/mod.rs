@@ -87,6 +87,19 @@ impl Checker<'_, '_> {
         ] {
             self.declare_typedef(&Declarator { identifier, ty, ..Declarator::default() });
         }
+        if arch == Arch::AArch64 {
+            self.declare_scalable_vectors();
+        }
+    }
+
+    /// glibc's `<math.h>` declares functions with these types. They stay incomplete, so any other
+    /// use is an error.
+    fn declare_scalable_vectors(&mut self) {
+        for name in ["__SVFloat32_t", "__SVFloat64_t", "__SVBool_t"] {
+            let identifier = Identifier { name: self.intern(name.as_bytes()), span: Span::NONE };
+            let ty = self.new_tag(TagKind::Struct, identifier);
+            self.declare_typedef(&Declarator { identifier, ty, ..Declarator::default() });
+        }
     }
 
     /// Declares a name that is used without a declaration, if it is a builtin.

@@ -11,7 +11,7 @@ use wyrm_preprocess::Span;
 use super::conversions::Family;
 use super::shape_named;
 use super::templates::{Mode, PRELUDE, Template};
-use crate::ast::{BinaryOp, Builtin, ExprId, Linkage, SymbolFlags, SymbolId, UnaryOp};
+use crate::ast::{Attributes, BinaryOp, Builtin, ExprId, Linkage, SymbolId, UnaryOp};
 use crate::check::builtins::Knowledge;
 use crate::check::conversions::Purpose;
 use crate::check::{Binding, Checker, ERROR, Identifier, Namespace};
@@ -331,8 +331,7 @@ impl Checker<'_, '_> {
         if !is_external {
             let symbol = &mut self.unit.symbols[id];
             symbol.linkage = Linkage::Internal;
-            symbol.attributes.flags =
-                SymbolFlags::ALWAYS_INLINE | SymbolFlags::NO_DEBUG | SymbolFlags::NO_SANITIZE;
+            symbol.attributes = Attributes::of_intrinsic();
             self.opencl.pending.push((instance.clone(), id));
         }
         self.opencl.instances.insert(instance.clone(), id);

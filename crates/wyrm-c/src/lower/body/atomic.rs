@@ -3,7 +3,6 @@
 //! A value of any type is accessed as its *image*: an integer as wide as the object, or a pointer.
 //! An object that the processor cannot access at once goes to libatomic.
 
-use wyrm_ir::target::Features;
 use wyrm_ir::{
     Align, Flags, Inst, MemoryAccess, Opcode, Ordering, RmwOp, Scope, Type as IrType, Value,
 };
@@ -333,8 +332,8 @@ impl Lowerer<'_> {
 
     fn is_lock_free(&self, place: Place) -> bool {
         let size = self.types.size(place.ty);
-        let widest = if self.features.contains(Features::CX16) { 16 } else { 8 };
-        size <= widest && Align::from_bytes(size).is_some_and(|natural| place.align >= natural)
+        size <= self.types.arch.widest_atomic(self.features)
+            && Align::from_bytes(size).is_some_and(|natural| place.align >= natural)
     }
 
     /// Calls one of libatomic's generic functions, which take values by address.

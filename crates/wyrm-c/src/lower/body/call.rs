@@ -183,6 +183,11 @@ impl Lowerer<'_> {
         operands.extend(result_object.map(|place| self.address(place)));
         for (passing, &(value, ty)) in call.shape.convention.arguments.iter().zip(&call.arguments) {
             match passing {
+                Passing::Direct(..) if let Operand::Aggregate(union) = value => {
+                    let member = Place::of(union, abi::passed_as(self.types, ty));
+                    let value = self.load(member);
+                    operands.push(self.as_scalar(value, member.ty));
+                }
                 Passing::Direct(..) => operands.push(self.as_scalar(value, ty)),
                 Passing::Parts(parts) => operands.extend(self.take_apart(value, ty, parts)),
                 &Passing::Memory { size, align } => {

@@ -5,8 +5,7 @@
 use wyrm_ir::{Flags, FnFlags, IntPredicate, Intrinsic, Opcode, Signature, Type as IrType, Value};
 
 use super::Lowerer;
-use crate::ast::{CastKind, ExprId, ExprKind};
-use crate::lower::Checks;
+use crate::ast::{CastKind, Checks, ExprId, ExprKind};
 use crate::types::{Length, TypeKind};
 
 /// What went wrong. The numbers are clang's, and end up in the trapping instruction.

@@ -72,6 +72,12 @@ impl Lowerer<'_> {
             let (local, ty) = (&self.unit[id], ty.unqualified());
             let entity = self.announce_local(id);
             let place = match passing {
+                Passing::Direct(..) if self.types.record(ty).is_some() => {
+                    let union = self.temporary(ty);
+                    let member = union.inner(0, abi::passed_as(self.types, ty));
+                    self.store(member, Operand::Scalar(next()));
+                    union
+                }
                 Passing::Direct(..) => {
                     let value = self.convert(Operand::Scalar(next()), ty, local.ty);
                     self.bind(id, value);

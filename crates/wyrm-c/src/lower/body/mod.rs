@@ -40,8 +40,8 @@ use self::scope::{Scopes, Target};
 use super::aliasing::Tags;
 use super::debug::Outline;
 use super::globals::{Globals, body_of};
-use super::{Checks, CodeOptions, Fault, Source};
-use crate::ast::{Body, ExprId, LocalId, Symbol, SymbolFlags, SymbolId, Unit};
+use super::{CodeOptions, Fault, Source};
+use crate::ast::{Body, Checks, ExprId, LocalId, Symbol, SymbolId, Unit};
 use crate::types::{FunctionTypeId, Types, VlaId};
 
 /// What all bodies read.
@@ -140,7 +140,6 @@ pub fn lower(
     else {
         unreachable!("only function definitions are lowered");
     };
-    let is_checked = !symbol.attributes.flags.contains(SymbolFlags::NO_SANITIZE);
     let mut lowerer = Lowerer {
         shared,
         caches,
@@ -149,7 +148,7 @@ pub fn lower(
         options,
         symbol,
         body,
-        checks: if is_checked { options.checks } else { Checks::empty() },
+        checks: options.checks - symbol.attributes.unchecked,
         features: shared.source.features_of(symbol),
         f: Function::new(shared.module, declaration.signature),
         block: Block::ENTRY,

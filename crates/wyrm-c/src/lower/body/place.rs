@@ -219,6 +219,12 @@ impl Lowerer<'_> {
         let field = &self.types[id];
         let place = record.inner(field.offset, ty);
         match field.bit_field {
+            Some(_)
+                if place.ty.is_volatile()
+                    && let Some((offset, bits)) = self.types.volatile_storage(id) =>
+            {
+                Place { piece: Piece::Bits(bits), path: Path::Any, ..record.inner(offset, ty) }
+            }
             Some(bits) => Place { piece: Piece::Bits(bits), path: Path::Any, ..place },
             None if self.types.may_alias(field.ty) => Place { path: Path::Any, ..place },
             None => Place {
