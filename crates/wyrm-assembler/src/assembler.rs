@@ -1,5 +1,8 @@
 //! The assembler's state, and the loop over statements.
 
+use std::collections::BTreeSet;
+use std::path::PathBuf;
+
 use wyrm_object::{Label, Stream};
 
 use crate::Options;
@@ -44,6 +47,7 @@ pub struct Assembler<'a> {
     /// What `.file` without a number said.
     pub(crate) source_name: Vec<u8>,
     pub(crate) warnings: Vec<Diagnostic>,
+    pub(crate) files: BTreeSet<PathBuf>,
     /// The current statement, or the one in a file that it was expanded from.
     pub(crate) location: Location,
     /// For each open `.if`, where it is and whether its `.else` has been passed.
@@ -77,6 +81,7 @@ impl<'a> Assembler<'a> {
             postponed: Postponed::default(),
             source_name: Vec::new(),
             warnings: Vec::new(),
+            files: BTreeSet::new(),
             location: Location::default(),
             conditions: Vec::new(),
             outer_conditions: 0,

@@ -23,6 +23,7 @@ mod source;
 mod symbols;
 mod words;
 
+use std::collections::BTreeSet;
 use std::path::PathBuf;
 
 pub use crate::assembler::Assembler;
@@ -66,6 +67,8 @@ pub struct Assembled {
     /// The contents of an ELF file.
     pub object: Vec<u8>,
     pub warnings: Vec<Diagnostic>,
+    /// What `.include` and `.incbin` read.
+    pub files: BTreeSet<PathBuf>,
 }
 
 /// Assembles a file that diagnostics call `name`.
@@ -77,5 +80,5 @@ pub fn assemble(
 ) -> Result<Assembled, Diagnostic> {
     let mut assembler = Assembler::new(machine, options);
     let object = assembler.translate(name, text).map_err(|fault| assembler.diagnose(fault))?;
-    Ok(Assembled { object, warnings: assembler.warnings })
+    Ok(Assembled { object, warnings: assembler.warnings, files: assembler.files })
 }

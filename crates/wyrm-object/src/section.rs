@@ -199,6 +199,8 @@ impl<'a> Section<'a> {
         let kind = match (kind_implied_by(&name), contents) {
             (None | Some(ReadOnly | Data), Text) => Text,
             (None | Some(ReadOnly), Zeroed | Data | ReadOnlyAfterRelocation) => Data,
+            (Some(Text), Zeroed | Data) => Data,
+            (Some(Text | ReadOnly | Data | Zeroed), ThreadData | ThreadZeroed) => ThreadData,
             (Some(kind), _) => kind,
             (None, Strings(_) | Constants(_)) => ReadOnly,
             (None, ThreadZeroed) => ThreadData,

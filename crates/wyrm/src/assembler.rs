@@ -3,7 +3,7 @@
 use std::os::unix::ffi::OsStrExt;
 use std::path::Path;
 
-use wyrm_assembler::{DebugOptions, Diagnostic, Machine, assemble};
+use wyrm_assembler::{Assembled, DebugOptions, Diagnostic, Machine, assemble};
 use wyrm_codegen::Target;
 use wyrm_ir::Program;
 use wyrm_ir::debug::DebugLevel;
@@ -29,12 +29,23 @@ pub fn run_for(
     options: &Options,
 ) -> Result<Product, Error> {
     let name = path.as_os_str().as_bytes();
-    let assembled = assemble(name, text, machine, &settle(options, describe(options)))?;
+    Ok(product(assemble(name, text, machine, &settle(options, describe(options)))?))
+}
+
+fn product(assembled: Assembled) -> Product {
     let convert = |Diagnostic { file, line, column, message }| crate::Diagnostic {
         position: Some((line as usize, column as usize)),
         ..crate::Diagnostic::warning(file, message)
     };
-    Ok(Product::from(assembled.object).with(assembled.warnings.into_iter().map(convert)))
+    let product = Product {
+        bytes: assembled.object,
+        #[cfg(feature = "c")]
+        dependencies: (assembled.files.into_iter())
+            .map(|path| crate::c::Dependency { path, is_system: false })
+            .collect(),
+        ..Product::default()
+    };
+    product.with(assembled.warnings.into_iter().map(convert))
 }
 
 /// Whether a program can become an object only by way of text.
@@ -48,10 +59,10 @@ pub fn finish_module<T: Target>(
     text: Vec<u8>,
     features: Features,
     options: &Options,
-) -> Result<Vec<u8>, Error> {
+) -> Result<Product, Error> {
     let assembled =
         assemble(b"<generated assembly>", text, &T::assembler(features), &settle(options, None));
-    assembled.map(|it| it.object).map_err(|fault| match fault.file.starts_with('<') {
+    assembled.map(product).map_err(|fault| match fault.file.starts_with('<') {
         // Such a place is in no file, so the message names the input too.
         true => Error::new(format_args!("in assembly: {fault}")),
         false => fault.into(),

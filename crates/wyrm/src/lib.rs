@@ -116,6 +116,20 @@ impl Product {
         }
         self
     }
+
+    /// Adds all that a later step gave besides its bytes.
+    fn with_reports_of(mut self, later: Option<Self>) -> Self {
+        let Some(later) = later else { return self };
+        #[cfg(feature = "c")]
+        for file in later.dependencies {
+            if !self.dependencies.iter().any(|known| known.path == file.path) {
+                self.dependencies.push(file);
+            }
+        }
+        self.diagnostics += &later.diagnostics;
+        self.details.extend(later.details);
+        self
+    }
 }
 
 impl From<Vec<u8>> for Product {

@@ -111,9 +111,7 @@ impl Module {
             let bytes = threads::with_threads(count, threads::STACK_BYTES, |parallel| {
                 stages.finish(*self.program, parallel)
             })?;
-            Ok(Product::from(bytes)
-                .with(stages.judge_calls(path)?)
-                .with(stages.monitor.take_remarks()))
+            Ok(stages.with_reports(Product::from(bytes).with(stages.judge_calls(path)?)))
         })
     }
 }

@@ -1,10 +1,11 @@
 //! One compilation, from the reader to the output.
 
 use std::path::Path;
+use std::sync::OnceLock;
 
 use wyrm_codegen::{Format, Sources, Target, compile_function, write_object};
 use wyrm_ir::target::{Arch, Features, RelocationModel, Target as Machine};
-use wyrm_ir::{FlowProtection, Module, Program, Unsupported};
+use wyrm_ir::{FlowProtection, Module, Program, Unsupported, Visibility};
 use wyrm_opt::{Observer, OptLevel, Pipeline};
 
 #[cfg(feature = "amdgpu")]
@@ -21,6 +22,8 @@ pub struct Stages<'a> {
     pub options: &'a Options,
     pub monitor: &'a Monitor<'a>,
     pub forbidden: &'a ForbiddenCalls,
+    /// What the assembler reported, if the code went through it. The bytes have been taken.
+    pub assembled: &'a OnceLock<Product>,
 }
 
 /// What is done with a program once it has been read. The flag says whether this is in a rayon pool.
@@ -34,7 +37,8 @@ impl Stages<'_> {
         work: impl FnOnce(Stages) -> Result<T, Error>,
     ) -> Result<T, Error> {
         let monitor = Monitor::new(options);
-        let result = work(Stages { options, monitor: &monitor, forbidden: &Default::default() });
+        let (forbidden, assembled) = &Default::default();
+        let result = work(Stages { options, monitor: &monitor, forbidden, assembled });
         if options.time_report && result.is_ok() {
             eprint!("{}", monitor.time_report(&path.display().to_string()));
         }
@@ -71,7 +75,19 @@ impl Stages<'_> {
             #[cfg(not(feature = "c"))]
             _ => Err(Error::left_out("C")),
         };
-        Ok(product?.with(self.monitor.take_remarks()))
+        Ok(self.with_reports(product?))
+    }
+
+    /// Adds what the optimizer and the assembler had to say.
+    pub fn with_reports(&self, product: Product) -> Product {
+        product.with(self.monitor.take_remarks()).with_reports_of(self.assembled.get().cloned())
+    }
+
+    /// The bytes of what the assembler made. The rest is kept for [`Self::with_reports`].
+    pub fn take_assembled(&self, mut product: Product) -> Vec<u8> {
+        let bytes = std::mem::take(&mut product.bytes);
+        self.assembled.get_or_init(|| product);
+        bytes
     }
 
     #[cfg(feature = "llvm")]
@@ -251,6 +267,21 @@ impl Stages<'_> {
         )?)
     }
 
+    /// A linker refuses a direct reference to what a shared library exports, even if the IR promises
+    /// that nothing replaces it.
+    fn reach_exports_indirectly(&self, module: &mut Module) {
+        #[cfg(feature = "jit")]
+        if self.options.is_for_jit {
+            return;
+        }
+        if module.relocation_model == RelocationModel::Pic {
+            for global in module.globals.as_mut_slice() {
+                global.dso_local &=
+                    global.linkage.is_local() || global.visibility != Visibility::Default;
+            }
+        }
+    }
+
     fn machine_code_for<T: Target>(
         &self,
         program: &mut Program,
@@ -260,6 +291,7 @@ impl Stages<'_> {
         let sources = Sources::new(&program.module.metadata, options.debug.version);
         let is_text = options.emit == Emit::Assembly || assembler::is_needed::<T>(program);
         let back_end = &back_end_options(options, is_text, sources.as_ref());
+        self.reach_exports_indirectly(&mut program.module);
         if program.module.flow_protection.contains(FlowProtection::BRANCH) {
             wyrm_opt::mark_direct_only(program);
         }
@@ -286,9 +318,9 @@ impl Stages<'_> {
         if !is_text || options.emit == Emit::Assembly {
             return Ok(output);
         }
-        monitor.timed("assemble", || {
-            assembler::finish_module::<T>(output, program.module.target.features, options)
-        })
+        let features = program.module.target.features;
+        let assemble = || assembler::finish_module::<T>(output, features, options);
+        Ok(self.take_assembled(monitor.timed("assemble", assemble)?))
     }
 }
 

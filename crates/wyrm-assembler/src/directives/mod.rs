@@ -144,7 +144,7 @@ impl Assembler<'_> {
     }
 
     /// Reads a file's name, and returns its path and contents.
-    fn load(&self, scanner: &mut Scanner<'_>) -> Result<(Vec<u8>, Vec<u8>), Fault> {
+    fn load(&mut self, scanner: &mut Scanner<'_>) -> Result<(Vec<u8>, Vec<u8>), Fault> {
         let name = scanner.string()?;
         let folders = self.options.include_paths.iter().map(|folder| &**folder);
         let mut paths =
@@ -153,7 +153,9 @@ impl Assembler<'_> {
         let path = path.ok_or_else(|| format!("cannot find the file {}", show(&name)))?;
         let text = std::fs::read(&path)
             .map_err(|error| format!("cannot read {}: {error}", show(&name)))?;
-        Ok((path.as_os_str().as_bytes().to_vec(), text))
+        let name = path.as_os_str().as_bytes().to_vec();
+        self.files.insert(path);
+        Ok((name, text))
     }
 }
 

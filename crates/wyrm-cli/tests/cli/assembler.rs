@@ -75,3 +75,37 @@ fn intel_syntax_is_read_and_printed() {
         assert_eq!(folder.ok(&format!("{build}; ./a.out || echo $?")), "42\n");
     }
 }
+
+#[test]
+fn warnings_and_included_files_are_reported_from_every_kind_of_source() {
+    let folder = Folder::new();
+    folder.write("bytes", [1]);
+    folder.write("old.inc", ".warning \"old\"\n.incbin \"bytes\"\n");
+    for (name, source) in [
+        ("a.s", ".include \"old.inc\"\n"),
+        ("a.S", ".include \"old.inc\"\n"),
+        ("a.c", r#"void f(void) { __asm__(".include \"old.inc\""); }"#),
+    ] {
+        folder.write(name, source);
+        assert_eq!(
+            folder.ok(&format!("wyrm cc -MMD -c {name} 2>&1; cat a.d")),
+            format!("old.inc:1:1: warning: old\na.o: {name} bytes old.inc\n")
+        );
+    }
+    folder.refuses("wyrm cc -c a.s -Wa,--defsym", "needs a value");
+}
+
+#[test]
+fn a_named_section_suits_what_is_put_in_it() {
+    let folder = Folder::new();
+    folder.write(
+        "main.c",
+        r#"[[gnu::section(".data.own")]] _Thread_local int own = 40;
+           [[gnu::section(".text.counter")]] int counter = 1;
+           int main(void) { return own + ++counter; }"#,
+    );
+    let sections = folder.ok("wyrm cc -c main.c; readelf -SW main.o");
+    for (name, flags) in [(".data.own", " WAT "), (".text.counter", " WA ")] {
+        assert!(sections.lines().any(|it| it.contains(name) && it.contains(flags)), "{sections}");
+    }
+}

@@ -153,3 +153,31 @@ fn the_reference_lists_the_flags() {
     }
     folder.refuses("wyrm completions csh", "unknown shell 'csh'");
 }
+
+#[test]
+fn fast_math_can_be_taken_back() {
+    let folder = Folder::new();
+    folder.write("f.c", "float f(float a, float b, float c) { return a * b + c; }\n");
+    let is_fast =
+        |flags: &str| folder.ok(&format!("wyrm cc -E -dM f.c {flags}")).contains("__FAST_MATH__");
+    assert!(is_fast("-O2 -Ofast") && !is_fast("-Ofast -O2"));
+    assert!(is_fast("-ffast-math -Ofast -O2") && is_fast("-Ofast -ffast-math -O2"));
+    let fuses = |flags: &str| {
+        folder.ok(&format!("wyrm cc -O2 -mfma -S f.c -o - {flags}")).contains("fmadd")
+    };
+    assert!(fuses("-fno-fast-math") && !fuses("-ffp-contract=off -fno-fast-math"));
+}
+
+#[test]
+fn excess_precision_can_be_turned_off() {
+    let folder = Folder::new();
+    folder.write("half.c", "_Float16 a = 2048; int main(void) { return a + 1 - a == 0; }\n");
+    folder.ok("wyrm run half.c; ! wyrm run -fexcess-precision=16 half.c");
+}
+
+#[test]
+fn a_library_can_take_the_address_of_an_export_that_is_promised_to_stay() {
+    let folder = Folder::new();
+    folder.write("own.ll", "define dso_local ptr @f() {\n  ret ptr @f\n}\n");
+    folder.ok("wyrm cc -shared own.ll");
+}

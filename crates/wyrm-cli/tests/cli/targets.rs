@@ -45,3 +45,58 @@ fn a_kernel_that_cannot_be_compiled_is_told_why() {
     folder.refuses("wyrm cc --target=spir -S k.cl", "writes only IR");
     folder.refuses("wyrm cc -c k.cl", "OpenCL C needs --target=");
 }
+
+#[test]
+fn an_architecture_outranks_a_processor() {
+    let folder = folder();
+    let has_lse =
+        |flags: &str| folder.ok(&format!("{AARCH64} -E -dM {flags}")).contains("_ATOMICS");
+    assert!(has_lse("-mcpu=neoverse-n1") && !has_lse("-march=armv8-a -mcpu=neoverse-n1"));
+}
+
+#[test]
+fn registers_that_are_turned_off_are_not_used() {
+    let folder = Folder::new();
+    folder.write("words.c", "struct s { long n[4]; }; void f(struct s *p) { p[0] = p[1]; }");
+    folder.write("double.c", "double f(double x) { return x + 1; }");
+    folder.write("long.c", "long double f(long double x) { return x + 1; }");
+    assert!(!folder.ok("wyrm cc -O2 -mno-sse -mno-x87 -S words.c -o -").contains("xmm"));
+    folder.refuses("wyrm cc -mno-sse -c double.c", "without SSE2");
+    folder.refuses("wyrm cc -mno-x87 -c long.c", "without x87");
+    for (feature, message) in [("+soft-float", "without SSE2"), ("+lvi-cfi", "`+lvi-cfi`")] {
+        let body = "{\n  ret float %x\n}";
+        folder.write(
+            "f.ll",
+            format!(r#"define float @f(float %x) "target-features"="{feature}" {body}"#),
+        );
+        folder.refuses("wyrm llc f.ll", message);
+    }
+}
+
+#[test]
+fn c_follows_the_aapcs() {
+    let folder = Folder::new();
+    let code = |source: &str| {
+        folder.write("in.c", source);
+        folder.ok(AARCH64)
+    };
+    assert!(code("_Atomic __int128 n; _Static_assert(__atomic_always_lock_free(16, 0)); void f(void) { n++; }").contains("ldaxp"));
+    let field = "int f(volatile struct s *p) { return p->b; }";
+    assert!(code(&format!("struct s {{ unsigned a : 8, b : 8; }}; {field}")).contains("ldr\tw"));
+    assert!(code(&format!("struct s {{ char a; unsigned b : 8; }}; {field}")).contains("ldrb\tw"));
+    // The linker joins such arrays, and the program walks over them as one.
+    assert!(!code(r#"[[gnu::section("set")]] long entry[3] = {1};"#).contains(".p2align\t4"));
+}
+
+#[test]
+fn the_vector_functions_of_libm_can_be_declared() {
+    const DECLARATIONS: &str = "typedef __attribute__((neon_vector_type(4))) float four;
+        _Static_assert(sizeof(four) == 16);
+        __SVFloat32_t scalable(__SVFloat64_t, __SVBool_t);
+        [[gnu::aarch64_vector_pcs]] four fixed(four);";
+    let folder = Folder::new();
+    folder.write("in.c", DECLARATIONS);
+    folder.ok(AARCH64);
+    folder.ok("echo 'four fixed(four x) { return x; }' >> in.c");
+    folder.refuses(AARCH64, "'aarch64_vector_pcs' is not supported");
+}

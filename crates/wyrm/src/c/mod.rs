@@ -62,17 +62,13 @@ pub(crate) fn compile(
     let name = path.as_os_str().as_bytes();
     let mut preprocessor = Preprocessor::new(session, &preprocessing, &dialect, name, input);
 
-    let (mut output, mut warnings, mut assembler_details) =
-        (Ok(Vec::new()), String::new(), Vec::new());
+    let mut output = Ok(Vec::new());
     if options.emit == Emit::Preprocessed {
         output = Ok(stages.monitor.timed("preprocess", || write_text(&mut preprocessor, c.text)));
     } else if language == Language::AssemblyWithMacros {
         let text = write_text(&mut preprocessor, TextOptions::default());
         if !preprocessor.session.has_errors() {
-            output = stages.assemble(path, text).map(|product| {
-                (warnings, assembler_details) = (product.diagnostics, product.details);
-                product.bytes
-            });
+            output = stages.assemble(path, text).map(|product| stages.take_assembled(product));
         }
     } else {
         let mut unit = stages.monitor.timed("parse", || wyrm_c::parse(&mut preprocessor, &dialect));
@@ -86,8 +82,8 @@ pub(crate) fn compile(
         }
         stages.dispose(unit);
     }
-    let diagnostics = preprocessor.session.render_diagnostics(c.has_colours) + &warnings;
-    let details = [details_of(&preprocessor.session), assembler_details].concat();
+    let diagnostics = preprocessor.session.render_diagnostics(c.has_colours);
+    let details = details_of(&preprocessor.session);
     let (has_errors, dependencies) =
         (preprocessor.session.has_errors(), preprocessor.dependencies());
     stages.dispose(preprocessor);

@@ -4,7 +4,7 @@ use std::ffi::{OsStr, OsString};
 use std::os::unix::ffi::OsStrExt;
 use std::path::{Path, PathBuf};
 
-use anyhow::{Result, bail};
+use anyhow::{Result, bail, ensure};
 use wyrm::c::{CLANG_VERSION, RESOURCE_FOLDER};
 use wyrm::{Language, OptLevel, RelocationModel};
 
@@ -104,6 +104,8 @@ pub struct Cc {
     pub front_end: Option<super::cxx::FrontEnd>,
     /// What `-x` says about the inputs that follow.
     kind: Option<Kind>,
+    /// `-march=`, beside which `-mcpu=` only asks for tuning.
+    architecture: Option<String>,
 }
 
 impl AsMut<Common> for Cc {
@@ -166,7 +168,10 @@ impl Cc {
 
     /// Works out what depends on several flags.
     pub fn settle(&mut self) -> Result<()> {
-        self.link.triple.clone_from(&self.common.options.triple);
+        ensure!(self.awaited_by_assembler.is_none(), "the assembler's last option needs a value");
+        let options = &mut self.common.options;
+        options.cpu = self.architecture.take().or(options.cpu.take());
+        self.link.triple.clone_from(&options.triple);
         self.settle_source_flags()
     }
 
@@ -323,8 +328,10 @@ const CODE: &[Row] = &[
     Row::new("--target=", Joined, |c, v| set(&mut c.common.options.triple, Some(text(v)?.into())))
         .help("TRIPLE", "Replace the input's target"),
     Row::new("-target", Separate, |c, v| set(&mut c.common.options.triple, Some(text(v)?.into()))),
-    Row::new("-march= -mcpu=", Joined, |c, v| set(&mut c.common.options.cpu, Some(text(v)?.into())))
+    Row::new("-march=", Joined, |c, v| set(&mut c.architecture, Some(text(v)?.into())))
         .help("CPU", "Use the instructions of a processor: x86-64 (the default), x86-64-v2, x86-64-v3, native, ..."),
+    Row::new("-mcpu=", Joined, |c, v| set(&mut c.common.options.cpu, Some(text(v)?.into())))
+        .help("CPU", "Likewise, unless there is a -march="),
     Row::new("-ffixed-x18", Switch, |c, _| c.add_change("+reserve-x18")),
     Row::accept("-moutline-atomics -mno-outline-atomics -mfix-cortex-a53-843419 -mlittle-endian", Switch),
     Row::new("-m", Joined, |c, v| c.change_feature('+', v)).help("FEATURE", "Add a feature, as in -mavx2; -mno-FEATURE removes one"),
@@ -359,7 +366,6 @@ const CODE: &[Row] = &[
         -fslp-vectorize -fno-slp-vectorize -ftree-vectorize -fno-tree-vectorize -faddrsig -fno-addrsig
         -fno-fat-lto-objects -ftree-slp-vectorize -fno-tree-slp-vectorize -fno-align-functions -fverbose-asm
         -fno-verbose-asm -fuse-init-array", Switch),
-    Row::new("-mcpu=", Joined, |c, v| set(&mut c.common.options.cpu, Some(text(v)?.into()))),
     Row::accept("-nogpulib -nogpuinc -finclude-default-header -fdeclare-opencl-builtins", Switch),
     Row::accept("-mtune=", Joined).help("CPU", "Has no effect"),
     Row::new("-flto", Optional, |c, _| set(&mut c.common.options.embeds_ir, true))

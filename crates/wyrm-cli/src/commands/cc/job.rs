@@ -86,7 +86,9 @@ impl Job {
         }
         cc.common.options.emit = self.emit;
         let product = compile(&self.source, input, &cc.common.options, is_last)?;
-        if matches!(self.language, Language::C | Language::OpenCl | Language::AssemblyWithMacros) {
+        let is_preprocessed =
+            matches!(self.language, Language::C | Language::OpenCl | Language::AssemblyWithMacros);
+        if is_preprocessed || self.language == Language::Assembly && self.emit == Emit::Object {
             let target = &cc.dependent(&self.source);
             let dependencies = &cc.source.dependencies;
             if let Some(rule) = dependencies.report(&self.source, target, &product.dependencies)? {

@@ -44,6 +44,10 @@ pub struct SourceFlags {
     /// `-mdaz-ftz`, and whether the other flags imply it.
     flushes_subnormals: Option<bool>,
     has_unsafe_math: bool,
+    /// Only `-Ofast` has asked for fast math, so another level takes it back.
+    is_fast_by_level: bool,
+    /// `-ffp-contract=`, which comes back when fast math ends.
+    contraction: Option<Contraction>,
     has_trigraphs: Option<bool>,
     has_colours: Option<bool>,
     has_unwind_tables: Option<bool>,
@@ -210,7 +214,22 @@ impl Cc {
 
     pub(super) fn optimize(&mut self, level: OptLevel) -> Result<()> {
         self.source.has_level = true;
+        if self.source.is_fast_by_level {
+            self.fast_math(false)?;
+        }
         set(&mut self.common.options.level, level)
+    }
+
+    /// `-Ofast`
+    fn optimize_with_fast_math(&mut self) -> Result<()> {
+        self.optimize(OptLevel::O3)?;
+        let was_fast = self.source.has_unsafe_math;
+        self.fast_math(true).and(set(&mut self.source.is_fast_by_level, !was_fast))
+    }
+
+    fn contract(&mut self, contraction: Contraction) -> Result<()> {
+        self.source.contraction = Some(contraction);
+        set(&mut self.code().contraction, contraction)
     }
 
     fn standard(&mut self, name: &str) -> Result<()> {
@@ -283,7 +302,9 @@ impl Cc {
 
     pub(super) fn fast_math(&mut self, is_on: bool) -> Result<()> {
         self.language().has_no_math_errno = is_on;
-        self.code().contraction = if is_on { Contraction::Fast } else { Contraction::On };
+        let careful = self.source.contraction.unwrap_or(Contraction::On);
+        self.code().contraction = if is_on { Contraction::Fast } else { careful };
+        self.source.is_fast_by_level = false;
         self.source.has_rounding_modes &= !is_on;
         self.source.has_float_exceptions &= !is_on;
         self.relax(FINITE, is_on).and(self.unsafe_math(is_on))
@@ -299,6 +320,7 @@ impl Cc {
             model,
             &[("precise", (false, false)), ("strict", (false, true)), ("fast", (true, false))],
         )?;
+        self.source.contraction = None;
         self.fast_math(is_fast)?;
         (self.source.has_rounding_modes, self.source.has_float_exceptions) = (is_strict, is_strict);
         self.relax(FINITE, false)
@@ -336,23 +358,11 @@ fn change_checks(
     is_on: bool,
     allows_groups: bool,
 ) -> Result<()> {
-    const NAMES: &[(&str, Checks)] = &[
-        ("signed-integer-overflow", Checks::SIGNED_OVERFLOW),
-        ("shift", Checks::SHIFT_BASE.union(Checks::SHIFT_EXPONENT)),
-        ("shift-base", Checks::SHIFT_BASE),
-        ("shift-exponent", Checks::SHIFT_EXPONENT),
-        ("integer-divide-by-zero", Checks::DIVISION_BY_ZERO),
-        ("array-bounds", Checks::ARRAY_BOUNDS),
-        ("null", Checks::NULL),
-        ("unreachable", Checks::UNREACHABLE),
-    ];
     for name in text(list)?.split(',') {
-        match choose(name.as_ref(), NAMES) {
+        let group = Checks::of_sanitizer(if name.is_empty() { "all" } else { name });
+        match choose(name.as_ref(), Checks::NAMES) {
             Ok(named) => checks.set(named, is_on),
-            Err(_) if allows_groups && ["", "all", "undefined"].contains(&name) => {
-                checks.set(Checks::all(), is_on)
-            }
-            Err(_) if !is_on => {}
+            Err(_) if allows_groups && !(is_on && group.is_empty()) => checks.set(group, is_on),
             Err(error) => return Err(error),
         }
     }
@@ -592,9 +602,9 @@ pub const FLOATS: &[Row] = &[
     Row::new("-ffast-math", Switch, |c, _| c.fast_math(true))
         .help("", "Treat floats as real numbers, and in a program subnormal ones as zero"),
     Row::new("-fno-fast-math", Switch, |c, _| c.fast_math(false)),
-    Row::new("-Ofast", Switch, |c, _| c.optimize(OptLevel::O3).and(c.fast_math(true))),
+    Row::new("-Ofast", Switch, |c, _| c.optimize_with_fast_math()),
     Row::new("-ffp-model=", Joined, Cc::float_model),
-    Row::new("-ffp-contract=", Joined, |c, v| set(&mut c.code().contraction, choose(v, CONTRACTIONS)?))
+    Row::new("-ffp-contract=", Joined, |c, v| c.contract(choose(v, CONTRACTIONS)?))
         .help("off|on|fast", "Fuse a multiplication and an addition: never, in one expression, or anywhere"),
     Row::new("-mdaz-ftz", Switch, |c, _| set(&mut c.source.flushes_subnormals, Some(true))),
     Row::new("-mno-daz-ftz", Switch, |c, _| set(&mut c.source.flushes_subnormals, Some(false))),
@@ -626,5 +636,7 @@ pub const FLOATS: &[Row] = &[
     Row::new("-fapprox-func", Switch, |c, _| c.relax(FloatFlags::AFN, true)),
     Row::new("-fno-approx-func", Switch, |c, _| c.relax(FloatFlags::AFN, false)),
     Row::new("-mfpmath=", Joined, |_, v| choose(v, &[("sse", ())])),
-    Row::new("-fexcess-precision=", Joined, |_, v| choose(v, &[("standard", ()), ("fast", ()), ("16", ())])),
+    Row::new("-fexcess-precision=", Joined, |c, v| {
+        set(&mut c.language().has_no_excess_precision, choose(v, &[("standard", false), ("fast", false), ("16", true)])?)
+    }),
 ];

@@ -80,7 +80,9 @@ const REFUSED: &[Row] = &[
     Row::refuse("-fbasic-block-sections -fbasic-block-address-map -fsplit-machine-functions -femulated-tls -fstack-usage
         -fstack-size-section -fno-use-init-array -fxray-instrument -fmemory-profile -fsave-optimization-record
         -fwhole-program-vtables -fvirtual-function-elimination -fembed-bitcode -fpass-plugin -fsjlj-exceptions
-        -fseh-exceptions -fwasm-exceptions", Optional, "wyrm does not implement it"),
+        -fseh-exceptions -fwasm-exceptions -fno-zero-initialized-in-bss -fseparate-named-sections -fforce-dwarf-frame
+        -fjmc -fpseudo-probe-for-profiling -fexperimental-sanitize-metadata -fexperimental-call-graph-section
+        -fthinlto-index -fthin-link-bitcode", Optional, "wyrm does not implement it"),
     Row::refuse("-MJ --analyze -emit-ast", Joined, "run clang++ itself for this"),
 ];
 
