@@ -56,3 +56,21 @@ define i8 @shifted_sign(i8 %n) {
   %r = ashr i8 -1, %n
   ret i8 %r               ; check: ret i8 -1
 }
+
+; The two sums become one without `nsw`, which may then be negative.
+define i1 @merged_with_a_promise(i4 %a, i4 %b) {
+  %x = lshr i4 %a, 1
+  %y = lshr i4 %b, 1
+  %wraps = add i4 %x, %y
+  %promises = add nsw i4 %x, %y
+  %r = icmp slt i4 %wraps, 0 ; check: icmp slt
+  ret i1 %r
+}
+; run: @merged_with_a_promise(-1, -1) == 1
+
+; A vector of one lane cannot choose between scalars.
+define i64 @one_lane(<1 x i1> %c) {
+  %s = select <1 x i1> %c, <1 x i64> <i64 7>, <1 x i64> <i64 3>
+  %r = bitcast <1 x i64> %s to i64 ; check: bitcast
+  ret i64 %r
+}

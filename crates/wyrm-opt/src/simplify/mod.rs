@@ -230,7 +230,7 @@ impl Simplifier<'_> {
     /// current block unless it has an id already.
     #[inline]
     fn number(&mut self, inst: Inst, id: Option<Value>) -> Value {
-        let bits = KnownBits::of(self.module, self.f, &inst, |operand| self.bits(operand));
+        let mut bits = KnownBits::of(self.module, self.f, &inst, |operand| self.bits(operand));
         if bits != KnownBits::default()
             && let Some(constant) = bits.as_constant(inst.ty.scalar_bits())
         {
@@ -256,6 +256,10 @@ impl Simplifier<'_> {
             && self.dominators.dominates(f.block_of(earlier), self.block)
         {
             f[earlier].merge(&inst);
+            let merged = f[earlier];
+            if merged.flags != inst.flags {
+                bits = KnownBits::of(self.module, self.f, &merged, |operand| self.bits(operand));
+            }
             earlier
         } else {
             let value = id.unwrap_or_else(|| {
@@ -268,7 +272,7 @@ impl Simplifier<'_> {
             }
             value
         };
-        // These are the bits without any flag that merging has just dropped.
+        // The bits of an earlier value may have rested on a flag that merging has just dropped.
         self.notes.entry(value).bits = bits;
         value
     }

@@ -142,7 +142,7 @@ impl Simplifier<'_> {
         if choice.opcode != Select
             || !operands[1..].iter().all(|&operand| self.f.is_constant(operand))
             || inst.opcode != ICmp && !self.is_single_use(operands[0])
-            || inst.ty.lanes() != choice.ty.lanes()
+            || inst.ty.with_scalar(Type::I1) != choice.ty.with_scalar(Type::I1)
         {
             return None;
         }
