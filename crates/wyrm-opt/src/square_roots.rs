@@ -1,7 +1,7 @@
 //! Computes `sqrt` in line, and keeps the call only for a negative operand, for which it must set
 //! `errno`.
 
-use wyrm_ir::{Builder, Flags, FloatPredicate, Intrinsic, Opcode, TailKind, Type};
+use wyrm_ir::{Builder, Flags, FloatPredicate, Intrinsic, Opcode, TailKind};
 
 use crate::library::builtin_name;
 use crate::unit::Unit;
@@ -14,17 +14,14 @@ pub(crate) fn run(unit: &mut Unit) -> bool {
             let call = f.insts(block)[index];
             let inst = f[call];
             if inst.opcode != Opcode::Call
-                || !matches!(inst.ty, Type::F32 | Type::F64)
+                || !inst.ty.is_float()
                 || !matches!(builtin_name(module, f, call), Some(b"sqrt" | b"sqrtf"))
                 || inst.flags.intersects(Flags::PROMISES)
                 || inst.tail_kind() == TailKind::MustTail
             {
                 continue;
             }
-            let operand = match *f.arguments(call) {
-                [operand] if f.ty(operand) == inst.ty => operand,
-                _ => continue,
-            };
+            let operand = f.arguments(call)[0];
             let (rest, slow) = (f.split_block(block, index + 1), f.add_block());
             let mut b = Builder::new(f, block);
             b.inherit(&inst);

@@ -2,7 +2,7 @@
 
 use smallvec::SmallVec;
 use wyrm_analysis::{Address, Base};
-use wyrm_ir::{Block, Flags, Function, IdVec, Int, IntPredicate, Module, Opcode, Type, Value};
+use wyrm_ir::{Block, Flags, Function, IdVec, Int, IntPredicate, Module, Opcode, Value};
 
 use super::summary::Summary;
 use crate::fold;
@@ -187,7 +187,6 @@ impl Specialization {
             Opcode::Call
                 if operands.len() == 2
                     && let Known::Text(length) = known(1)
-                    && inst.ty == Type::I64
                     && !inst.flags.intersects(Flags::PROMISES)
                     && builtin_name(module, callee, value) == Some(b"strlen") =>
             {

@@ -28,42 +28,32 @@ impl<'a> Simplifier<'a> {
         }
         let ty = inst.ty;
         match (name, self.f.arguments(call)) {
-            (b"strlen", &[text]) if ty.is_int() => {
+            (b"strlen", &[text]) => {
                 let length = self.string(text)?.len();
                 rule!(self, "strlen-constant", self.constant(ty, length as i64))
             }
-            (b"strcmp", &[a, b]) if ty.is_int() => {
+            (b"strcmp", &[a, b]) => {
                 let order = self.string(a)?.cmp(self.string(b)?);
                 rule!(self, "strcmp-constant", self.constant(ty, order as i64))
             }
-            (b"memcmp" | b"bcmp", &[a, b, size])
-                if ty == Type::I32 && self.f.ty(a).is_ptr() && self.f.ty(b).is_ptr() =>
-            {
-                self.compare_bytes(a, b, self.f.as_u64(size)?)
-            }
-            (b"memchr", &[text, byte, size])
-                if ty == Type::PTR && self.f.ty(text) == ty && self.f.ty(byte) == Type::I32 =>
-            {
+            (b"memcmp" | b"bcmp", &[a, b, size]) => self.compare_bytes(a, b, self.f.as_u64(size)?),
+            (b"memchr", &[text, byte, size]) => {
                 let size = self.f.as_u64(size).filter(|&size| size <= MAX_SEARCHED)?;
                 let bytes = self.string(text)?.get(..size as usize)?;
                 rule!(self, "memchr-constant", self.find_byte(text, bytes, byte))
             }
-            (b"abs" | b"labs" | b"llabs", &[a]) if ty.is_int() && self.f.ty(a) == ty => {
+            (b"abs" | b"labs" | b"llabs", &[a]) => {
                 let minimum_is_poison = self.f.bool(true);
                 rule!(self, "abs-call", self.intrinsic(Intrinsic::Abs, &[a, minimum_is_poison]))
             }
-            (b"sqrt" | b"sqrtf", &[a])
-                if self.f.ty(a) == ty && matches!(ty, Type::F32 | Type::F64) =>
-            {
+            (b"sqrt" | b"sqrtf", &[a]) => {
                 // IEEE 754 leaves no choice of result, so the host's will do.
                 let root = self.as_double(a).filter(|&a| a >= 0.0)?.sqrt();
                 let bits =
                     if ty == Type::F32 { (root as f32).to_bits().into() } else { root.to_bits() };
                 rule!(self, "sqrt-constant", self.f.bits(ty, bits.into()))
             }
-            (b"pow" | b"powf", &[a, b])
-                if [self.f.ty(a), self.f.ty(b)] == [ty; 2] && self.as_double(b) == Some(2.0) =>
-            {
+            (b"pow" | b"powf", &[a, b]) if self.as_double(b) == Some(2.0) => {
                 rule!(self, "pow-square", self.emit(Inst::new(Opcode::FMul, ty, &[a, a])))
             }
             _ => None,
@@ -96,22 +86,11 @@ impl<'a> Simplifier<'a> {
             }
             None => (name, self.f.arguments(call), None),
         };
-        let has_types =
-            |types: &[Type]| arguments.iter().map(|&v| self.f.ty(v)).eq(types.iter().copied());
         let (opcode, to, source, size) = match (name, arguments) {
-            (b"memcpy", &[to, from, size]) if has_types(&[Type::PTR, Type::PTR, Type::I64]) => {
-                (Opcode::MemCopy, to, from, size)
-            }
-            (b"memmove", &[to, from, size]) if has_types(&[Type::PTR, Type::PTR, Type::I64]) => {
-                (Opcode::MemMove, to, from, size)
-            }
-            (b"memset", &[to, byte, size]) if has_types(&[Type::PTR, Type::I32, Type::I64]) => {
-                (Opcode::MemSet, to, byte, size)
-            }
-            (b"strcpy", &[to, from])
-                if has_types(&[Type::PTR; 2])
-                    && let Some(text) = self.string(from) =>
-            {
+            (b"memcpy", &[to, from, size]) => (Opcode::MemCopy, to, from, size),
+            (b"memmove", &[to, from, size]) => (Opcode::MemMove, to, from, size),
+            (b"memset", &[to, byte, size]) => (Opcode::MemSet, to, byte, size),
+            (b"strcpy", &[to, from]) if let Some(text) = self.string(from) => {
                 (Opcode::MemCopy, to, from, self.f.int(Type::I64, text.len() as i64 + 1))
             }
             _ if room == Some(u64::MAX) => return self.drop_check(name, call),
@@ -138,7 +117,7 @@ impl<'a> Simplifier<'a> {
         let name = PLAIN.into_iter().find(|plain| plain.as_bytes() == name)?;
         let arguments = self.f.arguments(call).split_last()?.1.to_vec();
         let site = self.module.signatures[self.original.signature()].clone();
-        let params = site.params.get(..arguments.len())?.to_vec();
+        let params = site.params[..arguments.len()].to_vec();
         let signature = Signature { params, variadic_after: None, bundles: Vec::new(), ..site };
         let (signature, callee) =
             (self.module.signatures.intern(signature), self.f.library_function(name));
