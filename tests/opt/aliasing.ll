@@ -76,3 +76,15 @@ define i32 @across_a_fence(ptr %p) {
 !4 = !{!3, !2, i64 0}
 !5 = !{!3, !2, i64 4}
 !6 = !{!1, !1, i64 0}
+
+; Any call may lead back to the `setjmp`, with other contents.
+declare i32 @setjmp(ptr) returns_twice
+declare noalias ptr @fresh()
+define i32 @after_setjmp(ptr %buffer) {
+  %p = call ptr @fresh()
+  store i32 1, ptr %p
+  %again = call i32 @setjmp(ptr %buffer)
+  %v = load i32, ptr %p ; check: load i32
+  store i32 2, ptr %p
+  ret i32 %v
+}

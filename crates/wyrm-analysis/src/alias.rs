@@ -10,11 +10,11 @@
 use smallvec::SmallVec;
 use wyrm_ir::target::space;
 use wyrm_ir::{
-    Access, Flags, Function, GlobalKind, IdSet, MemoryEffects, MemoryKind, Module, Notes, NotesId,
-    Opcode, ParamFlags, Type, Value,
+    Access, Flags, FnFlags, Function, GlobalKind, IdSet, MemoryEffects, MemoryKind, Module, Notes,
+    NotesId, Opcode, ParamFlags, Type, Value,
 };
 
-use crate::effects::{argument_access, argument_flags, call_memory, result_flags};
+use crate::effects::{argument_access, argument_flags, call_flags, call_memory, result_flags};
 use crate::pointer::{Address, Base, Lifetime, is_traceable, param_attrs};
 use crate::tbaa;
 
@@ -90,12 +90,16 @@ impl<'a> Aliases<'a> {
     pub fn new(module: &'a Module, f: &Function) -> Self {
         let (own, escaped, frozen) = Default::default();
         let mut aliases = Self { module, own, escaped, frozen };
-        let mut any = false;
+        let (mut any, mut returns_twice) = (false, false);
         for value in f.values() {
             let flags = match f.opcode(value) {
                 Opcode::Alloca => ParamFlags::NOALIAS,
                 Opcode::Param => param_attrs(module, f, value).flags,
-                Opcode::Call | Opcode::Invoke if f.ty(value).is_ptr() => {
+                Opcode::Call | Opcode::Invoke => {
+                    returns_twice |= call_flags(module, f, value).contains(FnFlags::RETURNS_TWICE);
+                    if !f.ty(value).is_ptr() {
+                        continue;
+                    }
                     result_flags(module, f, value)
                 }
                 _ => continue,
@@ -108,6 +112,12 @@ impl<'a> Aliases<'a> {
             {
                 aliases.frozen.extend((aliases.frozen.len() < MAX_FROZEN).then_some(value));
             }
+        }
+        // No edge shows that any call may lead back to a `setjmp`. An object that calls can reach is
+        // right at each of them, and read again after it.
+        if returns_twice {
+            aliases.escaped = aliases.own.clone();
+            return aliases;
         }
         for block in f.blocks().filter(|_| any) {
             for &inst in f.insts(block) {
