@@ -55,3 +55,19 @@ end:
   %value = load i32, ptr %outer
   ret i32 %value
 }
+
+; The scopes hold within one call, and one round may read what the last one wrote.
+define internal void @scoped(ptr %to, ptr %from, i1 %stops) {
+entry:
+  %v = load i32, ptr %from, !noalias !0 ; check-not: !noalias
+  store i32 %v, ptr %to, !alias.scope !0
+  br i1 %stops, label %end, label %again
+again:
+  call void @scoped(ptr %from, ptr %to, i1 true) ; check-not: call
+  ret void
+end:
+  ret void
+}
+!0 = !{!1}
+!1 = distinct !{!1, !2}
+!2 = distinct !{!2}

@@ -38,6 +38,10 @@ pub(crate) fn run(unit: &mut Unit) -> bool {
     let opcode = sites.iter().find_map(|site| Some(f.opcode(site.combination?)));
     sites.retain(|site| site.combination.is_none_or(|it| Some(f.opcode(it)) == opcode));
 
+    // What held within each call need not hold between them.
+    if f.scope_count > 0 {
+        f.drop_scopes(module);
+    }
     let loc = f[sites[0].call].loc;
     let header = f.split_block(Block::ENTRY, 0);
     let jump = f.append_jump(Block::ENTRY, header);

@@ -3,7 +3,7 @@
 //! It has the vector loop's checks and remainder, but its body is the scalar one several times over.
 
 use rustc_hash::FxHashMap;
-use wyrm_ir::{Function, NotesId, Opcode, Value};
+use wyrm_ir::{Function, Opcode, Value};
 
 use super::shape::Shape;
 use super::widen::{Replacements, Widener};
@@ -66,8 +66,6 @@ impl Widener<'_> {
         let loc = self.locate_at(value);
         if let Some(&access) = self.shape.accesses.iter().find(|access| access.inst == value) {
             inst.set_arg(0, self.address(access, round));
-            // Alias scopes may hold only within one round.
-            inst.notes = if self.b.scope_count > 0 { NotesId::NONE } else { inst.notes };
         }
         let copy = self.b.emit(inst);
         self.b.loc = loc;
