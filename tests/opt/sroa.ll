@@ -66,3 +66,30 @@ define i32 @volatile() {
   %r = load volatile i32, ptr %x
   ret i32 %r
 }
+
+; A byte that is an `i1` on one path keeps all its bits for a copy, a wider field or another type.
+define void @bit_in_a_copy(ptr %from, ptr %to) {
+  %a = alloca i8
+  call void @llvm.memcpy.p0.p0.i64(ptr %a, ptr %from, i64 1, i1 false)
+  call void @llvm.memcpy.p0.p0.i64(ptr %to, ptr %a, i64 1, i1 false)
+  %unused = load i1, ptr %a ; check-not: i1
+  ret void
+}
+
+define i16 @bit_in_a_field(i16 %x) {
+  %a = alloca i16
+  store i16 %x, ptr %a
+  %high = getelementptr i8, ptr %a, i64 1
+  %unused = load i1, ptr %high
+  %r = load i16, ptr %a
+  ret i16 %r
+}
+; run: @bit_in_a_field(1536) == 1536
+
+define i8 @mask_in_a_byte(i8 %x) {
+  %a = alloca i8
+  store i8 %x, ptr %a
+  %unused = load <4 x i1>, ptr %a
+  %r = load i8, ptr %a
+  ret i8 %r ; check: ret i8 %0
+}

@@ -83,6 +83,10 @@ fn pieces_of(slot: &mut Slot) -> Option<Fields> {
             _ => pieces.push(*field),
         }
     }
+    // A copy or a wider field takes whole bytes, also those that are an `i1` on some other path.
+    for piece in pieces.iter_mut().filter(|piece| !spanned.is_empty() && !is_whole_bytes(piece)) {
+        piece.ty = Type::int(8 * (piece.end - piece.start));
+    }
     spanned.sort_unstable_by_key(|range| range.start);
     let (mut position, mut filler, typed) = (0, 0, pieces.len());
     for range in spanned {
@@ -105,10 +109,15 @@ fn pieces_of(slot: &mut Slot) -> Option<Fields> {
     (!slot.has_bulk_access || pieces.len() <= MAX_COPIED_PIECES).then_some(pieces)
 }
 
+fn is_whole_bytes(field: &Field) -> bool {
+    field.ty.bits().is_multiple_of(8)
+}
+
 /// The piece for two overlapping fields: a vector if one covers both, and else an integer.
 fn union(a: Field, b: Field) -> Option<Field> {
     let (start, end) = (a.start, a.end.max(b.end));
-    let vector = [a, b].into_iter().find(|f| f.ty.is_vector() && (f.start, f.end) == (start, end));
+    let covers = |field: &Field| is_whole_bytes(field) && (field.start, field.end) == (start, end);
+    let vector = [a, b].into_iter().find(|field| field.ty.is_vector() && covers(field));
     let ty = vector.map_or(Type::int(8 * (end - start)), |field| field.ty);
     (end - start <= MAX_UNION_BYTES).then_some(Field { start, end, ty })
 }
