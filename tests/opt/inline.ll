@@ -81,3 +81,14 @@ define void @refusals() {
   call i32 @never() ; check: @never
   ret void
 }
+
+; With AVX the vector would go in one register, and its receiver expects two.
+declare void @takes_wide(<8 x float>)
+define void @without_avx() {
+  call void @takes_wide(<8 x float> zeroinitializer)
+  ret void
+}
+define void @with_avx() "target-features"="+avx" {
+  call void @without_avx() ; check: call void @without_avx
+  ret void
+}

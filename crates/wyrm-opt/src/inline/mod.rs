@@ -17,6 +17,7 @@ use std::cell::LazyCell;
 
 use wyrm_analysis::effects::call_flags;
 use wyrm_analysis::{Frequencies, Loops};
+use wyrm_ir::target::{Features, Legality};
 use wyrm_ir::{
     Block, Cfg, Dominators, FnFlags, Function, GlobalId, IdSet, IdVec, Module, Opcode, ParamFlags,
     Signature, TailKind, Value,
@@ -339,15 +340,26 @@ fn check(
         && f[call].tail_kind() != TailKind::MustTail;
     require(is_plain, Refusal::OddCall)?;
     let unwinds_alike = f.personality.zip(callee.personality).is_none_or(|(a, b)| a == b);
-    require(unwinds_alike && can_share_code(module, ours, theirs), Refusal::OtherAttributes)
+    require(unwinds_alike && can_share_code(module, ours, callee), Refusal::OtherAttributes)
 }
 
-/// Whether code written for a function with the signature `theirs` may run in one with `ours`.
-fn can_share_code(module: &Module, ours: &Signature, theirs: &Signature) -> bool {
-    let (ours, theirs) = (&ours.attrs, &theirs.attrs);
+/// Whether some call in `f` has a vector that AVX would pass in other registers.
+fn passes_wide_vectors(module: &Module, f: &Function) -> bool {
+    f.values().filter(|&value| f.opcode(value).is_call()).any(|call| {
+        let site = &module.signatures[f[call].signature()];
+        site.params.iter().chain([&site.result]).any(|it| it.ty.bits() > Legality::VECTOR_BITS)
+    })
+}
+
+/// Whether the code of `callee` may run in a function with the signature `ours`.
+fn can_share_code(module: &Module, ours: &Signature, callee: &Function) -> bool {
+    let (ours, theirs) = (&ours.attrs, &module.signatures[callee.signature].attrs);
     let has_features = || match (module.target.features_of(ours), module.target.features_of(theirs))
     {
-        (Ok(ours), Ok(theirs)) => ours.contains(theirs),
+        (Ok(ours), Ok(theirs)) => {
+            let gains_avx = ours.contains(Features::AVX) && !theirs.contains(Features::AVX);
+            ours.contains(theirs) && !(gains_avx && passes_wide_vectors(module, callee))
+        }
         _ => false,
     };
     let bans_builtins_too = || {
