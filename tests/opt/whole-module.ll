@@ -44,3 +44,15 @@ define i32 @address_is_not_propagated() {
   ret i32 %r
 }
 ; run: @address_is_not_propagated() == 1
+
+; A function that only touches its argument cannot take the address in its place.
+define internal void @set(ptr %p) noinline memory(argmem: write) {
+  store i32 1, ptr %p
+  ret void
+}
+define i32 @fixed_address() {
+  store i32 0, ptr inttoptr (i64 4096 to ptr)
+  call void @set(ptr inttoptr (i64 4096 to ptr))
+  %v = load i32, ptr inttoptr (i64 4096 to ptr) ; check: load i32
+  ret i32 %v
+}

@@ -71,15 +71,16 @@ fn common_arguments(
             let Some(declared) = module.signature_of(callee) else { continue };
             let site = &module.signatures[f[call].signature()];
             let matches = site.same_type(declared);
-            // What was promised about memory would not hold with a global in an argument's place.
+            // What was promised about memory would not hold with an address in an argument's place.
             let takes_addresses = [site, declared].iter().all(|signature| {
                 let memory = signature.attrs.memory;
                 memory.on(MemoryKind::Other).contains(memory.on(MemoryKind::Argument))
             });
             let passed = (0..declared.params.len()).map(|index| {
                 let &argument = f.arguments(call).get(index).filter(|_| matches)?;
-                (f.opcode(argument) == Opcode::Int
-                    || f.opcode(argument) == Opcode::Global && takes_addresses)
+                let is_address = f.ty(argument).is_ptr() && !f.is_zero(argument);
+                (matches!(f.opcode(argument), Opcode::Int | Opcode::Global)
+                    && (takes_addresses || !is_address))
                     .then_some((caller, argument))
             });
             match &mut common[callee] {
