@@ -204,3 +204,23 @@ done:
 ; run: @unrolled(3) == 63
 ; run: @unrolled(4) == 255
 ; run: @unrolled(9) == 262143
+
+; The result is poison in the first iterations, and only that of the last is used.
+define i64 @poison_at_first(i32 %start) {
+entry:
+  br label %loop
+loop:
+  %i = phi i64 [ 0, %entry ], [ %next, %loop ]
+  %down = phi i32 [ %start, %entry ], [ %lower, %loop ]
+  %target = getelementptr i32, ptr @memory, i64 %i
+  store i32 %down, ptr %target             ; check: store <8 x i32>
+  %sum = add nsw i32 %down, 5
+  %wide = sext i32 %sum to i64
+  %lower = add nsw i32 %down, -1
+  %next = add nuw i64 %i, 1
+  %more = icmp ult i64 %next, 16
+  br i1 %more, label %loop, label %done
+done:
+  ret i64 %wide
+}
+; run: @poison_at_first(2147483647) == 2147483637

@@ -100,6 +100,25 @@ impl<'a> Widener<'a> {
         self.b.binary(Opcode::Add, first, distance)
     }
 
+    /// A value that has a stride, after `iterations`. It is worked out from the counters, since it may
+    /// be poison in the first iteration and yet not in this one.
+    fn in_iteration(&mut self, value: Value, iterations: Value) -> Value {
+        let mut inst = self.b[value];
+        if self.b.block_of(value) != self.shape.block {
+            return value;
+        } else if inst.opcode == Opcode::Phi {
+            return self.advanced(
+                value,
+                self.shape.stride(&self.b, value).unwrap_or(0),
+                iterations,
+            );
+        }
+        for index in 0..self.b.operands(value).len() {
+            inst.set_arg(index, self.in_iteration(inst.arg(index), iterations));
+        }
+        self.b.emit(inst)
+    }
+
     /// Writes all of the body but its end, and fails unless that beats the scalar loop.
     pub fn write_if_cheaper(&mut self) -> Result<Results, Obstacle> {
         let results = self.write_body().ok_or_else(|| self.shape.obstacle(&self.b))?;
@@ -150,7 +169,7 @@ impl<'a> Widener<'a> {
         for (&output, &vector) in shape.outputs.iter().zip(&results.outputs) {
             let value = match vector {
                 Some(vector) => self.lane(vector, self.lanes - 1),
-                None => self.advanced(output, shape.stride(&self.b, output).unwrap_or(0), last),
+                None => self.in_iteration(output, last),
             };
             finals.push((output, value));
         }
