@@ -40,6 +40,17 @@ define i32 @half(i32 %a, i32 %b) {
   ret i32 %r
 }
 
+; Rounding to `float` on the way would lose what breaks the tie.
+; run: @half_fma(21003, 233, 12278) == 12289
+define i16 @half_fma(i16 %a, i16 %b, i16 %c) {
+  %x = bitcast i16 %a to half
+  %y = bitcast i16 %b to half
+  %z = bitcast i16 %c to half
+  %sum = call half @llvm.fma.f16(half %x, half %y, half %z)
+  %r = bitcast half %sum to i16
+  ret i16 %r
+}
+
 ; run: @quad(1000000000000000000000000000001) == 2000000000000000000000000000002
 define i128 @quad(i128 %a) {
   ; check: __addtf3

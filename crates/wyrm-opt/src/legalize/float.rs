@@ -1,7 +1,7 @@
 //! Scalar floats: conversions that the processor lacks, classification, and library calls.
 //!
 //! The 16-bit formats are computed as `float`. Rounding twice gives the same result for the basic
-//! operations, because `float` has more than twice their precision.
+//! operations, because `float` has more than twice their precision. `fma` needs `double`.
 
 use wyrm_ir::Opcode::{FpExt, FpToSi, FpToUi, FpTrunc, SExt, SiToFp, Trunc, UiToFp, ZExt};
 use wyrm_ir::target::Arch;
@@ -64,7 +64,7 @@ impl Legalizer<'_> {
                 Some(self.binary(Opcode::FMul, x, one))
             }
             _ if let Some(expanded) = self.expand(inst, operands) => Some(expanded),
-            _ if is_short => Some(self.compute_as_single(inst, operands)),
+            _ if is_short => Some(self.compute_wider(inst, operands)),
             (FpToSi | FpToUi, _) => self.float_to_int(inst.opcode, x, ty),
             (Opcode::FCmp, _) => {
                 Some(self.compare_in_library(inst.float_predicate(), x, operands[1]))
@@ -94,13 +94,14 @@ impl Legalizer<'_> {
         self.load(ty, slot, align)
     }
 
-    fn compute_as_single(&mut self, inst: Inst, operands: &[Value]) -> Value {
+    fn compute_wider(&mut self, inst: Inst, operands: &[Value]) -> Value {
         let short = self.ty(operands[0]);
+        let wide = if inst.intrinsic() == Some(Intrinsic::Fma) { Type::F64 } else { Type::F32 };
         let widened: Parts = operands
             .iter()
-            .map(|&x| if self.ty(x) == short { self.cast(FpExt, x, Type::F32) } else { x })
+            .map(|&x| if self.ty(x) == short { self.cast(FpExt, x, wide) } else { x })
             .collect();
-        let widen = |ty| if ty == short { Type::F32 } else { ty };
+        let widen = |ty| if ty == short { wide } else { ty };
         if !inst.ty.is_aggregate() {
             let result = self.emit_like(inst, widen(inst.ty), &widened);
             return self.cast(FpTrunc, result, inst.ty);
