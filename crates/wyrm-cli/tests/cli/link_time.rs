@@ -55,6 +55,17 @@ fn a_call_is_inlined_across_files() {
 }
 
 #[test]
+fn two_names_of_a_variable_stay_one_variable() {
+    let main = r#"int printf(const char *, ...), both(void); void set(void); extern int b;
+int main(void) { b = 3; set(); int seen = b; printf("%d %d\n", seen, both()); }"#;
+    let names = r#"int a; extern int b __attribute__((alias("a")));
+void set(void) { a = 4; }
+int both(void) { a = 1; b = 2; return a; }"#;
+    let folder = Folder::with_objects("", &[("main", main), ("names", names)]);
+    assert_eq!(folder.links("main.o names.o"), "4 2\n");
+}
+
+#[test]
 fn objects_suit_any_linker_and_leave_no_ir_in_the_program() {
     let folder = Folder::with_objects("", &[("main", MAIN), ("counter", COUNTER)]);
     assert_eq!(folder.ok("cc main.o counter.o; ./a.out"), "12 15 1\n");

@@ -6,7 +6,7 @@
 use rustc_hash::FxHashMap;
 use serde::{Deserialize, Serialize};
 use wyrm_ir::{
-    FnFlags, Function, Global, GlobalId, GlobalKind, Id, IdVec, Linkage, Module, Program,
+    FnFlags, Function, Global, GlobalId, GlobalKind, Id, IdSet, IdVec, Linkage, Module, Program,
     Retention, ValueType, Visibility,
 };
 use wyrm_opt::OptLevel;
@@ -160,7 +160,8 @@ fn copy_candidates(program: &Program, aliases: &Aliases) -> (Program, IdVec<Glob
     let declare = |id| aliases.declaration(module, id);
     let mut transplant =
         Transplant::new((program, &declare), (&mut copies, &mut names), has_debug_info(program));
-    let mut weights = Weights { program, known: FxHashMap::default() };
+    let mut weights =
+        Weights { program, aliased: aliased_variables(module), known: FxHashMap::default() };
 
     let is_public =
         |it: &Global| matches!(it.linkage, Linkage::External | Linkage::WeakOdr) && it.is_emitted();
@@ -169,7 +170,7 @@ fn copy_candidates(program: &Program, aliases: &Aliases) -> (Program, IdVec<Glob
         .iter()
         .filter(|(_, it)| is_public(it) && name_of(it).is_some_and(|name| name != b"main"));
     let mut work: Vec<_> = public.map(|(id, _)| (id, Linkage::WeakOdr)).collect();
-    let mut is_copied = wyrm_ir::IdSet::default();
+    let mut is_copied = IdSet::default();
     let mut next = 0;
     while let Some(&(id, linkage)) = work.get(next) {
         next += 1;
@@ -207,9 +208,22 @@ fn is_small_constant(module: &Module, id: GlobalId) -> bool {
         && global.constant_data().is_some_and(|data| data.relocations.is_empty())
 }
 
+/// All names of the variables that have several. Another module would take them for several variables.
+fn aliased_variables(module: &Module) -> IdSet<GlobalId> {
+    let mut names = IdSet::default();
+    for (id, global) in module.globals.iter() {
+        if let GlobalKind::Alias { value_type: ValueType::Data(_), target, .. } = global.kind {
+            names.insert(id);
+            names.insert(target);
+        }
+    }
+    names
+}
+
 /// Estimates how much a function comes to once its small callees are inlined.
 struct Weights<'a> {
     program: &'a Program,
+    aliased: IdSet<GlobalId>,
     known: FxHashMap<GlobalId, usize>,
 }
 
@@ -224,6 +238,7 @@ impl Weights<'_> {
         if depth > MAX_DEPTH
             || f.inst_count() > MAX_OFFER_WEIGHT
             || !can_move(&self.program.module, f)
+            || f.referenced_globals().any(|it| self.aliased.contains(it))
         {
             return usize::MAX;
         }
