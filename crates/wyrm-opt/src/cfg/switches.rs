@@ -134,7 +134,7 @@ impl CleanUp<'_> {
     fn better_default(&self, targets: &[Block]) -> Option<Block> {
         let (&default, cases) = targets.split_first()?;
         let is_usual = |it: &Block| cases.iter().filter(|&other| other != it).count() == 1;
-        cases.iter().copied().take(2).filter(is_usual).last().filter(|_| self.is_dead_end(default))
+        cases.iter().copied().take(2).rfind(is_usual).filter(|_| self.is_dead_end(default))
     }
 
     fn switch_to_branch(&mut self, block: Block) -> bool {
