@@ -54,3 +54,49 @@ latch:
 end:
   ret void
 }
+
+; The load moves although it may be a `float` that is there, and then stands for the second.
+define float @guessed_type(ptr dereferenceable(4) align 4 %p, i1 %is_int) {
+entry:
+  br label %loop
+loop:
+  %i = phi i32 [ 0, %entry ], [ %next, %latch ]
+  %sum = phi i32 [ 0, %entry ], [ %total, %latch ]
+  br i1 %is_int, label %int, label %latch
+int:
+  %v = load i32, ptr %p, !tbaa !0 ; check-not: !tbaa
+  br label %latch
+latch:
+  %term = phi i32 [ %v, %int ], [ 0, %loop ]
+  %total = add i32 %sum, %term
+  %next = add i32 %i, 1
+  %more = icmp ult i32 %next, %total
+  br i1 %more, label %loop, label %done
+done:
+  %r = load float, ptr %p
+  ret float %r
+}
+!0 = !{!1, !1, i64 0}
+!1 = !{!"int", !2, i64 0}
+!2 = !{!"root"}
+
+; A cycle with two entries is no loop, but may never let the division run.
+define i32 @may_spin(ptr %p, i1 %a, i1 %b, i32 %x, i32 %y) {
+entry:
+  br label %loop
+loop:
+  %i = phi i32 [ 0, %entry ], [ %next, %latch ] ; check: phi
+  br i1 %a, label %left, label %right
+left:
+  store i32 %i, ptr %p
+  br label %right
+right:
+  br i1 %b, label %left, label %latch
+latch:
+  %step = udiv i32 %x, %y ; check: udiv
+  %next = add i32 %i, %step
+  %more = icmp ult i32 %next, 100
+  br i1 %more, label %loop, label %done
+done:
+  ret i32 %next
+}

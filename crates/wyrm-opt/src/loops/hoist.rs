@@ -11,7 +11,7 @@ use wyrm_analysis::effects::{
 };
 use wyrm_analysis::{Aliases, Frequencies, Loop, Loops, Region, is_dereferenceable};
 use wyrm_ir::{
-    Access, Block, Dominators, Function, IdSet, Module, Notes, NotesId, Opcode, ParamFlags, Value,
+    Access, Block, Dominators, Function, IdSet, Module, NotesId, Opcode, ParamFlags, Value,
 };
 
 use super::{preheader, promote, with_preheaders};
@@ -32,7 +32,7 @@ pub(super) struct Survey<'a> {
     pub id: Loop,
     pub preheader: Block,
     pub writes: Vec<Value>,
-    /// Every instruction passes control on to the next.
+    /// Every instruction passes control on to the next, and no cycle inside can hold it for ever.
     pub is_steady: bool,
     /// The blocks from which a round ends, by leaving the loop or by starting it again.
     ends: Vec<Block>,
@@ -45,7 +45,7 @@ pub(crate) fn run(unit: &mut Unit) -> bool {
     let frequencies = Frequencies::new(module, f, &flow.cfg, loops);
     let aliases = Aliases::new(module, f);
     let mut levels = vec![0; loops.len()];
-    let mut promotions = Vec::new();
+    let (mut promotions, mut guessed) = (Vec::new(), Vec::new());
     let mut changed = false;
     for id in loops.iter().rev() {
         let level = levels[id.0 as usize];
@@ -66,12 +66,18 @@ pub(crate) fn run(unit: &mut Unit) -> bool {
             id,
             preheader,
             writes,
-            is_steady: true,
+            is_steady: !loops.blocks(id)[1..].iter().any(|&block| flow.starts_cycle(block)),
             ends,
         };
         survey.look(f);
-        changed |= survey.hoist(f, &frequencies);
+        changed |= survey.hoist(f, &frequencies, &mut guessed);
         promotions.extend(promote::plan(&survey, f));
+    }
+    // A load's notes hold only where it was. They were good for moving it, but would be wrong for
+    // another load that it comes to stand for.
+    for load in guessed {
+        let load = f.resolve(load);
+        f[load].notes = NotesId::NONE;
     }
     if changed {
         f.sweep();
@@ -112,12 +118,11 @@ impl Survey<'_> {
     /// Whether `block` is sure to be reached once the loop is entered.
     pub fn always_reaches(&self, block: Block) -> bool {
         block == self.loops.header(self.id)
-            || self.is_steady
-                && self.loops.is_innermost(self.id)
-                && self.ends.iter().all(|&end| self.dominators.dominates(block, end))
+            || self.is_steady && self.ends.iter().all(|&end| self.dominators.dominates(block, end))
     }
 
-    fn hoist(&self, f: &mut Function, frequencies: &Frequencies) -> bool {
+    /// Adds to `guessed` the loads that now run where they might not have.
+    fn hoist(&self, f: &mut Function, frequencies: &Frequencies, guessed: &mut Vec<Value>) -> bool {
         // Instructions that could move, and will if something that uses them does.
         let mut ready = IdSet::default();
         let mut changed = false;
@@ -140,7 +145,9 @@ impl Survey<'_> {
                     {
                         ready.insert(inst);
                     } else {
-                        self.move_out(f, inst, is_sure);
+                        guessed
+                            .extend((!is_sure && f.opcode(inst) == Opcode::Load).then_some(inst));
+                        self.move_out(f, inst);
                         changed = true;
                     }
                 } else {
@@ -173,23 +180,15 @@ impl Survey<'_> {
     }
 
     /// Moves `inst`, and any of its operands that are still in the loop.
-    pub fn move_out(&self, f: &mut Function, inst: Value, is_sure: bool) {
+    fn move_out(&self, f: &mut Function, inst: Value) {
         f.resolve_operands(inst);
         for index in 0..f.operands(inst).len() {
             let operand = f.resolve(f.operands(inst)[index]);
             if self.contains(f.block_of(operand)) {
-                self.move_out(f, operand, true);
+                self.move_out(f, operand);
             }
         }
         let moved = f.relocate(inst);
-        // What the notes promise about the value may hold only where it was loaded.
-        if !is_sure && f[moved].notes != NotesId::NONE {
-            let notes = &self.module.notes[f[moved].notes];
-            if notes.noundef || notes.dereferenceable > 0 || f.scope_count > 0 {
-                f[moved].notes =
-                    self.module.notes.intern(Notes { tbaa: notes.tbaa, ..Notes::default() });
-            }
-        }
         f.insert_before_terminator(self.preheader, moved);
     }
 }

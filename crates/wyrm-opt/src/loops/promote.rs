@@ -36,10 +36,7 @@ pub(super) fn plan(survey: &Survey, f: &Function) -> Option<Promotion> {
             (is_offset || is_outside(f, address)) && survey.always_reaches(f.block_of(store))
         }
     };
-    if !survey.is_steady
-        || !loops.is_innermost(id)
-        || !survey.writes.iter().any(|&w| is_candidate(f, w))
-    {
+    if !survey.is_steady || !survey.writes.iter().any(|&w| is_candidate(f, w)) {
         return None;
     }
     let blocks = loops.blocks(id);
