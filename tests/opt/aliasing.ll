@@ -88,3 +88,19 @@ define i32 @after_setjmp(ptr %buffer) {
   store i32 2, ptr %p
   ret i32 %v
 }
+
+; A load that may be poison cannot stand for one that is not, even by way of a phi.
+define i8 @range_through_a_phi(ptr %p, i1 %c) {
+entry:
+  br i1 %c, label %left, label %right
+left:
+  %a = load i8, ptr %p, !range !{i8 0, i8 2}
+  br label %join
+right:
+  %b = load i8, ptr %p, !range !{i8 0, i8 2}
+  br label %join
+join:
+  %promised = load i8, ptr %p, !range !{i8 0, i8 2}
+  %plain = load i8, ptr %p
+  ret i8 %plain ; check-not: !range
+}

@@ -228,8 +228,11 @@ impl Simplifier<'_> {
     /// A phi in this block, of one value for each predecessor.
     pub(super) fn phi_for_load(&mut self, values: &[Value], load: &Inst) -> Value {
         let (block, predecessors) = (self.block, self.cfg.predecessors(self.block));
+        // A later load without these notes may get the phi too.
+        let mut bare = *load;
+        bare.notes = NotesId::NONE;
         for &value in values {
-            self.weaken_notes(value, load);
+            self.weaken_notes(value, &bare);
             self.notes.entry(value).uses += 1;
         }
         let phi = self.f.make_phi(load.ty, predecessors, values).inheriting(load);
