@@ -306,6 +306,17 @@ impl<'a> Aliases<'a> {
         if origin == Base::Value(call) {
             return true;
         }
+        // After `longjmp` or `exit`, a caller sees what was stored through a parameter.
+        if access.contains(Access::READ)
+            && let Base::Value(param) = origin
+            && f.opcode(param) == Opcode::Param
+            && memory.on(MemoryKind::Other).contains(Access::WRITE)
+            && !call_flags(self.module, f, call).contains(FnFlags::WILLRETURN)
+            && !(param_attrs(self.module, f, param).flags)
+                .intersects(ParamFlags::BYVAL | ParamFlags::DEAD_ON_UNWIND)
+        {
+            return true;
+        }
         let could_be_errno = region.size.is_none_or(|size| size <= Type::I32.bits() as u64 / 8)
             && self.classify(f, origin) != Object::Own;
         let reaches_unnamed = memory.on(MemoryKind::Other).intersects(access)
