@@ -161,6 +161,18 @@ impl Body<'_> {
             (Builtin::CompareFirstLanes(predicate), &[a, b]) => {
                 return Ok(Some(self.compare_first_lanes(predicate, [a, b])));
             }
+            (Builtin::Lanes(operation), _) => {
+                return self.lane_operation(operation, ty, arguments, flags);
+            }
+            (Builtin::SineAndCosine, &[angle]) => {
+                let mut pair = self.function.poison(ty);
+                for (index, which) in (0..).zip([Intrinsic::Sin, Intrinsic::Cos]) {
+                    let inst = self.function.make_intrinsic(which, self.ty(angle), &[angle]);
+                    let member = self.emit(inst);
+                    pair = self.emit(Inst::insert_value(ty, pair, member, index));
+                }
+                return Ok(Some(pair));
+            }
             (Builtin::AArch64(instruction), _) => {
                 return self.as_assembly(instruction, ty, arguments, flags).map(Some);
             }

@@ -9,6 +9,7 @@ mod calls;
 mod constants;
 mod data;
 mod debug;
+mod lanes;
 mod module;
 mod notes;
 mod operations;

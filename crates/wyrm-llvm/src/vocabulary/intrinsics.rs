@@ -23,6 +23,8 @@ pub enum Builtin {
     SignalingCompare,
     /// Says where some alias scopes begin.
     DeclareScopes,
+    Lanes(LaneOperation),
+    SineAndCosine,
     /// x86's ways to gather the sign bits of a vector, which plain instructions can say too.
     SignBits,
     /// x86's comparisons of the first lanes of two vectors, which give an `i32`.
@@ -33,6 +35,19 @@ pub enum Builtin {
     Identity,
     /// A hint whose result, if it has one, only other such hints use.
     Nothing,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub enum LaneOperation {
+    /// Also a gather.
+    MaskedLoad,
+    /// Also a scatter.
+    MaskedStore,
+    /// The number of the first lane that is not zero.
+    CountZeroLanes,
+    Reduce(Intrinsic),
+    /// Adds the lanes of a long vector to those of a short one, in any grouping.
+    PartialSum,
 }
 
 /// `None` if wyrm does not implement the intrinsic. `name` has no `llvm.`.
@@ -80,6 +95,15 @@ fn without_suffixes(name: &str) -> Option<Builtin> {
         "memset" => memory(Opcode::MemSet, false),
         "memset.inline" => memory(Opcode::MemSet, true),
         "x86.sse2.pmovmskb.128" | "x86.sse.movmsk.ps" | "x86.sse2.movmsk.pd" => Builtin::SignBits,
+        "masked.load" | "masked.gather" => Builtin::Lanes(LaneOperation::MaskedLoad),
+        "masked.store" | "masked.scatter" => Builtin::Lanes(LaneOperation::MaskedStore),
+        "experimental.cttz.elts" => Builtin::Lanes(LaneOperation::CountZeroLanes),
+        "vector.reduce.fminimum" => Builtin::Lanes(LaneOperation::Reduce(Intrinsic::Minimum)),
+        "vector.reduce.fmaximum" => Builtin::Lanes(LaneOperation::Reduce(Intrinsic::Maximum)),
+        "vector.partial.reduce.add" | "experimental.vector.partial.reduce.add" => {
+            Builtin::Lanes(LaneOperation::PartialSum)
+        }
+        "sincos" => Builtin::SineAndCosine,
         "x86.rdtsc" => Builtin::Intrinsic(Intrinsic::ReadCycleCounter),
         "dbg.declare" | "dbg.addr" => Builtin::Debug(RecordKind::Declare),
         "dbg.value" | "dbg.assign" => Builtin::Debug(RecordKind::Value),
