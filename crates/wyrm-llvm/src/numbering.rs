@@ -1,17 +1,19 @@
 //! Numbers things in the order in which they are first mentioned.
 
-use std::hash::Hash;
+use std::hash::{BuildHasher, Hash};
 
-use rustc_hash::FxHashMap;
+use hashbrown::HashTable;
+use rustc_hash::FxBuildHasher;
 
 pub struct Numbering<T> {
     items: Vec<T>,
-    numbers: FxHashMap<T, usize>,
+    /// With each one's hash, since an item may be a long table.
+    numbers: HashTable<(u64, usize)>,
 }
 
 impl<T> Default for Numbering<T> {
     fn default() -> Self {
-        Self { items: Vec::new(), numbers: FxHashMap::default() }
+        Self { items: Vec::new(), numbers: HashTable::new() }
     }
 }
 
@@ -21,11 +23,14 @@ impl<T> Numbering<T> {
     }
 }
 
-impl<T: Clone + Hash + Eq> Numbering<T> {
+impl<T: Hash + Eq> Numbering<T> {
     pub fn number(&mut self, item: T) -> usize {
-        *self.numbers.entry(item).or_insert_with_key(|item| {
-            self.items.push(item.clone());
-            self.items.len() - 1
-        })
+        let hash = FxBuildHasher.hash_one(&item);
+        let entry = self.numbers.entry(hash, |&(_, it)| self.items[it] == item, |&(hash, _)| hash);
+        let add = || {
+            self.items.push(item);
+            (hash, self.items.len() - 1)
+        };
+        entry.or_insert_with(add).get().1
     }
 }

@@ -6,8 +6,12 @@
 use std::borrow::Cow;
 use std::rc::Rc;
 use std::sync::OnceLock;
+use std::sync::atomic::{AtomicUsize, Ordering::Relaxed};
 
 use crate::names::Name;
+
+/// Up to so many lines are looked at in turn, before all are searched.
+const NEARBY_LINES: usize = 6;
 
 /// Where a token is written, and the macro expansion that brought it here, if any.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
@@ -38,6 +42,8 @@ impl Span {
 pub(crate) struct Text {
     pub bytes: Cow<'static, [u8]>,
     line_starts: OnceLock<Vec<u32>>,
+    /// The index of the line that was last asked for. The next question is mostly about one soon after.
+    recent_line: AtomicUsize,
 }
 
 /// A file that is not text in an encoding that C can be read from.
@@ -63,7 +69,7 @@ impl Text {
         if has_trigraphs && memchr::memmem::find(&bytes, b"??").is_some() {
             bytes = replace_trigraphs(&bytes).into();
         }
-        Ok(Self { bytes, line_starts: OnceLock::new() })
+        Ok(Self { bytes, ..Self::default() })
     }
 
     #[inline]
@@ -77,7 +83,12 @@ impl Text {
     /// The number of the line around `offset`, from 1, and where that line starts.
     fn line(&self, offset: u32) -> (u32, u32) {
         let starts = self.line_starts();
-        let line = starts.partition_point(|&start| start <= offset);
+        let (recent, is_before) = (self.recent_line.load(Relaxed), |&start: &u32| start <= offset);
+        let line = match starts[recent..].iter().take(NEARBY_LINES).position(|it| !is_before(it)) {
+            Some(ahead @ 1..) => recent + ahead,
+            _ => starts.partition_point(is_before),
+        };
+        self.recent_line.store(line - 1, Relaxed);
         (line as u32, starts[line - 1])
     }
 }

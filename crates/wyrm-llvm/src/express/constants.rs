@@ -8,6 +8,7 @@ use wyrm_ir::{
 };
 
 use super::Context;
+use crate::vocabulary::is_plain_number;
 
 /// An initializer that ends in more zeros than this does not spell them out one by one.
 const MAX_TRAILING_ZEROS: u64 = 1 << 16;
@@ -25,8 +26,8 @@ pub enum Form<'a> {
     Zero,
     Undef,
     Poison,
-    /// The start of an array of `i8`, whose rest is zero.
-    Bytes(&'a [u8]),
+    /// The start of an array of numbers of this type, whose rest is zero.
+    Numbers(Type, &'a [u8]),
     Members(Vec<Constant<'a>>),
     Global(GlobalId),
     /// A function that the module need not declare.
@@ -57,6 +58,13 @@ impl Constant<'_> {
     fn cast(self, opcode: Opcode, ty: Type) -> Self {
         if self.ty == ty { self } else { Self { ty, form: Form::Cast(opcode, Box::new(self)) } }
     }
+}
+
+/// The elements of a [`Form::Numbers`] that takes `size` bytes.
+pub fn numbers(element: Type, start: &[u8], size: u64) -> impl Iterator<Item = u64> {
+    let width = element.bits() as usize / 8;
+    let number = |bytes: &[u8]| bytes.iter().rfold(0, |word, &byte| word << 8 | u64::from(byte));
+    start.chunks(width).map(number).chain(std::iter::repeat(0)).take(size as usize / width)
 }
 
 impl Context<'_> {
@@ -217,9 +225,11 @@ impl<'v> Initializer<'_, 'v> {
                 self.is_unfit = true;
                 Form::Zero
             }
-            Some(Aggregate::Array { element: Type::I8, .. }) if relocations.is_empty() => {
+            Some(&Aggregate::Array { element, .. })
+                if relocations.is_empty() && is_plain_number(element) =>
+            {
                 self.shown += stored.iter().map(|byte| byte.count_ones() as usize).sum::<usize>();
-                Form::Bytes(stored)
+                Form::Numbers(element, stored)
             }
             Some(_) => {
                 let members = (0..).map_while(|index| types.member(ty, index));

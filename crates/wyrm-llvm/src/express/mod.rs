@@ -15,7 +15,7 @@ use rustc_hash::FxHashSet;
 use wyrm_ir::{BlockLabel, Global, GlobalId, Module, Program, Type};
 
 pub use self::body::{Body, DebugRecord, flags, promises, without_lowered_opcodes};
-pub use self::constants::{Constant, Form, List};
+pub use self::constants::{Constant, Form, List, numbers};
 pub use self::graph::{Graph, subprogram_flags};
 pub use self::intrinsics::{Extra, IntrinsicCall, IntrinsicName};
 pub use self::notes::Attachments;

@@ -5,7 +5,7 @@ use std::fmt::{self, Display};
 use wyrm_ir::{FloatKind, Type, TypeKind};
 
 use super::{Printer, escaped, is_string_byte, name};
-use crate::express::{Constant, Form};
+use crate::express::{Constant, Form, numbers};
 
 /// An integer, a float or a null pointer, given least significant word first.
 fn scalar(ty: Type, words: &[u64]) -> impl Display {
@@ -13,6 +13,7 @@ fn scalar(ty: Type, words: &[u64]) -> impl Display {
     let (low, high) = (word(0), word(1));
     fmt::from_fn(move |f| match ty.kind() {
         TypeKind::Int(1) => (low != 0).fmt(f),
+        TypeKind::Int(bits @ ..=64) => ((low << (64 - bits)) as i64 >> (64 - bits)).fmt(f),
         TypeKind::Int(bits @ ..=128) => {
             let unused = 128 - bits;
             (((i128::from(high) << 64 | i128::from(low)) << unused) >> unused).fmt(f)
@@ -61,10 +62,19 @@ impl Printer<'_> {
             Form::Zero => f.write_str("zeroinitializer"),
             Form::Undef => f.write_str("undef"),
             Form::Poison => f.write_str("poison"),
-            Form::Bytes(start) => {
+            Form::Numbers(Type::I8, start) => {
                 let len = self.module.types.store_size(ty) as usize;
                 let bytes = start.iter().copied().chain(std::iter::repeat(0)).take(len);
                 write!(f, "c\"{}\"", escaped(bytes, is_string_byte))
+            }
+            &Form::Numbers(element, start) => {
+                let (open, separator) = (format!("[{element} "), format!(", {element} "));
+                let mut prefix = &open[..];
+                for number in numbers(element, start, self.module.types.store_size(ty)) {
+                    f.write_str(std::mem::replace(&mut prefix, &separator))?;
+                    scalar(element, &[number]).fmt(f)?;
+                }
+                f.write_str("]")
             }
             Form::Members(members) => match &members[..] {
                 [first, rest @ ..] if ty.is_vector() && rest.iter().all(|lane| lane == first) => {

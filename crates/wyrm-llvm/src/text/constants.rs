@@ -3,7 +3,8 @@
 use rustc_apfloat::ieee::{BFloat, Double, Half, Quad, Single, X87DoubleExtended};
 use rustc_apfloat::{Float, FloatConvert};
 use wyrm_ir::{
-    Flags, FloatKind, FloatPredicate, GlobalId, InlineAsm, IntPredicate, Opcode, Type, TypeKind,
+    Aggregate, Flags, FloatKind, FloatPredicate, GlobalId, InlineAsm, IntPredicate, Opcode, Type,
+    TypeKind,
 };
 
 use super::lexer::Kind;
@@ -11,7 +12,7 @@ use super::outline::undefined;
 use super::parser::{Parser, unexpected};
 use crate::build::{Constant, ConstantId, Expression, Form, Operation};
 use crate::error::{Result, bail};
-use crate::vocabulary::{FLAGS, binary_or_cast, flags_of};
+use crate::vocabulary::{FLAGS, binary_or_cast, flags_of, is_plain_number};
 
 /// Converting decimal digits takes quadratic time. Hexadecimal has no limit.
 const MAX_DIGITS: usize = 20_000;
@@ -45,11 +46,35 @@ impl Parser<'_, '_> {
             _ if self.at_struct() && ty.is_aggregate() => {
                 self.struct_items(Self::typed_constant)?.0
             }
+            _ if let Some(bytes) = self.attempt(|parser| parser.table(ty)) => {
+                return Ok(Form::Bytes(bytes.into()));
+            }
             _ if ty.is_aggregate() && self.eat(b'[') => self.list(b']', Self::typed_constant)?,
             _ if ty.is_vector() && self.eat(b'<') => self.list(b'>', Self::typed_constant)?,
             _ => return Err(misfit()),
         };
         Ok(Form::Members(members.into()))
+    }
+
+    /// An array that is all plain numbers, of which there may be millions.
+    fn table(&mut self, ty: Type) -> Option<Vec<u8>> {
+        let &Aggregate::Array { element, .. } = self.module.types.aggregate(ty)? else {
+            return None;
+        };
+        (is_plain_number(element) && self.eat(b'[')).then_some(())?;
+        let (name, mut bytes) = (element.to_string(), Vec::new());
+        while self.eat_word(&name) {
+            let bits = match number(self.eat_kind(Kind::Number)?.text, element)? {
+                Form::Bits(bits) => bits,
+                Form::Words(words) => *words.first()?,
+                _ => return None,
+            };
+            bytes.extend(&bits.to_le_bytes()[..element.bits() as usize / 8]);
+            if !self.eat(b',') {
+                return self.eat(b']').then_some(bytes);
+            }
+        }
+        None
     }
 
     /// `None` if the word starts no constant of this type.

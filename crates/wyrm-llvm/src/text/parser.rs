@@ -75,6 +75,15 @@ impl<'a, 'm> Parser<'a, 'm> {
         std::mem::replace(&mut self.token, self.lexer.next())
     }
 
+    /// Goes back to this token if `parse`, which must only read tokens, gives nothing.
+    pub fn attempt<T>(&mut self, parse: impl FnOnce(&mut Self) -> Option<T>) -> Option<T> {
+        let before = (self.lexer, self.token);
+        parse(self).or_else(|| {
+            (self.lexer, self.token) = before;
+            None
+        })
+    }
+
     pub fn peek(&self) -> Token<'a> {
         { self.lexer }.next()
     }

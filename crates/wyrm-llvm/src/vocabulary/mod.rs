@@ -239,3 +239,8 @@ impl Attachment {
         })
     }
 }
+
+/// Whether an array of these is kept as its bytes, and not as a constant for each.
+pub fn is_plain_number(ty: wyrm_ir::Type) -> bool {
+    (ty.is_int() || ty.is_float()) && [8, 16, 32, 64].contains(&ty.bits())
+}

@@ -9,8 +9,9 @@ use super::stream::{Abbreviation, BlockKind, Stream, Tail, characters, index_in,
 use crate::bitcode::codes::block;
 use crate::bitcode::codes::constant::*;
 use crate::bitcode::constants::{BINARY_OPCODES, CAST_OPCODES};
-use crate::express::{Constant, Form};
+use crate::express::{Constant, Form, numbers};
 use crate::numbering::Numbering;
+use crate::vocabulary::is_plain_number;
 
 pub const CONSTANTS: BlockKind = BlockKind(
     block::CONSTANTS,
@@ -74,9 +75,10 @@ impl Writer<'_> {
             Form::Zero => (NULL, smallvec![]),
             Form::Undef => (UNDEF, smallvec![]),
             Form::Poison => (POISON, smallvec![]),
-            Form::Bytes(start) => {
-                let len = self.context.module.types.store_size(ty) as usize;
-                (STRING, characters(start).chain(std::iter::repeat(0)).take(len).collect())
+            &Form::Numbers(element, start) => {
+                let size = self.context.module.types.store_size(ty);
+                let code = if element == Type::I8 { STRING } else { DATA };
+                (code, numbers(element, start, size).collect())
             }
             Form::Members(members) => match self.as_data(ty, members) {
                 Some(numbers) => (DATA, numbers),
@@ -109,9 +111,7 @@ impl Writer<'_> {
     fn as_data(&self, ty: Type, members: &[Constant]) -> Option<Operands> {
         let aggregate = self.context.module.types.aggregate(ty);
         let number = |member: &Constant| match &member.form {
-            Form::Scalar(words) if !member.ty.is_ptr() => {
-                [8, 16, 32, 64].contains(&member.ty.bits()).then(|| words[0])
-            }
+            Form::Scalar(words) if is_plain_number(member.ty) => Some(words[0]),
             _ => None,
         };
         let is_struct = matches!(aggregate, Some(wyrm_ir::Aggregate::Struct(_)));
