@@ -308,12 +308,10 @@ impl<'a> Aliases<'a> {
         }
         // After `longjmp` or `exit`, a caller sees what was stored through a parameter.
         if access.contains(Access::READ)
-            && let Base::Value(param) = origin
-            && f.opcode(param) == Opcode::Param
+            && self.is_private(origin)
+            && Lifetime::of(self.module, f, origin) == Lifetime::Longer
             && memory.on(MemoryKind::Other).contains(Access::WRITE)
             && !call_flags(self.module, f, call).contains(FnFlags::WILLRETURN)
-            && !(param_attrs(self.module, f, param).flags)
-                .intersects(ParamFlags::BYVAL | ParamFlags::DEAD_ON_UNWIND)
         {
             return true;
         }
