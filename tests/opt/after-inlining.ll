@@ -149,3 +149,27 @@ define i8 @cycle_falls_apart(i8 %x) {
 !3 = distinct !{!3, !0}
 !4 = !{!1, !3}
 !5 = !{!"branch_weights", i32 1, i32 2000}
+
+; The outer loop is unrolled once the inner one is gone.
+define i32 @small_nest(i32 %x) {
+entry:
+  br label %outer
+outer:
+  %i = phi i32 [ 0, %entry ], [ %i.next, %latch ] ; check-not: phi
+  %a = phi i32 [ %x, %entry ], [ %c, %latch ]
+  br label %inner
+inner:
+  %j = phi i32 [ 0, %outer ], [ %j.next, %inner ]
+  %b = phi i32 [ %a, %outer ], [ %c, %inner ]
+  %m = mul i32 %b, %b
+  %c = add i32 %m, %i
+  %j.next = add i32 %j, 1
+  %again = icmp ult i32 %j.next, 2
+  br i1 %again, label %inner, label %latch
+latch:
+  %i.next = add i32 %i, 1
+  %more = icmp ult i32 %i.next, 3
+  br i1 %more, label %outer, label %exit
+exit:
+  ret i32 %c
+}

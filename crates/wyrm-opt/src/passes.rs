@@ -215,18 +215,22 @@ pub(crate) fn after_inlining(unit: &mut Unit) {
 /// Phase 3: does to a callee's loops what needs the promises of its parameters, or lets the arrays of
 /// its callers become registers.
 pub(crate) fn settle_loops(unit: &mut Unit) {
-    unit.run(ROTATE);
-    if unit.run(UNROLL) {
-        after_unrolling(unit);
-    }
+    rotate_and_unroll(unit, 1);
     unit.run(HOIST);
 }
 
-fn after_unrolling(unit: &mut Unit) {
-    unit.run(SIMPLIFY);
-    unit.run(CLEAN_UP);
-    if promote_objects(unit) {
+/// Only an innermost loop is unrolled, so a nest takes a round for each of its `levels`.
+fn rotate_and_unroll(unit: &mut Unit, levels: usize) {
+    unit.run(ROTATE);
+    for _ in 0..levels {
+        if !unit.run(UNROLL) {
+            break;
+        }
         unit.run(SIMPLIFY);
+        unit.run(CLEAN_UP);
+        if promote_objects(unit) {
+            unit.run(SIMPLIFY);
+        }
     }
 }
 
@@ -259,10 +263,7 @@ pub(crate) fn finish(unit: &mut Unit) {
     unit.run(RECURSION);
     unit.run(PHI_WEBS);
     unit.run(THREAD);
-    unit.run(ROTATE);
-    if unit.run(UNROLL) {
-        after_unrolling(unit);
-    }
+    rotate_and_unroll(unit, 2);
     unit.run(HOIST);
     unit.run(UNSWITCH);
     unit.run(WIDEN);
@@ -293,16 +294,9 @@ pub(crate) fn finish(unit: &mut Unit) {
 /// A GPU has no vector registers within a lane and no C library, and its 32-bit counters are the
 /// cheap ones. Its stack is slow, so whole nests are unrolled to let arrays become registers.
 fn finish_for_gpu(unit: &mut Unit) {
-    const MAX_NEST: usize = 4;
     unit.run(PHI_WEBS);
     unit.run(THREAD);
-    unit.run(ROTATE);
-    for _ in 0..MAX_NEST {
-        if !unit.run(UNROLL) {
-            break;
-        }
-        after_unrolling(unit);
-    }
+    rotate_and_unroll(unit, 4);
     unit.run(OFFSETS);
     unit.run(HOIST);
     unit.run(COPIES);
