@@ -16,6 +16,9 @@ struct big make(long word) { return (struct big){{word, 2}}; }
 // ir: branch_weights
 int rare(int x) { if (__builtin_expect(x < 0 || x > 9, 0)) return -1; return x; }
 
+// ir: call void @llvm.memcpy.inline
+void copy(char *to, const char *from) { __builtin_memcpy_inline(to, from, 1000); }
+
 // ir-not: @unused
 static inline int unused(void) { return 1; }
 

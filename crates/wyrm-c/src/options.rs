@@ -30,6 +30,8 @@ pub struct Options {
     pub has_no_math_errno: bool,
     /// `-fexcess-precision=16`: each operation on 16-bit floats is rounded.
     pub has_no_excess_precision: bool,
+    /// `-frounding-math`: the initializer of a local is computed when it is reached.
+    pub has_rounding_modes: bool,
     /// `-fpack-struct=N`, in bytes.
     pub struct_packing: Option<u32>,
     /// `-fstrict-flex-arrays=`

@@ -31,6 +31,8 @@ pub enum Builtin {
     VaArg,
     /// `(to, from, size_t) -> to`
     MemCopy,
+    /// Likewise, for a constant size, and never by a call.
+    InlineCopy,
     MemMove,
     /// `(to, unsigned char, size_t) -> to`
     MemSet,

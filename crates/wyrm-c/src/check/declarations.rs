@@ -368,7 +368,12 @@ impl Checker<'_, '_> {
     }
 
     fn initialize_local(&mut self, id: LocalId, initializer: Initializer, ty: Type) {
+        let is_strict = self.pragmas.floats.is_strict.unwrap_or(self.options.has_rounding_modes);
+        let is_dynamic = is_strict
+            && self.unit.types.is_float(ty)
+            && !self.unit[id].flags.contains(LocalFlags::CONSTEXPR);
         match initializer {
+            Initializer::Value(_) if is_dynamic => {}
             Initializer::Value(value) if ty.is_const() && self.unit.types.is_arithmetic(ty) => {
                 _ = self.fold(value)
             }

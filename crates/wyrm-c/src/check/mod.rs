@@ -24,7 +24,7 @@ mod statements;
 mod symbols;
 mod tags;
 
-use rustc_hash::FxHashMap;
+use rustc_hash::{FxHashMap, FxHashSet};
 use wyrm_ir::{Align, IdVec, Int, Visibility};
 use wyrm_preprocess::{Diagnostic, Name, Preprocessor, Session, Span, Warning};
 
@@ -66,8 +66,10 @@ pub struct Pragmas {
     pub function_attributes: Vec<Vec<Attribute>>,
     /// `clang optimize off`
     pub is_unoptimized: bool,
-    /// A name to make weak, and what it is to be an alias of.
-    pub weak: Vec<(Identifier, Option<Name>)>,
+    /// The names to make weak once they are declared.
+    weak: FxHashSet<Name>,
+    /// Each with what it is to be an alias of.
+    weak_aliases: Vec<(Identifier, Name)>,
     /// `redefine_extname`
     pub link_names: Vec<(Name, Name)>,
 }

@@ -67,6 +67,8 @@ impl Checker<'_, '_> {
             _ => {
                 let id = self.add_symbol(identifier, ty, linkage);
                 self.scopes.bind_globally(Namespace::Linked, identifier.name, Binding::Symbol(id));
+                let is_weak = self.pragmas.weak.contains(&identifier.name);
+                self.unit.symbols[id].attributes.flags.set(SymbolFlags::WEAK, is_weak);
                 id
             }
         };
@@ -77,6 +79,15 @@ impl Checker<'_, '_> {
             _ => self.bind_anew(identifier, Binding::Symbol(id)),
         }
         id
+    }
+
+    /// `#pragma weak`. It cannot wait for the end of the unit: what is weak must not fold.
+    pub fn make_weak(&mut self, identifier: Identifier, target: Option<Name>) {
+        if let Binding::Symbol(id) = self.scopes.get(Namespace::Linked, identifier.name) {
+            self.unit.symbols[id].attributes.flags |= SymbolFlags::WEAK;
+        }
+        self.pragmas.weak.insert(identifier.name);
+        self.pragmas.weak_aliases.extend(target.map(|target| (identifier, target)));
     }
 
     /// Merges a declaration into a symbol, and says whether that was possible.
@@ -152,6 +163,7 @@ impl Checker<'_, '_> {
                     Some((target, weak))
                 }
                 (Effect::WeakReference(target), _) => {
+                    self.unit.symbols[id].attributes.flags |= SymbolFlags::WEAK;
                     Some((target.or(earlier.map(|it| it.0)).unwrap_or_default(), effect))
                 }
                 (Effect::Alias(target) | Effect::Indirect(target), _) => Some((target, effect)),
@@ -409,19 +421,17 @@ impl Checker<'_, '_> {
                 self.unit.symbols[id].link_name = link_name;
             }
         }
-        for (identifier, target) in std::mem::take(&mut self.pragmas.weak) {
+        for (identifier, target) in std::mem::take(&mut self.pragmas.weak_aliases) {
             let linked = |name| self.scopes.get(Namespace::Linked, name);
-            let id = match (linked(identifier.name), target.map(linked)) {
+            let id = match (linked(identifier.name), linked(target)) {
                 (Binding::Symbol(id), _) => id,
-                (_, Some(Binding::Symbol(target))) => {
+                (_, Binding::Symbol(target)) => {
                     self.add_symbol(identifier, self.unit[target].ty, Linkage::External)
                 }
                 _ => continue,
             };
             self.unit.symbols[id].attributes.flags |= SymbolFlags::WEAK;
-            if let Some(target) = target {
-                self.facts[id].stands_for = Some((target, Effect::Alias(target)));
-            }
+            self.facts[id].stands_for = Some((target, Effect::Alias(target)));
         }
     }
 
@@ -476,7 +486,6 @@ impl Checker<'_, '_> {
             (None, Effect::WeakReference(_)) if name != Name::EMPTY => {
                 (symbol.link_name, symbol.linkage, facts.is_tentative) =
                     (name, Linkage::External, false);
-                symbol.attributes.flags |= SymbolFlags::WEAK;
             }
             _ => {
                 _ = self

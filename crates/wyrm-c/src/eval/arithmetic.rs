@@ -274,10 +274,16 @@ fn complex_binary(
             let (real, imaginary) = if op == Multiply {
                 (combine(Subtract, [a, c, b, d])?, combine(Add, [a, d, b, c])?)
             } else {
+                // As in Annex G of the standard, so that the norm stays in range.
+                let scale = |bits| match unit.types.kind(part) {
+                    TypeKind::Float(kind) => float::scale(kind, bits, -float::exponent(kind, c, d)),
+                    _ => bits,
+                };
+                let (c, d) = (scale(c), scale(d));
                 let norm = combine(Add, [c, c, d, d])?;
                 (
-                    apply(Divide, combine(Add, [a, c, b, d])?, norm)?,
-                    apply(Divide, combine(Subtract, [b, c, a, d])?, norm)?,
+                    scale(apply(Divide, combine(Add, [a, c, b, d])?, norm)?),
+                    scale(apply(Divide, combine(Subtract, [b, c, a, d])?, norm)?),
                 )
             };
             // Recovering an infinity from a NaN is left to the run-time library.

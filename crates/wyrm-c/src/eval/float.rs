@@ -97,6 +97,16 @@ pub(super) fn binary(kind: FloatKind, op: BinaryOp, a: u128, b: u128) -> Option<
     })
 }
 
+/// The exponent of the larger of two numbers, or 0 if it has none.
+pub(super) fn exponent(kind: FloatKind, a: u128, b: u128) -> i32 {
+    let larger = widen(kind, a).abs().max(widen(kind, b).abs());
+    if larger.is_finite_non_zero() { larger.ilogb() } else { 0 }
+}
+
+pub(super) fn scale(kind: FloatKind, bits: u128, exponent: i32) -> u128 {
+    with_format!(kind, F => F::from_bits(bits).scalbn(exponent).to_bits())
+}
+
 pub(super) fn intrinsic(kind: FloatKind, which: Intrinsic, a: u128, b: u128) -> Option<u128> {
     with_format!(kind, F => {
         let (x, y) = (F::from_bits(a), F::from_bits(b));

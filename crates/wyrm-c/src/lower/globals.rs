@@ -13,8 +13,8 @@ use wyrm_preprocess::Name;
 use super::signatures::bytes;
 use super::{Fault, Source};
 use crate::ast::{
-    Base, Body, Data, Definition, ExprKind, Initializer, LabelId, Linkage, LocalId, Reference,
-    StringId, Symbol, SymbolFlags, SymbolId, Unit,
+    Base, Body, Data, Definition, ExprId, ExprKind, Initializer, LabelId, Linkage, LocalId,
+    Reference, StringId, Symbol, SymbolFlags, SymbolId, Unit,
 };
 use crate::eval;
 use crate::types::{Space, Type, Types};
@@ -401,8 +401,9 @@ impl<'a> Declarer<'a> {
                 self.string(string);
             }
         }
+        let is_strict = body.has_strict_floats || self.source.language.has_rounding_modes;
         for local in body.locals.clone().map(LocalId) {
-            self.prepare_initializer(local);
+            self.prepare_initializer(local, is_strict);
         }
         let entry =
             |priority: u16| Structor { priority: priority.into(), function, associated: None };
@@ -411,12 +412,17 @@ impl<'a> Declarer<'a> {
     }
 
     /// Makes the constants that a local is initialized from.
-    fn prepare_initializer(&mut self, local: LocalId) {
+    fn prepare_initializer(&mut self, local: LocalId, is_strict: bool) {
         let unit = self.source.unit;
         let Some(initializer @ Initializer::Parts(parts)) = unit[local].initializer else { return };
         let (ty, size) = (unit[local].ty, unit.types.size(unit[local].ty));
+        let may_round = |value: ExprId| {
+            unit.types.is_float(unit.types.scalar_of(unit[value].ty))
+                && eval::literal(unit, value).is_none()
+        };
         // A sparse array is better cleared first than copied.
         if parts.len() >= MIN_PARTS_FOR_IMAGE
+            && !(is_strict && unit[parts].iter().any(|part| may_round(part.value)))
             && unit.types.nonzero_nulls(ty).is_empty()
             && size / 64 <= parts.len() as u64
             && let Some(data) = eval::data(unit, ty, initializer)

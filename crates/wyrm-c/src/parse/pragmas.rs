@@ -130,7 +130,7 @@ impl Parser<'_, '_> {
     fn weak(&mut self) -> Parsed<()> {
         let name = self.identifier()?;
         let target = if self.eat(Kind::Equal) { Some(self.identifier()?.name) } else { None };
-        self.check.pragmas.weak.push((name, target));
+        self.check.make_weak(name, target);
         Ok(())
     }
 

@@ -243,7 +243,7 @@ fn special(name: &str) -> Option<Row> {
         "isunordered" => ("", Node(Builtin::Compare(Uno))),
         "setjmp" => ("i:p", Node(Builtin::SetJump)),
         "longjmp" => ("v:p#i", Node(Builtin::LongJump)),
-        "memcpy_inline" => ("p:pc#z", Node(Builtin::MemCopy)),
+        "memcpy_inline" => ("p:pc#z", Node(Builtin::InlineCopy)),
         "nontemporal_load" => ("", Load),
         "nontemporal_store" => ("", Store),
         "prefetch" => ("v:c.", Prefetch),

@@ -69,9 +69,9 @@ impl Lowerer<'_> {
                 let list = self.scalar(list);
                 return self.next_argument(list, call.ty);
             }
-            (Builtin::MemCopy, _) => self.memory_operation(Opcode::MemCopy, arguments),
-            (Builtin::MemMove, _) => self.memory_operation(Opcode::MemMove, arguments),
-            (Builtin::MemSet, _) => self.memory_operation(Opcode::MemSet, arguments),
+            (Builtin::MemCopy | Builtin::InlineCopy | Builtin::MemMove | Builtin::MemSet, _) => {
+                self.memory_operation(builtin, arguments)
+            }
             (Builtin::Overflow(op), &[a, b, result]) => self.overflow(op, [a, b], result),
             (Builtin::Min | Builtin::Max, &[a, b]) => {
                 let opcodes = [[Opcode::UMin, Opcode::SMin], [Opcode::UMax, Opcode::SMax]];
@@ -140,10 +140,16 @@ impl Lowerer<'_> {
         address
     }
 
-    fn memory_operation(&mut self, opcode: Opcode, arguments: &[ExprId]) -> Value {
+    fn memory_operation(&mut self, builtin: Builtin, arguments: &[ExprId]) -> Value {
+        let (opcode, flags) = match builtin {
+            Builtin::MemMove => (Opcode::MemMove, Flags::empty()),
+            Builtin::MemSet => (Opcode::MemSet, Flags::empty()),
+            Builtin::InlineCopy => (Opcode::MemCopy, Flags::INLINE),
+            _ => (Opcode::MemCopy, Flags::empty()),
+        };
         let operands = [0, 1, 2].map(|index| self.scalar(arguments[index]));
         let [target, source] = [0, 1].map(|index| self.known_align(arguments[index]));
-        self.emit(Inst::mem_op(opcode, operands, target, source));
+        self.emit(Inst::mem_op(opcode, operands, target, source).with_flags(flags));
         operands[0]
     }
 

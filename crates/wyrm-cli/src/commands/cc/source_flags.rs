@@ -141,6 +141,7 @@ impl Cc {
         c.code.function_flags.set(FunctionFlags::UWTABLE, is_asynchronous);
         c.code.function_flags.set(FunctionFlags::UWTABLE_SYNC, is_synchronous);
         c.code.has_strict_floats = flags.has_rounding_modes || flags.has_float_exceptions;
+        c.language.has_rounding_modes = flags.has_rounding_modes;
         ensure!(
             flags.trapping.contains(flags.sanitized),
             "wyrm has no sanitizer run-time library; add -fsanitize-trap=all to make failed checks trap"
