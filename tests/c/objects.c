@@ -10,6 +10,8 @@ struct three { char a, b, c; };
 typedef int lanes __attribute__((vector_size(16)));
 
 static struct three rotate(struct three t) { return (struct three){t.b, t.c, t.a}; }
+static int overwrite(struct three *t) { return t->a = 9; }
+static long first_of(struct three t, int) { return t.a; }
 static _BitInt(100) twice(_BitInt(100) x) { return x * 2; }
 static int old_style(c, f) char c; float f; { return c + (int)f; }
 
@@ -22,6 +24,8 @@ int main(void) {
   assert(++s.x == ~0ul && s.c == -1);
 
   struct three t = {1, 2, 3};
+  struct three copy, source = t;
+  assert(first_of(copy = source, overwrite(&source)) == copy.a);
   t = rotate(t);
   assert(t.a == 2 && t.c == 1 && (one ? rotate(t) : t).a == 3);
   int table[] = {1, 2, 3, 4, 5, 6, 7, 8, 9, [20] = 10}, sparse[300] = {[7] = one};

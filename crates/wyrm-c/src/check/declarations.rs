@@ -1,6 +1,7 @@
 //! Declarations of typedef names and of objects, and their initialization.
 
 use wyrm_ir::Int;
+use wyrm_ir::target::Arch;
 use wyrm_preprocess::{Name, Span, Warning};
 
 use super::attributes::{deprecation, has, requested_align};
@@ -309,6 +310,11 @@ impl Checker<'_, '_> {
             .asm_label
             .filter(|_| specifiers.storage == Storage::Register)
             .unwrap_or_default();
+        if has_initializer && self.is_reserved_register(local.register) {
+            let message =
+                format!("a variable in {} cannot have an initializer", self.quote(local.register));
+            self.error(local.span, message);
+        }
         let id = self.unit.locals.push(local);
         self.bind_anew(declarator.identifier, Binding::Local(id));
         for attribute in &declarator.attributes {
@@ -340,6 +346,17 @@ impl Checker<'_, '_> {
             Declared::Symbol(id) => self.unit[id].ty,
             Declared::Nothing => Type::ERROR,
         }
+    }
+
+    /// Whether inline assembly sees a register as it is, whatever its variable holds.
+    fn is_reserved_register(&self, name: Name) -> bool {
+        let reserved: &[&str] = match self.unit.types.arch {
+            Arch::X86_64 => &["rsp", "esp", "sp"],
+            Arch::AArch64 => &["sp", "fp", "x29", "w29", "r29"],
+            _ => &["sp", "gp", "tp", "x2", "x3", "x4"],
+        };
+        let name = self.preprocessor.session.names.show(name);
+        reserved.contains(&name.trim_start_matches(['%', '#']))
     }
 
     /// Ends a declarator. The initializer comes with the type that it completes, and began at `mark`.

@@ -55,6 +55,22 @@ fn an_architecture_outranks_a_processor() {
 }
 
 #[test]
+fn a_processor_with_avx_passes_vectors_in_its_registers() {
+    let folder = Folder::new();
+    folder.write("v.c", "typedef float V [[gnu::vector_size(32)]]; V f(V a, V b) { return b; }");
+    assert!(folder.ok("wyrm cc -O2 -march=sandybridge -S v.c -o -").contains("ymm1"));
+}
+
+#[test]
+fn a_reserved_register_takes_no_value() {
+    let folder = Folder::new();
+    folder.write("r.c", r#"void f(long x) { register long r asm("sp") = x; asm("" :: "r"(r)); }"#);
+    for cc in ["wyrm cc", "wyrm cc --target=aarch64-linux-gnu"] {
+        folder.refuses(&format!("{cc} -S r.c"), "a variable in 'sp' cannot have an initializer");
+    }
+}
+
+#[test]
 fn registers_that_are_turned_off_are_not_used() {
     let folder = Folder::new();
     folder.write("words.c", "struct s { long n[4]; }; void f(struct s *p) { p[0] = p[1]; }");

@@ -20,7 +20,7 @@ impl Inst {
             Addi if a == b => in_place(CAddi).or_else(|| in_place(CAddi16sp)),
             Addi => attempt(CAddi4spn, [a, b, c]),
             Addiw => in_place(CAddiw),
-            Lui if a != SP => attempt(CLui, [a, b, 0]),
+            Lui => attempt(CLui, [a, b, 0]),
             Slli if c != 0 => in_place(CSlli),
             Srli if c != 0 => in_place(CSrli),
             Srai if c != 0 => in_place(CSrai),

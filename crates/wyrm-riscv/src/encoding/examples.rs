@@ -45,10 +45,10 @@ fn instances(form: Form) -> impl Iterator<Item = Inst> {
     })
 }
 
-/// Compressed forms with these operands are hints or other instructions, which assemblers differ on.
+/// Compressed forms with these operands are hints, which assemblers differ on.
 fn is_special(inst: &Inst) -> bool {
     use Form::*;
-    matches!((inst.form, inst.args), (CAddi | CSlli | CSrli | CSrai, [_, 0, ..]) | (CLui, [2, ..]))
+    matches!((inst.form, inst.args), (CAddi | CSlli | CSrli | CSrai, [_, 0, ..]))
 }
 
 pub fn encoding_examples() -> String {

@@ -46,6 +46,8 @@ pub enum Field {
     F(u8),
     V(u8),
     NonzeroX(u8),
+    /// Neither `zero` nor `sp`, with which the bits mean another instruction.
+    OrdinaryX(u8),
     /// One of the registers 8 to 15.
     ShortX(u8),
     ShortF(u8),
@@ -83,6 +85,7 @@ impl Field {
         match self {
             X(_) | F(_) | V(_) | Base => (0..32).contains(&arg),
             NonzeroX(_) => (1..32).contains(&arg),
+            OrdinaryX(_) => (1..32).contains(&arg) && arg != SP,
             ShortX(_) | ShortF(_) | ShortBase => (8..16).contains(&arg),
             Sp | StackBase => arg == SP,
             V0 | Target(_) => arg == 0,
@@ -103,7 +106,7 @@ impl Field {
     pub fn encode(&self, arg: u32) -> u32 {
         use Field::*;
         match *self {
-            X(at) | F(at) | V(at) | NonzeroX(at) | Accesses(at) => arg << at,
+            X(at) | F(at) | V(at) | NonzeroX(at) | OrdinaryX(at) | Accesses(at) => arg << at,
             ShortX(at) | ShortF(at) => (arg - 8) << at,
             Base => arg << 15,
             ShortBase => (arg - 8) << 7,
@@ -139,7 +142,9 @@ impl Field {
         use Field::*;
         let index = arg as usize;
         match *self {
-            X(_) | NonzeroX(_) | ShortX(_) | Sp => f.write_str(names::INTEGERS[index]),
+            X(_) | NonzeroX(_) | OrdinaryX(_) | ShortX(_) | Sp => {
+                f.write_str(names::INTEGERS[index])
+            }
             F(_) | ShortF(_) => f.write_str(names::FLOATS[index]),
             V(_) | V0 => write!(f, "v{arg}"),
             Base | ShortBase | StackBase => write!(f, "({})", names::INTEGERS[index]),

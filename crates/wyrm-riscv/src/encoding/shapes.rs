@@ -76,7 +76,7 @@ shapes! {
     C_X: NonzeroX(7);
     C_XX: NonzeroX(7), NonzeroX(2);
     C_XI: NonzeroX(7), C_NUMBER;
-    C_UPPER: NonzeroX(7), ShortHigh;
+    C_UPPER: OrdinaryX(7), ShortHigh;
     C_LEFT: NonzeroX(7), C_AMOUNT;
     C_RIGHT: ShortX(7), C_AMOUNT;
     C_MASK: ShortX(7), C_NUMBER;

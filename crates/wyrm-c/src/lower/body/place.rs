@@ -338,7 +338,10 @@ impl Lowerer<'_> {
                 let value = self.widen(value, place.ty);
                 Operand::Scalar(self.extract_bits(value, 0, bits.width, place.ty))
             }
-            (_, Operand::Aggregate(source)) if source.is_volatile && !place.ty.is_atomic() => {
+            // The source may change before the value is used, and nothing volatile is read again.
+            (_, Operand::Aggregate(source))
+                if !place.ty.is_atomic() && (source.is_volatile || !place.ty.is_volatile()) =>
+            {
                 Operand::Aggregate(self.memory(place))
             }
             _ => value,

@@ -33,16 +33,19 @@ impl Features {
     /// What every x86-64 processor has.
     pub const BASELINE: Self = Self::X87.union(Self::SSE).union(Self::SSE2);
 
-    /// The features of a `-mcpu=` or `target-cpu` name, rounded down to a psABI level.
+    /// The features of a `-mcpu=` or `target-cpu` name, rounded down to a psABI level. AVX is
+    /// kept, since it decides how vectors are passed.
     pub fn of_cpu(cpu: &str) -> Result<Self, Unsupported> {
         const V2: &str = "+sse4.2,+popcnt,+cx16,+crc32";
+        const AVX: &str = "+avx,+popcnt,+cx16,+crc32";
         const V3: &str = "+avx2,+fma,+f16c,+popcnt,+cx16,+crc32,+bmi,+bmi2,+lzcnt,+movbe";
         let changes = match cpu {
             "native" => return Ok(Self::of_host()),
             "" | "generic" | "x86-64" | "k8" | "opteron" | "athlon64" | "nocona" | "core2"
             | "penryn" | "amdfam10" | "btver1" => "",
-            "x86-64-v2" | "nehalem" | "corei7" | "westmere" | "sandybridge" | "ivybridge"
-            | "silvermont" | "goldmont" | "tremont" | "btver2" | "bdver1" | "bdver2" => V2,
+            "x86-64-v2" | "nehalem" | "corei7" | "westmere" | "silvermont" | "goldmont"
+            | "tremont" => V2,
+            "sandybridge" | "ivybridge" | "btver2" | "bdver1" | "bdver2" => AVX,
             "x86-64-v3" | "x86-64-v4" | "haswell" | "core-avx2" | "broadwell" | "skylake"
             | "skylake-avx512" | "cascadelake" | "icelake-client" | "icelake-server"
             | "tigerlake" | "rocketlake" | "alderlake" | "raptorlake" | "meteorlake"
