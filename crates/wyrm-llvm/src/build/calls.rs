@@ -173,6 +173,12 @@ impl Body<'_> {
                 }
                 return Ok(Some(pair));
             }
+            (Builtin::WithCarry(intrinsic), &[carry, a, b]) if self.ty(a).is_int() => {
+                return Ok(Some(self.with_carry(intrinsic, ty, carry, [a, b])));
+            }
+            (Builtin::Assembly(template, constraints), _) => {
+                return Ok(Some(self.assembly([template, constraints], ty, arguments, flags)));
+            }
             (Builtin::AArch64(instruction), _) => {
                 return self.as_assembly(instruction, ty, arguments, flags).map(Some);
             }
@@ -205,13 +211,24 @@ impl Body<'_> {
         let Some((template, constraints)) = instruction.assembly(member, &types) else {
             bail!("this intrinsic does not take these arguments")
         };
+        Ok(self.assembly([&template, &constraints], ty, &arguments, flags))
+    }
+
+    fn assembly(
+        &mut self,
+        [template, constraints]: [&str; 2],
+        ty: Type,
+        arguments: &[Value],
+        flags: Flags,
+    ) -> Value {
+        let types: Vec<Type> = arguments.iter().map(|&it| self.ty(it)).collect();
         let (has_side_effects, mut signature) =
             (constraints.ends_with("~{memory}"), Signature::new(ty, &types));
         signature.attrs.flags = FnFlags::NOUNWIND;
         if !has_side_effects {
             signature.attrs.memory = MemoryEffects::NONE;
         }
-        let (template, constraints) = (template.into_bytes().into(), constraints.into());
+        let (template, constraints) = (template.as_bytes().into(), constraints.into());
         let callee = self.function.inline_asm(&InlineAsm {
             template,
             constraints,
@@ -219,8 +236,24 @@ impl Body<'_> {
             ..InlineAsm::default()
         });
         let signature = self.module.signatures.intern(signature);
-        let call = self.function.make_call(Opcode::Call, ty, signature, callee, &arguments);
-        Ok(self.emit(call.with_flags(flags)))
+        let call = self.function.make_call(Opcode::Call, ty, signature, callee, arguments);
+        self.emit(call.with_flags(flags))
+    }
+
+    fn with_carry(&mut self, step: Intrinsic, ty: Type, carry: Value, [a, b]: [Value; 2]) -> Value {
+        let (word, byte) = (self.ty(a), self.ty(carry));
+        let (pair, mut builder) = (self.module.types.tuple(&[word, Type::I1]), self.builder());
+        let (zero, mut carries) = (builder.zero(byte), builder.bool(false));
+        let carry = builder.icmp(IntPredicate::Ne, carry, zero);
+        let sum = [b, builder.cast(Opcode::ZExt, carry, word)].into_iter().fold(a, |sum, term| {
+            let both = builder.intrinsic(step, pair, &[sum, term]);
+            let overflows = builder.emit(Inst::extract_value(Type::I1, both, 1));
+            carries = builder.binary(Opcode::Or, carries, overflows);
+            builder.emit(Inst::extract_value(word, both, 0))
+        });
+        let (carries, empty) = (builder.cast(Opcode::ZExt, carries, Type::I8), builder.poison(ty));
+        let half = builder.emit(Inst::insert_value(ty, empty, carries, 0));
+        builder.emit(Inst::insert_value(ty, half, sum, 1))
     }
 
     fn compare_first_lanes(&mut self, predicate: FloatPredicate, vectors: [Value; 2]) -> Value {

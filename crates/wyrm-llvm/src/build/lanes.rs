@@ -1,4 +1,4 @@
-//! The intrinsics that LLVM's vectorizers make, said with plain instructions.
+//! Intrinsics on vectors that can be said with plain instructions, or with narrower intrinsics.
 
 use wyrm_ir::{Align, Flags, Inst, IntPredicate, Intrinsic, Opcode, Type, Value};
 
@@ -54,14 +54,23 @@ impl Body<'_> {
                 })
             }
             (PartialSum, &[sum, vector])
-                if ty.is_vector() && self.ty(vector).lanes().is_multiple_of(ty.lanes()) =>
+                if ty.is_vector()
+                    && is_vector(vector)
+                    && self.ty(vector).lanes().is_multiple_of(ty.lanes()) =>
             {
                 (0..self.ty(vector).lanes()).step_by(ty.lanes() as usize).fold(sum, |sum, first| {
-                    let lanes = self.lane_numbers(first..first + ty.lanes());
-                    let mask = self.function.composite(ty.with_scalar(Type::I32), &lanes);
-                    let part = self.emit(Inst::new(Opcode::Shuffle, ty, &[vector, vector, mask]));
+                    let part = self.slice([vector; 2], first, ty.lanes());
                     self.builder().binary(Opcode::Add, sum, part)
                 })
+            }
+            (ByBlocks(intrinsic), _) if ty.lanes() >= 4 && [256, 512].contains(&ty.bits()) => {
+                self.by_blocks(intrinsic, ty, arguments)
+            }
+            (TernaryLogic, &[a, b, c, table])
+                if ty.scalar().is_int()
+                    && let Some(table) = self.function.as_u64(table) =>
+            {
+                self.truth_table(ty, &[a, b, c], table)
             }
             _ => bail!("this intrinsic does not take these arguments"),
         }))
@@ -98,6 +107,44 @@ impl Body<'_> {
             (lane, self.builder().select(is_on, address, spare))
         };
         Ok(lanes.map(choose).collect())
+    }
+
+    fn by_blocks(&mut self, intrinsic: Intrinsic, ty: Type, arguments: &[Value]) -> Value {
+        if ty.bits() <= 128 {
+            return self.builder().intrinsic(intrinsic, ty, arguments);
+        }
+        let halves = [0, 1].map(|index| {
+            let half = |&argument: &Value| match self.ty(argument).lanes() / 2 {
+                0 => argument,
+                lanes => self.slice([argument; 2], index * lanes, lanes),
+            };
+            let arguments: Vec<_> = arguments.iter().map(half).collect();
+            self.by_blocks(intrinsic, Type::vector(ty.scalar(), ty.lanes() / 2), &arguments)
+        });
+        self.slice(halves, 0, ty.lanes())
+    }
+
+    /// The first input chooses between the halves of the table.
+    fn truth_table(&mut self, ty: Type, inputs: &[Value], table: u64) -> Value {
+        let Some((&input, rest)) = inputs.split_first() else {
+            return self.function.int(ty, -((table & 1) as i64));
+        };
+        let [low, high] = [0, 1 << rest.len()].map(|it| self.truth_table(ty, rest, table >> it));
+        let mut builder = self.builder();
+        let difference = builder.binary(Opcode::Xor, low, high);
+        let chosen = builder.binary(Opcode::And, input, difference);
+        builder.binary(Opcode::Xor, chosen, low)
+    }
+
+    /// Adjacent lanes of two vectors that are laid end to end.
+    fn slice(&mut self, [a, b]: [Value; 2], first: u32, count: u32) -> Value {
+        let lanes = self.lane_numbers(first..first + count);
+        let mask = self.function.composite(Type::vector(Type::I32, count), &lanes);
+        self.emit(Inst::new(
+            Opcode::Shuffle,
+            Type::vector(self.ty(a).scalar(), count),
+            &[a, b, mask],
+        ))
     }
 
     fn lane_numbers(&mut self, lanes: std::ops::Range<u32>) -> Vec<Value> {

@@ -25,6 +25,10 @@ pub enum Builtin {
     DeclareScopes,
     Lanes(LaneOperation),
     SineAndCosine,
+    /// x86's addition or subtraction with a carry in and out, made of two of this intrinsic.
+    WithCarry(Intrinsic),
+    /// An instruction that nothing needs to understand: its template and its constraints.
+    Assembly(&'static str, &'static str),
     /// x86's ways to gather the sign bits of a vector, which plain instructions can say too.
     SignBits,
     /// x86's comparisons of the first lanes of two vectors, which give an `i32`.
@@ -48,6 +52,10 @@ pub enum LaneOperation {
     Reduce(Intrinsic),
     /// Adds the lanes of a long vector to those of a short one, in any grouping.
     PartialSum,
+    /// A wide form of an x86 intrinsic, which does the same to each 128 bits.
+    ByBlocks(Intrinsic),
+    /// Any function of three bits, given by its truth table.
+    TernaryLogic,
 }
 
 /// `None` if wyrm does not implement the intrinsic. `name` has no `llvm.`.
@@ -104,6 +112,22 @@ fn without_suffixes(name: &str) -> Option<Builtin> {
             Builtin::Lanes(LaneOperation::PartialSum)
         }
         "sincos" => Builtin::SineAndCosine,
+        "x86.addcarry.32" | "x86.addcarry.64" => Builtin::WithCarry(Intrinsic::UAddOverflow),
+        "x86.subborrow.32" | "x86.subborrow.64" => Builtin::WithCarry(Intrinsic::USubOverflow),
+        "x86.xgetbv" => Builtin::Assembly(
+            "xgetbv; shlq $$32, %rdx; orq %rdx, %rax",
+            "={rax},{ecx},~{rdx},~{flags},~{memory}",
+        ),
+        "x86.rdtscp" => Builtin::Assembly(
+            "rdtscp; shlq $$32, %rdx; orq %rdx, %rax",
+            "={rax},={ecx},~{rdx},~{flags},~{memory}",
+        ),
+        "x86.rdrand.16" | "x86.rdrand.32" | "x86.rdrand.64" => {
+            Builtin::Assembly("rdrand $0", "=r,={@ccc},~{flags},~{memory}")
+        }
+        "x86.rdseed.16" | "x86.rdseed.32" | "x86.rdseed.64" => {
+            Builtin::Assembly("rdseed $0", "=r,={@ccc},~{flags},~{memory}")
+        }
         "x86.rdtsc" => Builtin::Intrinsic(Intrinsic::ReadCycleCounter),
         "dbg.declare" | "dbg.addr" => Builtin::Debug(RecordKind::Declare),
         "dbg.value" | "dbg.assign" => Builtin::Debug(RecordKind::Value),
@@ -121,9 +145,34 @@ fn without_suffixes(name: &str) -> Option<Builtin> {
         _ if let Some(predicate) = first_lane_predicate(name) => {
             Builtin::CompareFirstLanes(predicate)
         }
+        _ if let Some(intrinsic) = narrow_form(name) => {
+            Builtin::Lanes(LaneOperation::ByBlocks(intrinsic))
+        }
+        _ if name.starts_with("x86.avx512.pternlog.") => {
+            Builtin::Lanes(LaneOperation::TernaryLogic)
+        }
         // These are what legalization makes, and only it keeps their rules.
         _ if name.starts_with("wyrm.") => return None,
         _ => Builtin::Intrinsic(intrinsic(name)?),
+    })
+}
+
+/// Libraries for checksums and ciphers hold these behind a test of the processor, so that a build for
+/// any processor needs them.
+fn narrow_form(name: &str) -> Option<Intrinsic> {
+    use Intrinsic::*;
+    let stem = name.strip_suffix(".256").or_else(|| name.strip_suffix(".512"))?;
+    Some(match stem.strip_prefix("x86.")? {
+        "pclmulqdq" => X86Pclmulqdq,
+        "aesni.aesenc" => X86Aesenc,
+        "aesni.aesenclast" => X86Aesenclast,
+        "aesni.aesdec" => X86Aesdec,
+        "aesni.aesdeclast" => X86Aesdeclast,
+        "avx512.pshuf.b" => X86PshufB128,
+        "avx512.pmaddw.d" => X86Pmaddwd,
+        "avx512.pmaddubs.w" => X86Pmaddubsw,
+        "avx512.psad.bw" => X86Psadbw,
+        _ => return None,
     })
 }
 
