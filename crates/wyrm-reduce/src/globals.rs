@@ -4,7 +4,7 @@ use wyrm_ir::{
     Global, GlobalId, GlobalKind, IdSet, Linkage, Loc, Program, Retention, UnnamedAddr, Visibility,
 };
 
-use crate::{Places, each_body, values};
+use crate::{Places, each_body, instructions};
 
 pub fn drop_debug_information(program: &mut Program, places: &mut Places) {
     if !places.next_is_chosen() {
@@ -12,7 +12,7 @@ pub fn drop_debug_information(program: &mut Program, places: &mut Places) {
     }
     each_body(program, |module, f| {
         f.debug = Default::default();
-        for inst in values::all(f).collect::<Vec<_>>() {
+        for inst in instructions(f).collect::<Vec<_>>() {
             // The hints of a loop say where it starts and ends.
             let notes = wyrm_ir::Notes { loop_hints: None, ..module.notes[f[inst].notes].clone() };
             (f[inst].loc, f[inst].notes) = (Loc::NONE, module.notes.intern(notes));

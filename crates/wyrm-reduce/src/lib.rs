@@ -79,7 +79,7 @@ impl Candidate {
     fn of(program: &Program) -> Self {
         let bodies = || program.functions().map(|(_, f)| f);
         let links = |f: &Function| {
-            values::all(f)
+            instructions(f)
                 .flat_map(|it| f.operands(it))
                 .filter(|&&it| values::is_link(f, it))
                 .count()
@@ -162,6 +162,11 @@ impl Search {
             && wyrm_llvm::read(candidate.text.as_bytes(), &ReadOptions::default()).is_ok();
         is_worth_testing.then_some(candidate)
     }
+}
+
+/// The instructions, in order.
+fn instructions(f: &Function) -> impl Iterator<Item = wyrm_ir::Value> {
+    f.blocks().flat_map(|block| f.insts(block)).copied()
 }
 
 fn each_body(program: &mut Program, mut edit: impl FnMut(&Module, &mut Function)) {

@@ -5,12 +5,7 @@ use wyrm_ir::{
     Signature, Type, Value,
 };
 
-use crate::{Places, each_body, globals};
-
-/// The instructions, in order.
-pub fn all(f: &Function) -> impl Iterator<Item = Value> {
-    f.blocks().flat_map(|block| f.insts(block)).copied()
-}
+use crate::{Places, each_body, globals, instructions};
 
 /// Whether an operand keeps an instruction, a parameter or a global in the module.
 pub fn is_link(f: &Function, operand: Value) -> bool {
@@ -19,7 +14,7 @@ pub fn is_link(f: &Function, operand: Value) -> bool {
 
 /// The instructions that a block can do without.
 fn removable(f: &Function) -> Vec<Value> {
-    all(f)
+    instructions(f)
         .filter(|&it| !f.opcode(it).is_terminator() && f.opcode(it) != Opcode::LandingPad)
         .collect()
 }
@@ -62,7 +57,7 @@ pub fn replace_with_operand(program: &mut Program, places: &mut Places) {
 
 pub fn zero_operands(program: &mut Program, places: &mut Places) {
     each_body(program, |_, f| {
-        for inst in all(f).collect::<Vec<_>>() {
+        for inst in instructions(f).collect::<Vec<_>>() {
             let first = usize::from(f.opcode(inst).is_call());
             for index in first..f.operands(inst).len() {
                 let operand = f.operands(inst)[index];
@@ -112,7 +107,7 @@ fn set_parameters(module: &Module, f: &mut Function, values: &[Value]) {
 pub fn drop_hints(program: &mut Program, places: &mut Places) {
     let hints = Flags::POISON | Flags::FAST_MATH;
     each_body(program, |_, f| {
-        for inst in all(f).collect::<Vec<_>>() {
+        for inst in instructions(f).collect::<Vec<_>>() {
             if f[inst].notes != NotesId::NONE && places.next_is_chosen() {
                 f[inst].notes = NotesId::NONE;
             }
@@ -140,7 +135,7 @@ pub fn drop_attributes(program: &mut Program, places: &mut Places) {
         declaration.signature = simplify(declaration.signature);
         let Some(f) = &mut program.bodies[id] else { continue };
         f.signature = declaration.signature;
-        for call in all(f).filter(|&it| f.opcode(it).is_call()).collect::<Vec<_>>() {
+        for call in instructions(f).filter(|&it| f.opcode(it).is_call()).collect::<Vec<_>>() {
             let signature = simplify(f[call].signature());
             f[call].set_signature(signature);
         }

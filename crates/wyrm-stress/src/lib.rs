@@ -238,7 +238,7 @@ impl Writer {
                 self.arms(n, &["one", "two", "else"], depth);
             }
             12 | 13 => self.counted_loop(n, depth),
-            14 if self.function % FAMILY > 0 => {
+            14 if !self.function.is_multiple_of(FAMILY) => {
                 let (a, b, callee) = (
                     self.expression(0),
                     self.expression(0),

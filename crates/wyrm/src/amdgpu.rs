@@ -11,7 +11,6 @@ use wyrm_codegen::Sources;
 use wyrm_ir::{Program, Unsupported};
 
 use crate::monitor::Monitor;
-use crate::stages::back_end_options;
 use crate::{Emit, Error, Options, Product, assembler};
 
 /// Makes a loadable code object from one relocatable object, which must define all that it uses.
@@ -40,7 +39,7 @@ pub(crate) fn compile(
 ) -> Result<Vec<u8>, Error> {
     let version = chosen_version(options)?.map_or_else(|| Version::of(&program.module), Ok)?;
     let sources = Sources::new(&program.module.metadata, options.debug.version);
-    let shared = &back_end_options(options, options.emit == Emit::Assembly, sources.as_ref());
+    let shared = &options.for_back_end(options.emit == Emit::Assembly, sources.as_ref());
     let functions =
         wyrm_opt::compile(program, optimizer, |_, _, function| Ok::<_, Error>(function))?;
     let (module, options) = (&program.module, wyrm_amdgpu::Options { shared, version });

@@ -48,7 +48,10 @@ pub mod c;
 mod error;
 #[cfg(feature = "explain")]
 mod explain;
+#[cfg(feature = "link-time")]
+mod fat_object;
 mod forbidden;
+mod front_end;
 #[cfg(feature = "jit")]
 pub mod jit;
 #[cfg(feature = "link-time")]

@@ -3,7 +3,7 @@
 use std::num::NonZeroUsize;
 use std::path::{Path, PathBuf};
 
-use wyrm_codegen::FramePointer;
+use wyrm_codegen::{Format, FramePointer, Sources};
 use wyrm_ir::FlowProtection;
 use wyrm_ir::debug::DebugOptions;
 use wyrm_ir::target::RelocationModel;
@@ -160,6 +160,25 @@ impl Default for Options {
             print_after_all: false,
             bisect_limit: None,
             leak_memory: false,
+        }
+    }
+}
+
+impl Options {
+    pub(crate) fn for_back_end<'a>(
+        &self,
+        is_text: bool,
+        sources: Option<&'a Sources>,
+    ) -> wyrm_codegen::Options<'a> {
+        wyrm_codegen::Options {
+            intel_syntax: self.intel_syntax && is_text,
+            format: if is_text { Format::Assembly } else { Format::Elf },
+            optimize: self.level != OptLevel::O0,
+            verify: self.verify,
+            function_sections: self.function_sections,
+            data_sections: self.data_sections,
+            frame_pointer: self.frame_pointer,
+            sources,
         }
     }
 }

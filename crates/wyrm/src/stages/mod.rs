@@ -1,20 +1,20 @@
 //! One compilation, from the reader to the output.
 
+mod machine_code;
+
 use std::path::Path;
 use std::sync::OnceLock;
 
-use wyrm_codegen::{Format, Sources, Target, compile_function, write_object};
 use wyrm_ir::target::{Arch, Features, RelocationModel, Target as Machine};
-use wyrm_ir::{FlowProtection, Module, Program, Unsupported, Visibility};
-use wyrm_opt::{Observer, OptLevel, Pipeline};
+use wyrm_ir::{Module, Program, Unsupported};
+use wyrm_opt::Pipeline;
 
 #[cfg(feature = "amdgpu")]
 use crate::amdgpu;
-use crate::error::{Diagnostic, Error, ErrorKind};
+use crate::error::{Diagnostic, Error};
 use crate::forbidden::ForbiddenCalls;
 use crate::monitor::Monitor;
-use crate::options::{Emit, Language, Options};
-use crate::threads::{self, Grant};
+use crate::options::{Emit, Options};
 use crate::{Product, assembler};
 
 #[derive(Clone, Copy)]
@@ -43,39 +43,6 @@ impl Stages<'_> {
             eprint!("{}", monitor.time_report(&path.display().to_string()));
         }
         result.map_err(|error| error.in_input(path.display()))
-    }
-
-    /// Reads an input in any language. If that makes a program, `finish` makes the output of it.
-    pub fn compile(
-        self,
-        path: &Path,
-        input: Vec<u8>,
-        grant: Grant,
-        finish: Finish,
-    ) -> Result<Product, Error> {
-        let language = self.options.language.or_else(|| Language::of_file(path));
-        let product = match language.unwrap_or(Language::Ir) {
-            Language::Assembly => {
-                threads::with_stack(threads::STACK_BYTES, || self.assemble(path, input))
-            }
-            #[cfg(feature = "llvm")]
-            Language::Ir => {
-                let count = threads::count(self.options, threads::work_of_ir(&input), grant);
-                let bytes = threads::with_threads(count, threads::STACK_BYTES, |parallel| {
-                    finish(self, self.read(&input, parallel)?, parallel)
-                })?;
-                Ok(Product::from(bytes).with(self.judge_calls(path)?))
-            }
-            #[cfg(not(feature = "llvm"))]
-            Language::Ir => Err(Error::left_out("LLVM IR")),
-            #[cfg(feature = "c")]
-            language => threads::with_stack(wyrm_c::STACK_BYTES, || {
-                crate::c::compile(self, path, input, language, grant, finish)
-            }),
-            #[cfg(not(feature = "c"))]
-            _ => Err(Error::left_out("C")),
-        };
-        Ok(self.with_reports(product?))
     }
 
     /// Adds what the optimizer and the assembler had to say.
@@ -157,7 +124,7 @@ impl Stages<'_> {
         let output = match options.emit {
             #[cfg(feature = "link-time")]
             Emit::Object if options.embeds_ir => {
-                crate::link_time::fat_object(&mut program, options, |program| {
+                crate::fat_object::make(&mut program, options, |program| {
                     self.machine_code(program, &optimizer)
                 })?
             }
@@ -212,131 +179,5 @@ impl Stages<'_> {
                 flagged => flagged,
             });
         Ok(())
-    }
-
-    fn machine_code(
-        &self,
-        program: &mut Program,
-        optimizer: &wyrm_opt::Options,
-    ) -> Result<Vec<u8>, Error> {
-        match program.module.target.arch {
-            #[cfg(feature = "x86-64")]
-            Arch::X86_64 => self.machine_code_for::<wyrm_x86::X86_64>(program, optimizer),
-            #[cfg(feature = "riscv")]
-            Arch::RiscV64 => self.machine_code_for::<wyrm_riscv::RiscV64>(program, optimizer),
-            #[cfg(feature = "aarch64")]
-            Arch::AArch64 => self.machine_code_for::<wyrm_aarch64::AArch64>(program, optimizer),
-            #[cfg(feature = "amdgpu")]
-            Arch::Amdgpu => amdgpu::compile(program, optimizer, self.options, self.monitor),
-            #[cfg(feature = "ptx")]
-            Arch::Nvptx => self.ptx(program, optimizer),
-            Arch::Spir | Arch::R600 => Err(Error::of(
-                ErrorKind::Unsupported,
-                format_args!(
-                    "for `{}` wyrm writes only IR (-emit-llvm)",
-                    program.module.target.triple
-                ),
-            )),
-            #[allow(unreachable_patterns, reason = "a build may leave targets out")]
-            _ => Err(Error::left_out(format_args!("code for `{}`", program.module.target.triple))),
-        }
-    }
-
-    #[cfg(feature = "ptx")]
-    fn ptx(&self, program: &mut Program, optimizer: &wyrm_opt::Options) -> Result<Vec<u8>, Error> {
-        let Self { options, monitor, .. } = *self;
-        if options.emit != Emit::Assembly {
-            return Err(Error::of(
-                ErrorKind::Unsupported,
-                "PTX is text that NVIDIA's driver compiles: ask for assembly (-S)",
-            ));
-        }
-        let sources = Sources::new(&program.module.metadata, options.debug.version);
-        let functions = wyrm_opt::compile(program, optimizer, |module, global, function| {
-            monitor
-                .timed("ptx", || {
-                    wyrm_ptx::compile_function(module, global, &function, sources.as_ref())
-                })
-                .map_err(|error| Error::in_function(module, global, error))
-        })?;
-        Ok(wyrm_ptx::write_module(
-            &program.module,
-            &functions,
-            options.cpu.as_deref(),
-            sources.as_ref(),
-        )?)
-    }
-
-    /// A linker refuses a direct reference to what a shared library exports, even if the IR promises
-    /// that nothing replaces it.
-    fn reach_exports_indirectly(&self, module: &mut Module) {
-        #[cfg(feature = "jit")]
-        if self.options.is_for_jit {
-            return;
-        }
-        if module.relocation_model == RelocationModel::Pic {
-            for global in module.globals.as_mut_slice() {
-                global.dso_local &=
-                    global.linkage.is_local() || global.visibility != Visibility::Default;
-            }
-        }
-    }
-
-    fn machine_code_for<T: Target>(
-        &self,
-        program: &mut Program,
-        optimizer: &wyrm_opt::Options,
-    ) -> Result<Vec<u8>, Error> {
-        let Self { options, monitor, .. } = *self;
-        let sources = Sources::new(&program.module.metadata, options.debug.version);
-        let is_text = options.emit == Emit::Assembly || assembler::is_needed::<T>(program);
-        let back_end = &back_end_options(options, is_text, sources.as_ref());
-        self.reach_exports_indirectly(&mut program.module);
-        if program.module.flow_protection.contains(FlowProtection::BRANCH) {
-            wyrm_opt::mark_direct_only(program);
-        }
-        let checks_calls = ForbiddenCalls::are_possible(&program.module);
-        let functions = wyrm_opt::compile(program, optimizer, |module, global, function| {
-            if checks_calls {
-                self.forbidden.find(module, global, &function);
-            }
-            let record: &dyn Fn(_, _) = &|stage, time| monitor.after_stage(stage, time, global);
-            let report = monitor.wants_times().then_some(record);
-            compile_function::<T>(module, global, function, back_end, report).map_err(|error| {
-                match error {
-                    wyrm_codegen::Error::At(origin, cause) => Error::at(&origin, cause),
-                    wyrm_codegen::Error::Internal(_) => Error {
-                        kind: ErrorKind::Internal,
-                        ..Error::in_function(module, global, error)
-                    },
-                    _ => Error::in_function(module, global, error),
-                }
-            })
-        })?;
-        let write = || write_object::<T>(&program.module, functions, back_end);
-        let output = monitor.timed("write", write).map_err(Error::new)?;
-        if !is_text || options.emit == Emit::Assembly {
-            return Ok(output);
-        }
-        let features = program.module.target.features;
-        let assemble = || assembler::finish_module::<T>(output, features, options);
-        Ok(self.take_assembled(monitor.timed("assemble", assemble)?))
-    }
-}
-
-pub fn back_end_options<'a>(
-    options: &Options,
-    is_text: bool,
-    sources: Option<&'a Sources>,
-) -> wyrm_codegen::Options<'a> {
-    wyrm_codegen::Options {
-        intel_syntax: options.intel_syntax && is_text,
-        format: if is_text { Format::Assembly } else { Format::Elf },
-        optimize: options.level != OptLevel::O0,
-        verify: options.verify,
-        function_sections: options.function_sections,
-        data_sections: options.data_sections,
-        frame_pointer: options.frame_pointer,
-        sources,
     }
 }
