@@ -44,6 +44,22 @@ fn programs_unwind_and_name_their_lines() {
 }
 
 #[test]
+fn a_program_gets_its_arguments_and_no_others() {
+    let folder = Folder::new();
+    folder.ok("mkdir src");
+    folder.write("Cargo.toml", "[package]\nname = 'echo'\nedition = '2024'\n[workspace]");
+    folder.write(
+        "src/main.rs",
+        r#"fn main() { for it in std::env::args().skip(1) { print!("{it} ") } }"#,
+    );
+    let arguments = "serve --config my.toml --target-dir out -h ";
+    for options in ["-q", "-qp echo", "-qj1", "-q --bin echo", "-q --"] {
+        assert_eq!(folder.cargo(&format!("cargo wyrm run {options} {arguments}")), arguments);
+    }
+    assert_eq!(folder.ok("ls target"), "wyrm\n");
+}
+
+#[test]
 fn profiles_and_flags_are_the_users() {
     let folder = Folder::with_workspace();
     let flags = "export RUSTFLAGS='--cfg loud -Ctarget-cpu=native'";

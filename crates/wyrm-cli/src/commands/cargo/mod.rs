@@ -26,6 +26,11 @@ use crate::reference::Reference;
 
 const SUBCOMMANDS: [&str; 8] = ["build", "run", "test", "bench", "b", "r", "t", "clean"];
 
+/// The options of `cargo run` that have a value.
+const RUN_OPTIONS: &str = "bin color config example features jobs lockfile-path manifest-path
+    message-format package profile target target-dir";
+const RUN_LETTERS: &[u8] = b"FZjmp";
+
 const RUSTC: &str = "wyrm-rustc";
 const RUSTDOC: &str = "wyrm-rustdoc";
 const LINKER: &str = "wyrm-linker";
@@ -71,8 +76,7 @@ pub fn main(arguments: &[OsString]) -> Result<()> {
         ),
         [] => bail!("no command given\n\n{}", reference().help()),
     };
-    let (options, passed_on) =
-        rest.split_at(rest.iter().position(|it| it == "--").unwrap_or(rest.len()));
+    let (options, passed_on) = rest.split_at(count_options(subcommand, rest));
     let mut options = options.to_vec();
     let mut cargo = cargo(subcommand);
     if !options.iter().any(|it| it == "--help" || it == "-h") {
@@ -81,6 +85,27 @@ pub fn main(arguments: &[OsString]) -> Result<()> {
     }
     let error = cargo.args(options).args(passed_on).exec();
     Err(error).context("cannot run cargo")
+}
+
+/// How many of the words are Cargo's. The others are for the program, whose first argument needs no
+/// `--` before it under `cargo run`.
+fn count_options(subcommand: &OsStr, words: &[OsString]) -> usize {
+    let (runs, mut is_value) = (subcommand == "run" || subcommand == "r", false);
+    let ends_options = |word: &OsString| {
+        let is_option = matches!(word.as_bytes(), [b'-', _, ..]);
+        let is_operand = !is_option && !is_value;
+        is_value = is_option && takes_next_word(word.as_bytes());
+        word == "--" || runs && is_operand
+    };
+    words.iter().position(ends_options).unwrap_or(words.len())
+}
+
+/// For an option of `cargo run`. One letter of several takes the rest of the word, if there is any.
+fn takes_next_word(option: &[u8]) -> bool {
+    match option.strip_prefix(b"--") {
+        Some(name) => RUN_OPTIONS.split_whitespace().any(|it| it.as_bytes() == name),
+        None => option.iter().position(|it| RUN_LETTERS.contains(it)) == Some(option.len() - 1),
+    }
 }
 
 fn cargo(subcommand: impl AsRef<OsStr>) -> Command {
