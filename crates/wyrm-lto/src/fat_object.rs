@@ -8,7 +8,6 @@ use object::elf::{self, SectionHeader64};
 use object::read::elf::{FileHeader, SectionHeader, Sym};
 use object::{LittleEndian as LE, U32, U64, pod};
 use serde::{Deserialize, Serialize};
-use wyrm_ir::Program;
 
 use crate::cache::{Digest, encode};
 use crate::link::symbols::{Elf, sections_of};
@@ -23,14 +22,6 @@ pub(crate) struct Embedded<'a> {
     fingerprint: u64,
     pub settings: Settings,
     pub ir: &'a [u8],
-}
-
-/// Whether a program's assembly may take in other files, so that its IR alone does not decide its code.
-pub fn reads_files(program: &Program) -> bool {
-    let statements =
-        program.functions().flat_map(|(_, f)| f.inline_asms()).map(|asm| &*asm.template);
-    let mut texts = statements.chain([&*program.module.assembly]);
-    texts.any(|text| text.windows(4).any(|it| it.eq_ignore_ascii_case(b".inc")))
 }
 
 /// Adds `ir`, and how it was compiled, to the object that it was compiled to.
@@ -84,13 +75,20 @@ pub(crate) fn extract(object: &[u8]) -> Option<Result<Embedded<'_>, &'static str
     })
 }
 
-/// Covers the global symbols and the sections that are loaded, in any order.
+/// Covers the global symbols and the sections that hold code or data, in any order.
 fn fingerprint(object: &[u8]) -> object::Result<u64> {
     let (sections, mut sum) = (sections_of(object)?, 0u64);
     let mut add = |name: &[u8], numbers: [u64; 3]| {
         sum = sum.wrapping_add(Digest::of_bytes(name).short() ^ Digest::of(&numbers).short());
     };
-    for section in sections.iter().filter(|it| it.sh_flags(LE).contains(elf::SHF_ALLOC)) {
+    let matters = |section: &&SectionHeader64<LE>| {
+        // Stripping an object leaves its code as it was.
+        let is_own = |name: &[u8]| name == SECTION || name.starts_with(b".debug");
+        section.sh_flags(LE).contains(elf::SHF_ALLOC)
+            || matches!(section.sh_type(LE), elf::SHT_PROGBITS | elf::SHT_NOTE)
+                && !sections.section_name(LE, section).is_ok_and(is_own)
+    };
+    for section in sections.iter().filter(matters) {
         let contents = Digest::of_bytes(section.data(LE, object)?).short();
         add(
             sections.section_name(LE, section)?,

@@ -10,6 +10,7 @@
 //! chooses the same members and definitions as it would have, and nothing is hidden from anyone.
 //! Start reading at [`Job::prepare_link`].
 
+mod assembly;
 mod cache;
 mod error;
 mod fat_object;
@@ -20,9 +21,10 @@ mod modules;
 mod settings;
 mod workers;
 
+pub use assembly::reads_files;
 pub use cache::Cache;
 pub use error::Error;
-pub use fat_object::{embed_ir, reads_files};
+pub use fat_object::embed_ir;
 pub use job::{Compiler, Job, Prepared};
 pub use link::line::Replacement;
 pub use settings::Settings;

@@ -7,9 +7,10 @@ use wyrm_ir::{IdVec, Program};
 use wyrm_llvm::ReadOptions;
 use wyrm_opt::OptLevel;
 
+use crate::assembly::reads_files;
 use crate::cache::Digest;
 use crate::error::Error;
-use crate::fat_object::{self, reads_files};
+use crate::fat_object;
 use crate::import::offers::{self, Offer, Summary};
 use crate::import::plan::{Market, Offers, Plan};
 use crate::job::Job;

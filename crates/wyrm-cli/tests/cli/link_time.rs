@@ -66,6 +66,23 @@ int both(void) { a = 1; b = 2; return a; }"#;
 }
 
 #[test]
+fn a_name_keeps_the_meaning_that_assembly_gave_it() {
+    let main = r#"int printf(const char *, ...), own(void), shared(void);
+static __attribute__((used)) int three(void) { return 3; }
+__asm__(".set second, three");
+int main(void) { printf("%d %d", own(), shared()); }"#;
+    let middle = r#"int first(void), second(void);
+static __attribute__((used)) int four(void) { return 4; }
+__asm__(".set first, four");
+int own(void) { return first(); }
+int shared(void) { return second(); }"#;
+    let ends = "__attribute__((noinline)) int first(void) { return 1; }
+__attribute__((noinline)) int second(void) { return 2; }";
+    let folder = Folder::with_objects("", &[("main", main), ("middle", middle), ("ends", ends)]);
+    assert_eq!(folder.links("main.o middle.o ends.o"), "4 2");
+}
+
+#[test]
 fn objects_suit_any_linker_and_leave_no_ir_in_the_program() {
     let folder = Folder::with_objects("", &[("main", MAIN), ("counter", COUNTER)]);
     assert_eq!(folder.ok("cc main.o counter.o; ./a.out"), "12 15 1\n");
@@ -144,8 +161,10 @@ fn what_cannot_be_followed_is_linked_as_it_is() {
     let folder = Folder::with_objects("", &[("main", MAIN), ("counter", COUNTER)]);
     folder.ok("ld -r main.o counter.o -o both.o");
     folder.ok("objcopy --weaken-symbol=value counter.o weakened.o");
+    folder.ok("objcopy --add-section .source=counter.c counter.o noted.o");
     for (inputs, message) in [
         ("main.o counter.o -Wl,--defsym=other=next", "cannot follow the linker flag '--defsym"),
+        ("main.o noted.o", "'noted.o' is linked as it is"),
         ("both.o", "'both.o' is linked as it is"),
         ("main.o weakened.o", "'weakened.o' is linked as it is"),
     ] {

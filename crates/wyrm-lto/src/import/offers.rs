@@ -12,6 +12,7 @@ use wyrm_ir::{
 use wyrm_opt::OptLevel;
 
 use super::transplant::{Names, Transplant, declaration_of, has_debug_info};
+use crate::assembly;
 use crate::cache::Digest;
 use crate::link::symbols::{Role, Symbol, name_of};
 
@@ -161,7 +162,7 @@ fn copy_candidates(program: &Program, aliases: &Aliases) -> (Program, IdVec<Glob
     let mut transplant =
         Transplant::new((program, &declare), (&mut copies, &mut names), has_debug_info(program));
     let mut weights =
-        Weights { program, aliased: aliased_variables(module), known: FxHashMap::default() };
+        Weights { program, misleading: misleading_names(program), known: FxHashMap::default() };
 
     let is_public =
         |it: &Global| matches!(it.linkage, Linkage::External | Linkage::WeakOdr) && it.is_emitted();
@@ -208,10 +209,14 @@ fn is_small_constant(module: &Module, id: GlobalId) -> bool {
         && global.constant_data().is_some_and(|data| data.relocations.is_empty())
 }
 
-/// All names of the variables that have several. Another module would take them for several variables.
-fn aliased_variables(module: &Module) -> IdSet<GlobalId> {
-    let mut names = IdSet::default();
-    for (id, global) in module.globals.iter() {
+/// The globals that another module would misread: the names of a variable that has several, which it
+/// would take for several variables, and the declarations that assembly may have given a meaning.
+fn misleading_names(program: &Program) -> IdSet<GlobalId> {
+    let (mut names, words) = (IdSet::default(), assembly::words(program));
+    for (id, global) in program.module.globals.iter() {
+        if !global.is_emitted() && name_of(global).is_some_and(|name| words.contains(name)) {
+            names.insert(id);
+        }
         if let GlobalKind::Alias { value_type: ValueType::Data(_), target, .. } = global.kind {
             names.insert(id);
             names.insert(target);
@@ -223,7 +228,7 @@ fn aliased_variables(module: &Module) -> IdSet<GlobalId> {
 /// Estimates how much a function comes to once its small callees are inlined.
 struct Weights<'a> {
     program: &'a Program,
-    aliased: IdSet<GlobalId>,
+    misleading: IdSet<GlobalId>,
     known: FxHashMap<GlobalId, usize>,
 }
 
@@ -238,7 +243,7 @@ impl Weights<'_> {
         if depth > MAX_DEPTH
             || f.inst_count() > MAX_OFFER_WEIGHT
             || !can_move(&self.program.module, f)
-            || f.referenced_globals().any(|it| self.aliased.contains(it))
+            || f.referenced_globals().any(|it| self.misleading.contains(it))
         {
             return usize::MAX;
         }

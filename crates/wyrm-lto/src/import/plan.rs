@@ -10,6 +10,7 @@ use wyrm_ir::{Global, GlobalKind, IdVec, Linkage, Program, Retention, Type, Vari
 
 use super::offers::{Offer, Summary};
 use super::transplant::{Names, Transplant, declaration_of, has_debug_info, names_of};
+use crate::assembly;
 use crate::link::inputs::UnitId;
 use crate::link::resolve::Resolution;
 use crate::link::symbols::{Role, Symbol, name_of};
@@ -93,9 +94,10 @@ impl Plan<'_> {
         // In this module, such a name means something else than it does in the link.
         let locals = program.module.globals.as_slice().iter().filter(|it| it.linkage.is_local());
         let shadowed: FxHashSet<_> = locals.map(|global| global.name.clone()).collect();
+        let assembled = assembly::words(program);
+        let is_free = |name| !shadowed.contains(name) && !assembled.contains(name);
         for (wanted, Offers { program: from, names: theirs }) in self.imports.values().zip(offers) {
-            let is_visible =
-                |id| name_of(&from.module.globals[id]).is_some_and(|it| !shadowed.contains(it));
+            let is_visible = |id| name_of(&from.module.globals[id]).is_some_and(is_free);
             let declare = |id| declaration_of(&from.module.globals[id]);
             let mut transplant =
                 Transplant::new((from, &declare), (program, &mut names), keeps_debug_info);
