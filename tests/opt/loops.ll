@@ -55,6 +55,26 @@ end:
   ret void
 }
 
+; A program may ask whether the processor has an instruction.
+define void @guarded_instruction(i4 %n, i1 %has_crc) {
+entry:
+  %wide = zext i4 %n to i32
+  br label %body
+body:
+  %i = phi i4 [ 0, %entry ], [ %next, %latch ] ; check: phi i4
+  br i1 %has_crc, label %use, label %latch ; check: br i1
+use:
+  %sum = call i32 @llvm.x86.sse42.crc32.32.32(i32 0, i32 %wide) ; check: crc32
+  store volatile i32 %sum, ptr @cells
+  br label %latch
+latch:
+  %next = add i4 %i, 1
+  %more = icmp ult i4 %next, %n
+  br i1 %more, label %body, label %end
+end:
+  ret void
+}
+
 ; The load moves although it may be a `float` that is there, and then stands for the second.
 define float @guessed_type(ptr dereferenceable(4) align 4 %p, i1 %is_int) {
 entry:

@@ -129,7 +129,7 @@ pub fn is_speculatable(f: &Function, inst: Value) -> bool {
     match f.opcode(inst) {
         Opcode::UDiv | Opcode::URem => divisor().is_some(),
         Opcode::SDiv | Opcode::SRem => divisor().is_some_and(|by| !by.is_all_ones()),
-        _ => is_pure(f, inst),
+        _ => is_pure(f, inst) && !f[inst].intrinsic().is_some_and(Intrinsic::may_be_absent),
     }
 }
 

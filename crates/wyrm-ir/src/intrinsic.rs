@@ -29,7 +29,7 @@
 /// What an intrinsic does besides giving a result.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 enum Effect {
-    /// Nothing: it can be numbered, speculated and removed.
+    /// Nothing: it can be numbered, moved and removed.
     Pure,
     /// It observes state that is not ordinary memory. It can be removed, and not moved.
     Observes,
@@ -581,7 +581,7 @@ intrinsics! {
 }
 
 impl Intrinsic {
-    /// The result depends on the operands alone, so it can be numbered and speculated.
+    /// The result depends on the operands alone, so it can be numbered and moved.
     #[inline]
     pub const fn is_pure(self) -> bool {
         matches!(self.effect(), Effect::Pure)
@@ -619,6 +619,12 @@ impl Intrinsic {
     #[inline]
     pub const fn is_target_specific(self) -> bool {
         self as u16 >= Self::X86Pause as u16
+    }
+
+    /// It is an instruction of one CPU, which a program may run only after asking whether it exists.
+    #[inline]
+    pub const fn may_be_absent(self) -> bool {
+        self.is_target_specific() && (self as u16) < Self::PtxThreadIdX as u16
     }
 
     pub fn is_gather(self) -> bool {
