@@ -1,7 +1,8 @@
 //! Scalar floats: conversions that the processor lacks, classification, and library calls.
 //!
 //! The 16-bit formats are computed as `float`. Rounding twice gives the same result for the basic
-//! operations, because `float` has more than twice their precision. `fma` needs `double`.
+//! operations, because `float` has more than twice their precision. `fma` needs `double`. Where
+//! even that is not exact, the first step rounds to an odd number, which the second never takes for a tie.
 
 use wyrm_ir::Opcode::{FpExt, FpToSi, FpToUi, FpTrunc, SExt, SiToFp, Trunc, UiToFp, ZExt};
 use wyrm_ir::target::Arch;
@@ -102,7 +103,11 @@ impl Legalizer<'_> {
             .map(|&x| if self.ty(x) == short { self.cast(FpExt, x, wide) } else { x })
             .collect();
         let widen = |ty| if ty == short { wide } else { ty };
-        if !inst.ty.is_aggregate() {
+        if wide == Type::F64 && short != Type::HALF {
+            let product = self.binary(Opcode::FMul, widened[0], widened[1]);
+            let sum = self.add_rounding_to_odd(product, widened[2]);
+            return self.cast(FpTrunc, sum, short);
+        } else if !inst.ty.is_aggregate() {
             let result = self.emit_like(inst, widen(inst.ty), &widened);
             return self.cast(FpTrunc, result, inst.ty);
         }
@@ -119,6 +124,41 @@ impl Legalizer<'_> {
             .map(|(result, ty)| self.cast(FpTrunc, result, ty))
             .collect();
         self.join(inst.ty, results)
+    }
+
+    /// Finds the error of the sum as Knuth does, and steps toward it if the sum is even.
+    fn add_rounding_to_odd(&mut self, a: Value, b: Value) -> Value {
+        use Opcode::{Add, FAdd, FSub, Or, Xor};
+        let (sum, zero) = (self.binary(FAdd, a, b), self.zero(Type::F64));
+        let from_b = self.binary(FSub, sum, a);
+        let from_a = self.binary(FSub, sum, from_b);
+        let lost = [(a, from_a), (b, from_b)].map(|(whole, kept)| self.binary(FSub, whole, kept));
+        let error = self.binary(FAdd, lost[0], lost[1]);
+        let is_inexact = self.fcmp(FloatPredicate::One, error, zero);
+
+        let [bits, error] = [sum, error].map(|value| self.as_integer(value));
+        let signs = self.binary(Xor, bits, error);
+        let step = self.sign_fill(signs);
+        let truncated = self.binary(Add, bits, step);
+        let odd = self.binary_int(Or, truncated, 1);
+        let odd = self.bit_cast(odd, Type::F64);
+        self.select(is_inexact, odd, sum)
+    }
+
+    /// Keeps the top 16 bits of the magnitude, with any lost bits gathered in the lowest of them.
+    fn round_int_to_odd(&mut self, opcode: Opcode, x: Value) -> Value {
+        use Opcode::{Add, And, LShr, Or, Xor};
+        let int = self.ty(x);
+        let sign = if opcode == SiToFp { self.sign_fill(x) } else { self.zero(int) };
+        let (magnitude, may_be_zero) = (self.binary(Xor, x, sign), self.bool(false));
+        let magnitude = self.binary_int(Or, magnitude, 1);
+        let zeros = self.apply(Intrinsic::Ctlz, &[magnitude, may_be_zero]);
+        let widest = self.bit_range(int, 0..int.bits() - 16);
+        let mask = self.binary(LShr, widest, zeros);
+        let (lost, kept) = (self.binary(And, x, mask), self.not(mask));
+        let carried = self.binary(Add, lost, mask);
+        let marked = self.binary(Or, x, carried);
+        self.binary(And, marked, kept)
     }
 
     fn call_arithmetic(&mut self, inst: Inst, operands: &[Value]) -> Option<Value> {
@@ -247,6 +287,9 @@ impl Legalizer<'_> {
         let (int, ty) = (self.ty(x), inst.ty);
         let opcode = if inst.flags.contains(Flags::NNEG) { SiToFp } else { inst.opcode };
         if ty.bits() == 16 {
+            // What a `float` cannot hold exactly is infinite as a `half`.
+            let is_exact = ty == Type::HALF || int.bits() <= 24;
+            let x = if is_exact { x } else { self.round_int_to_odd(opcode, x) };
             let single = self.cast(opcode, x, Type::F32);
             return Some(self.cast(FpTrunc, single, ty));
         }
