@@ -104,3 +104,29 @@ define i32 @atomic_in_private_memory(i32 %first, i32 %second) {
   ; check-not: atomic_
   ; run: @atomic_in_private_memory(3, 10) == 13
 }
+
+; The wave that held the lock before has written the total, behind the scalar cache's back.
+define amdgpu_kernel void @locked(ptr addrspace(1) %total) {
+entry:
+  br label %spin
+spin:
+  %held = atomicrmw xchg ptr addrspace(3) @shared, i32 1 syncscope("workgroup") acquire
+  %waits = icmp ne i32 %held, 0
+  br i1 %waits, label %spin, label %add
+add:
+  %old = load i32, ptr addrspace(1) %total ; check: global_load_b32
+  %new = add i32 %old, 1
+  store i32 %new, ptr addrspace(1) %total
+  store atomic i32 0, ptr addrspace(3) @shared syncscope("workgroup") release, align 4
+  ret void
+}
+
+@nowhere = addrspace(1) global ptr addrspace(3) addrspacecast (ptr null to ptr addrspace(3))
+
+define i1 @null_in_an_initializer() {
+  %pointer = load ptr addrspace(3), ptr addrspace(1) @nowhere
+  %generic = addrspacecast ptr addrspace(3) %pointer to ptr
+  %is_null = icmp eq ptr %generic, null
+  ret i1 %is_null
+  ; run: @null_in_an_initializer() == 1
+}

@@ -2,6 +2,7 @@
 // with: CL2.0
 // run: mixed(int[64] 1..100) global 64 local 32
 // run: known(int[32] 1..100) global 32 local 32
+// run: nulls(int[32] 1..100) global 32 local 32
 #define assert(condition) if (!(condition)) __builtin_trap()
 
 global int calls = 5;
@@ -40,4 +41,14 @@ kernel void known(global int *data) {
   assert(data[id] == id && sum > shared[id]);
   float whole, part = modf(id / 4.0f, &whole);
   assert(whole == id / 4 && fabs(part * 4 - id % 4) < 1e-5f);
+}
+
+// The first variable in local memory has the address 0.
+kernel void nulls(global int *data) {
+  local int first[32];
+  int is_odd = data[get_local_id(0)] & 1;
+  local int *volatile own = is_odd ? first : NULL;
+  int *volatile any = own;
+  assert(!own == !is_odd && !any == !is_odd && (local int *)any == own);
+  data[get_local_id(0)] = !any;
 }

@@ -256,6 +256,16 @@ pub struct MemoryAccess {
     pub failure: Ordering,
 }
 
+impl MemoryAccess {
+    /// Whether it may make what other threads wrote visible.
+    pub fn acquires(self) -> bool {
+        let orderings = [self.ordering, self.failure];
+        orderings
+            .iter()
+            .any(|it| matches!(it, Ordering::Acquire | Ordering::AcqRel | Ordering::SeqCst))
+    }
+}
+
 impl From<Align> for MemoryAccess {
     #[inline]
     fn from(align: Align) -> Self {

@@ -84,7 +84,8 @@ impl<'a> Planner<'a> {
         let outermost =
             |block| std::iter::successors(loops.innermost(block), |&id| loops.parent(id)).last();
         let mut writes = Vec::new();
-        let is_write = |&&inst: &&Value| writes_global_memory(selector, inst);
+        let can_poll = f.blocks().flat_map(|block| f.insts(block)).any(|&it| polls(selector, it));
+        let is_write = |&&inst: &&Value| writes_global_memory(selector, inst, can_poll);
         for &block in cfg.order() {
             let around = outermost(block);
             if let Some(id) = around.filter(|&id| loops.header(id) == block) {
@@ -295,16 +296,27 @@ fn place_of(is_store: bool, members: &[Member]) -> usize {
     if is_store { indices.max() } else { indices.min() }.unwrap_or(0)
 }
 
-/// Whether `inst` may write global memory, or make what other work-groups wrote visible.
-fn writes_global_memory(selector: &Selector, inst: Value) -> bool {
+/// Whether `inst` can tell a wave how far the others have come, as taking a lock does.
+fn polls(selector: &Selector, inst: Value) -> bool {
+    let data = &selector.f[inst];
+    selector.uses[inst] > 0
+        && match data.opcode {
+            Opcode::Load => !data.is_simple_access(),
+            opcode => matches!(opcode, Opcode::AtomicRmw | Opcode::CmpXchg),
+        }
+}
+
+/// Whether `inst` may write global memory, or make visible what code further on has written. Waves
+/// that meet only at barriers all come from the same code, unless the kernel `can_poll`.
+fn writes_global_memory(selector: &Selector, inst: Value, can_poll: bool) -> bool {
     let (f, data) = (selector.f, &selector.f[inst]);
     match data.opcode {
-        Opcode::Fence => data.scope() > Scope::Workgroup,
+        Opcode::Fence => can_poll || data.scope() > Scope::Workgroup,
         Opcode::Intrinsic => false,
         Opcode::Load | Opcode::Store | Opcode::AtomicRmw | Opcode::CmpXchg
             if space::are_disjoint(f.ty(data.arg(0)).address_space(), space::GLOBAL) =>
         {
-            false
+            polls(selector, inst) && data.access().acquires()
         }
         _ => memory_access(selector.module, f, inst).contains(Access::WRITE),
     }

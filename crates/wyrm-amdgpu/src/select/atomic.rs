@@ -39,15 +39,12 @@ impl Selector<'_> {
         let inst = &self.f[value];
         let (access, scope) = (inst.access(), inst.scope());
         let is_shared = scope > Scope::Wave && (scope > Scope::Workgroup || !self.fits_one_wave());
-        let acquires = [access.ordering, access.failure]
-            .iter()
-            .any(|it| matches!(it, Acquire | AcqRel | SeqCst));
         if is_shared && matches!(access.ordering, Release | AcqRel | SeqCst) {
             self.wait_for_all();
         }
         let parts =
             if inst.opcode == Opcode::Fence { Parts::new() } else { self.single_access(value) };
-        if is_shared && acquires && inst.opcode != Opcode::Store {
+        if is_shared && access.acquires() && inst.opcode != Opcode::Store {
             self.wait_for_all();
             if scope > Scope::Workgroup {
                 self.push(Inst::new(Op::buffer_gl1_inv, &[]));

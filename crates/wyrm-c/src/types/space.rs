@@ -92,11 +92,9 @@ impl Types {
         })
     }
 
-    /// The bits of a null pointer. AMD's GPUs have objects at address 0 of their small spaces.
+    /// The bits of a null pointer.
     pub fn null(&self, pointer: IrType) -> i64 {
-        let is_small =
-            pointer.is_ptr() && matches!(pointer.address_space(), space::LOCAL | space::PRIVATE);
-        -i64::from(is_small && matches!(self.arch, Arch::Amdgpu | Arch::R600))
+        if pointer.is_ptr() { self.arch.null(pointer.address_space()) } else { 0 }
     }
 
     /// The offset and type of each pointer in an object that clearing it does not make null.

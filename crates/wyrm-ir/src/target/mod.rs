@@ -69,6 +69,15 @@ impl Arch {
         }
     }
 
+    /// The bits of the pointer to nothing. GPUs have objects at address 0 of their small spaces.
+    pub fn null(self, address_space: u32) -> i64 {
+        -i64::from(match self {
+            Self::Amdgpu | Self::R600 => matches!(address_space, space::LOCAL | space::PRIVATE),
+            Self::Nvptx => address_space == space::LOCAL,
+            _ => false,
+        })
+    }
+
     /// The type of an `alloca`.
     #[inline]
     pub fn stack_pointer(self) -> Type {

@@ -1,5 +1,6 @@
 //! Flattens a constant into the bytes and relocations of an initializer.
 
+use wyrm_ir::target::Arch;
 use wyrm_ir::{Data, Opcode, Relocation, RelocationTarget, Type, Types};
 
 use super::constants::{
@@ -50,6 +51,7 @@ fn not_relocatable() -> Fault {
 
 /// Works out constants that are outside any function.
 pub struct Evaluator<'a> {
+    pub arch: Arch,
     pub types: &'a Types,
     pub constants: &'a Constants<'a>,
 }
@@ -175,8 +177,12 @@ impl Evaluator<'_> {
                 Operation::Plain(Trunc | ZExt | BitCast | PtrToInt | IntToPtr | AddrSpaceCast),
                 &[a],
             ) => {
-                let (address, from) = (operand(a)?, self.constants[a].ty.bits());
+                let (address, source) = (operand(a)?, self.constants[a].ty);
+                let (from, null) = (source.bits(), |ty: Type| self.arch.null(ty.address_space()));
                 match address.number() {
+                    Some(number) if source.is_ptr() && ty.is_ptr() && number == null(source) => {
+                        Some(Address { offset: null(ty), ..address })
+                    }
                     _ if ty.bits() <= from => Some(address),
                     Some(number) => Some(Address {
                         offset: number & (u64::MAX >> (64 - from)) as i64,

@@ -147,7 +147,8 @@ impl ModuleBuilder {
         constants: &Constants,
         value: ConstantId,
     ) -> Result<()> {
-        let evaluator = Evaluator { types: &self.module.types, constants };
+        let evaluator =
+            Evaluator { arch: self.module.target.arch, types: &self.module.types, constants };
         match &mut self.module.globals[global].kind {
             GlobalKind::Variable(variable) => {
                 if lookup(constants, value)?.ty != variable.ty {
@@ -166,7 +167,10 @@ impl ModuleBuilder {
 
     /// The function that a `personality` names.
     pub fn personality(&self, constants: &Constants, value: ConstantId) -> Result<GlobalId> {
-        whole_global(&Evaluator { types: &self.module.types, constants }, value)
+        whole_global(
+            &Evaluator { arch: self.module.target.arch, types: &self.module.types, constants },
+            value,
+        )
     }
 
     /// Interprets special globals and module flags, once all are read.

@@ -25,12 +25,21 @@ impl Writer<'_> {
     pub(super) fn cast_pointer(&mut self, value: Value) -> Outcome {
         let (inst, to) = (&self.f[value], self.result(value));
         let from = self.register(inst.arg(0))?;
-        match (self.f.ty(inst.arg(0)).address_space(), inst.ty.address_space()) {
-            (space::GENERIC, other) => {
+        let spaces = [self.f.ty(inst.arg(0)), inst.ty].map(Type::address_space);
+        match spaces {
+            [space::GENERIC, other] => {
                 emit!(self, "cvta.to{}.u64 {to}, {from}", state_space(other)?)
             }
-            (own, space::GENERIC) => emit!(self, "cvta{}.u64 {to}, {from}", state_space(own)?),
+            [own, space::GENERIC] => emit!(self, "cvta{}.u64 {to}, {from}", state_space(own)?),
             _ => return self.unsupported(value),
+        }
+        // `cvta` moves null like any other address.
+        let may_be_null = matches!(Base::Value(inst.arg(0)).origin(self.f), Base::Value(_));
+        if spaces.contains(&space::LOCAL) && may_be_null {
+            let [old, new] = spaces.map(|it| self.module.target.arch.null(it));
+            let is_null =
+                self.compute(Class::Predicate, "setp.eq.b64", format_args!("{from}, {old}"));
+            emit!(self, "selp.b64 {to}, {new}, {to}, {is_null}");
         }
         Ok(())
     }
