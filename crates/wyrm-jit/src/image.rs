@@ -11,7 +11,7 @@ use crate::registries::{DebuggerEntry, Frames};
 use crate::thread_local::Template;
 
 unsafe extern "C" {
-    static mut environ: *const *const c_char;
+    pub(crate) static mut environ: *const *const c_char;
     /// Registers a function to run at exit, or earlier when `owner` is finalized.
     fn __cxa_atexit(function: *const c_void, argument: *mut c_void, owner: *mut c_void) -> c_int;
     fn __cxa_finalize(owner: *mut c_void);

@@ -67,10 +67,18 @@ impl Shared {
         Ok(Self(handle.expose_provenance()))
     }
 
+    /// `name@version`, as `.symver` makes it, asks for that version.
     pub fn symbol(self, name: &[u8]) -> Option<usize> {
-        let name = CString::new(name).ok()?;
+        let mut parts = name.splitn(2, |&it| it == b'@').map(CString::new);
+        let (name, version) = (parts.next()?.ok()?, parts.next().transpose().ok()?);
         // SAFETY: the handle is open.
-        let address = unsafe { libc::dlsym(pointer(self.0), name.as_ptr()) };
+        let address = unsafe {
+            match version {
+                #[cfg(target_env = "gnu")]
+                Some(version) => libc::dlvsym(pointer(self.0), name.as_ptr(), version.as_ptr()),
+                _ => libc::dlsym(pointer(self.0), name.as_ptr()),
+            }
+        };
         (!address.is_null()).then(|| address.expose_provenance())
     }
 

@@ -1,17 +1,43 @@
 //! An image that takes over the process, as if the system had started it.
 
-use std::ffi::{CString, OsString, c_char};
+use std::ffi::{CString, OsString, c_char, c_int, c_void};
+use std::hint::black_box;
 use std::os::unix::ffi::OsStrExt;
 
 use crate::engine::{Engine, Object};
 use crate::error::{Error, shown};
-use crate::image::{Arguments, ExportKind, Image};
+use crate::image::{Arguments, ExportKind, Image, environ};
 use crate::libraries::{Found, Shared};
 use crate::link;
 
 unsafe extern "C" {
     static mut program_invocation_name: *const c_char;
     static mut program_invocation_short_name: *const c_char;
+}
+
+type Strings = *const *const c_char;
+
+/// `RTLD_NEXT` starts after the file that the call comes from, and an image is in none. Through these
+/// it comes from the executable, as it would in a linked program. `black_box` prevents a tail call.
+const SEARCHES: &[(&[u8], *const ())] = &[
+    (b"dlsym", dlsym as _),
+    #[cfg(target_env = "gnu")]
+    (b"dlvsym", dlvsym as _),
+];
+
+unsafe extern "C" fn dlsym(library: *mut c_void, name: *const c_char) -> *mut c_void {
+    // SAFETY: the program keeps to this function's contract.
+    black_box(unsafe { libc::dlsym(library, name) })
+}
+
+#[cfg(target_env = "gnu")]
+unsafe extern "C" fn dlvsym(
+    library: *mut c_void,
+    name: *const c_char,
+    version: *const c_char,
+) -> *mut c_void {
+    // SAFETY: the program keeps to this function's contract.
+    black_box(unsafe { libc::dlvsym(library, name, version) })
 }
 
 pub struct Program {
@@ -25,6 +51,11 @@ impl Program {
     /// # Safety
     /// The resolvers of indirect functions run.
     pub unsafe fn link(engine: &Engine, objects: &[Object]) -> Result<Self, Error> {
+        for &(name, search) in SEARCHES {
+            if !matches!(engine.outside(name), Some(Found::Defined(_))) {
+                engine.define(name, search.expose_provenance());
+            }
+        }
         // SAFETY: as the caller promises.
         let image = unsafe { link::run(engine, objects)? };
         let main = image.symbol(b"main").ok_or(Error::NoMain)?.addr();
@@ -86,7 +117,25 @@ impl Program {
             libc::dlerror();
             *libc::__errno_location() = 0;
             image.start(arguments);
-            libc::exit(arguments.pass_to(*main))
+            libc::exit(call_outermost(arguments.count, arguments.values, environ, *main))
         }
     }
+}
+
+/// Calls `main` from a frame that the unwinder takes for the last. `pthread_exit` and exceptions
+/// would otherwise reach Rust's start-up code, which aborts the process.
+#[cfg(target_arch = "x86_64")]
+#[unsafe(naked)]
+unsafe extern "C" fn call_outermost(_: c_int, _: Strings, _: Strings, main: usize) -> c_int {
+    // The push keeps the stack aligned.
+    std::arch::naked_asm!(
+        ".cfi_startproc; .cfi_undefined rip",
+        "push rax; call rcx; pop rcx; ret",
+        ".cfi_endproc",
+    )
+}
+
+#[cfg(not(target_arch = "x86_64"))]
+unsafe fn call_outermost(_: c_int, _: Strings, _: Strings, _: usize) -> c_int {
+    unreachable!("no object is linked on this machine")
 }

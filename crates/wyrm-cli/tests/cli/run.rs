@@ -25,6 +25,33 @@ fn a_program_has_the_whole_c_runtime_without_a_linker() {
 }
 
 #[test]
+fn a_program_can_wrap_the_c_library_and_outlive_its_main_thread() {
+    let folder = Folder::new();
+    folder.write(
+        "main.c",
+        r#"#define _GNU_SOURCE
+#include <dlfcn.h>
+#include <pthread.h>
+#include <stdio.h>
+__asm__(".symver old_realpath, realpath@GLIBC_2.2.5");
+char *old_realpath(const char *, char *);
+int atoi(const char *text) { return 1 + ((int (*)(const char *))dlsym(RTLD_NEXT, "atoi"))(text); }
+static pthread_t first, second;
+static void *outlive(void *text) {
+  pthread_join(first, &text);
+  printf("%d %d", atoi(text), !old_realpath("/", 0));
+  return 0;
+}
+int main(void) {
+  first = pthread_self();
+  pthread_create(&second, 0, outlive, 0);
+  pthread_exit("41");
+}"#,
+    );
+    assert_eq!(run(&folder, "main.c"), ("42 1".into(), false));
+}
+
+#[test]
 fn objects_archives_and_shared_libraries_are_loaded() {
     let folder = Folder::new();
     folder.write(
