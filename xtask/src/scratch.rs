@@ -30,7 +30,10 @@ impl Scratch<'_> {
     /// A hang must fail its check and not the whole run.
     pub fn limited(&self) -> Command {
         let mut command = Command::new("timeout");
-        command.arg("120").current_dir(self.folder);
+        command
+            .arg("120")
+            .current_dir(self.folder)
+            .env("WYRM_CACHE_DIR", self.folder.join("cache"));
         command
     }
 

@@ -109,6 +109,7 @@ pub fn compile<T: Send, E: From<Unsupported> + Send>(
     let module = &program.module;
     let mut results = schedule.map(module, jobs, |(global, mut f)| {
         let mut unit = schedule.unit(module, global, &mut f);
+        unit.is_for_back_end = true;
         finish(&mut unit, &postponed);
         let result = lower(&mut unit)
             .map_err(E::from)

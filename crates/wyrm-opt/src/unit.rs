@@ -18,6 +18,8 @@ pub(crate) struct Unit<'a> {
     pub level: OptLevel,
     /// Inlining is over, so what is not a constant by now never will be.
     pub is_late: bool,
+    /// It will become machine code, and not IR that LLVM must be able to read.
+    pub is_for_back_end: bool,
     pub observer: Option<&'a dyn Observer>,
     flow: Option<Rc<Flow>>,
 }
@@ -84,7 +86,16 @@ impl<'a> Unit<'a> {
         observer: Option<&'a dyn Observer>,
     ) -> Self {
         let level = level.for_function(module.signatures[f.signature].attrs.flags);
-        Self { module, global, f, level, is_late: false, observer, flow: None }
+        Self {
+            module,
+            global,
+            f,
+            level,
+            is_late: false,
+            is_for_back_end: false,
+            observer,
+            flow: None,
+        }
     }
 
     pub fn has_flag(&self, flags: FnFlags) -> bool {

@@ -45,7 +45,9 @@ fn neon(scratch: &Scratch) -> Result<()> {
     scratch.run(&format!("clang-22 {FLAGS} in.bc -o reference"))?;
     let expected = String::from_utf8(scratch.run(&format!("{emulator} ./reference"))?)?;
     let bitcode = scratch.folder.join("in.bc");
-    for (level, input) in [("-O0", &source), ("-O2", &source), ("-O0", &bitcode)] {
+    for (level, input) in
+        [("-O0", &source), ("-O2", &source), ("-O2 -flto", &source), ("-O0", &bitcode)]
+    {
         scratch.run_on(&format!("wyrm cc {level} -fverify {FLAGS} -o program"), &[input])?;
         let found = String::from_utf8(scratch.run(&format!("{emulator} ./program"))?)?;
         let wrong: Vec<_> =

@@ -34,7 +34,8 @@ fn compare(scratch: &Scratch) -> Result<()> {
     let source = sample("intrinsics.c");
     scratch.run_on(&format!("clang-22 {FLAGS} -o reference"), &[&source])?;
     let expected = String::from_utf8(scratch.run("./reference")?)?;
-    for level in ["-O0", "-O2"] {
+    // At the link, each intrinsic has been written as bitcode and read again.
+    for level in ["-O0", "-O2", "-O2 -flto"] {
         scratch.run_on(&format!("wyrm cc {level} -fverify {FLAGS} -o program"), &[&source])?;
         let found = String::from_utf8(scratch.run("./program")?)?;
         let wrong: Vec<_> = expected.lines().filter(|line| !found.contains(line)).collect();

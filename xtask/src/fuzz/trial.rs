@@ -98,11 +98,12 @@ impl Trial<'_> {
         self.scratch.folder.join(self.file())
     }
 
-    /// Every level. They take turns at the processor's extensions and at debug information.
+    /// Every level. They take turns at the processor's extensions, debug information and `-flto`.
     fn builds(&self) -> Vec<Build> {
         let builds_for = |&machine: &&'static Machine| {
             (self.seed..).zip(LEVELS).map(move |(turn, level)| {
-                let extra = ["", machine.extensions, "-g"][turn as usize % 3];
+                let extra =
+                    ["", machine.extensions, "-g", machine.extensions, "-flto"][turn as usize % 5];
                 Build { machine, flags: format!("{level} -fverify {extra}") }
             })
         };

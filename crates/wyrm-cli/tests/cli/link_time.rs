@@ -55,6 +55,14 @@ fn a_call_is_inlined_across_files() {
 }
 
 #[test]
+fn intrinsics_come_through() {
+    let main = r#"int printf(const char *, ...), signs(int); int main(void) { printf("%d\n", signs(-256)); }"#;
+    let signs = "#include <emmintrin.h>\nint signs(int x) { return _mm_movemask_epi8(_mm_cvtsi32_si128(x)); }";
+    let folder = Folder::with_objects("", &[("main", main), ("signs", signs)]);
+    assert_eq!(folder.links("main.o signs.o"), "14\n");
+}
+
+#[test]
 fn two_names_of_a_variable_stay_one_variable() {
     let main = r#"int printf(const char *, ...), both(void); void set(void); extern int b;
 int main(void) { b = 3; set(); int seen = b; printf("%d %d\n", seen, both()); }"#;

@@ -20,13 +20,15 @@ const SCALARIZATION: u32 = 3;
 pub struct Costs {
     features: Features,
     legality: Legality,
+    /// Whether the IR may hold intrinsics that only wyrm's back ends know.
+    is_for_back_end: bool,
 }
 
 impl Costs {
     /// `None` if there is no table for the vector registers, or there are none.
-    pub fn new(arch: Arch, features: Features) -> Option<Self> {
+    pub fn new(arch: Arch, features: Features, is_for_back_end: bool) -> Option<Self> {
         (arch == Arch::AArch64 || features.intersects(Features::SSE2 | Features::RV_V))
-            .then(|| Self { features, legality: Legality::new(arch, features) })
+            .then(|| Self { features, legality: Legality::new(arch, features), is_for_back_end })
     }
 
     fn is_neon(self) -> bool {
@@ -37,7 +39,7 @@ impl Costs {
     pub fn dot_product(self) -> Option<Intrinsic> {
         match self.legality.arch() {
             Arch::X86_64 => Some(Intrinsic::X86Pmaddwd),
-            arch => (arch == Arch::AArch64).then_some(Intrinsic::LanesDotProduct),
+            _ => (self.is_neon() && self.is_for_back_end).then_some(Intrinsic::LanesDotProduct),
         }
     }
 
@@ -45,7 +47,7 @@ impl Costs {
     pub fn byte_distance(self) -> Option<Intrinsic> {
         match self.legality.arch() {
             Arch::X86_64 => Some(Intrinsic::X86Psadbw),
-            arch => (arch == Arch::AArch64).then_some(Intrinsic::LanesDistance),
+            _ => (self.is_neon() && self.is_for_back_end).then_some(Intrinsic::LanesDistance),
         }
     }
 

@@ -20,7 +20,8 @@ fn costs(unit: &Unit) -> Option<Costs> {
     {
         return None;
     }
-    Costs::new(unit.module.target.arch, unit.module.target.features_of(attrs).ok()?)
+    let target = &unit.module.target;
+    Costs::new(target.arch, target.features_of(attrs).ok()?, unit.is_for_back_end)
 }
 
 /// How many of the first operands become vectors, if `value` can be done on all lanes at once.

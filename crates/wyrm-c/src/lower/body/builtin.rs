@@ -109,6 +109,12 @@ impl Lowerer<'_> {
             }
             Intrinsic::Expect if !self.options.optimizes => operands[0],
             Intrinsic::IsConstant if !self.options.optimizes => self.f.bool(false),
+            // LLVM has no such intrinsic, so the IR could not be written. Legalization finds it again.
+            Intrinsic::SignMask => {
+                let signs = self.icmp_int(IntPredicate::Slt, operands[0], 0);
+                let bits = self.cast(Opcode::BitCast, signs, IrType::int(self.f.ty(signs).lanes()));
+                self.resize(bits, ty, false)
+            }
             _ => self.intrinsic(intrinsic, ty, &operands),
         }
     }
