@@ -57,3 +57,6 @@ fsubp st(1), st; fld tbyte ptr [rsp]; pushfq; movsd xmm0, xmm1
 .att_syntax
 push %rax
 #= ff 10 ff e0 48 63 c1 0f b6 07 f3 a5 aa de e9 db 2c 24 9c f2 0f 10 c1 50
+
+mov %ds:(%rax), %eax; mov %ds:(%rbp), %eax; mov %ss:(%rax), %eax; mov %ss:(%rsp), %eax
+#= 8b 00 3e 8b 45 00 36 8b 00 8b 04 24

@@ -42,3 +42,6 @@ ptrue p0.b
 
 tbz w0, #1, 1f; .zero 32768; 1:
 #! 1:1: 
+
+ccmp x0, #-1, #0, eq
+#! 1:1: invalid operands for 'ccmp'

@@ -14,7 +14,7 @@ pub struct Parser;
 /// Another instruction to try, with this done to its immediate, if one has no row that fits.
 type Substitute = (&'static [u8], &'static [u8], fn(i64) -> i64);
 
-const SUBSTITUTES: [Substitute; 13] = [
+const SUBSTITUTES: [Substitute; 11] = [
     (b"add", b"sub", i64::wrapping_neg),
     (b"sub", b"add", i64::wrapping_neg),
     (b"cmp", b"cmn", i64::wrapping_neg),
@@ -26,8 +26,6 @@ const SUBSTITUTES: [Substitute; 13] = [
     (b"str", b"stur", |it| it),
     (b"prfm", b"prfum", |it| it),
     (b"ldapr", b"ldapur", |it| it),
-    (b"ccmp", b"ccmn", i64::wrapping_neg),
-    (b"ccmn", b"ccmp", i64::wrapping_neg),
 ];
 
 impl Machine for Parser {

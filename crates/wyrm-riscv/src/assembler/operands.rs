@@ -112,7 +112,7 @@ impl Reader<'_, '_, '_> {
     pub fn register(&mut self, field: &Field) -> Result<i32, Fault> {
         let (first, kind) = match field {
             Field::F(_) | Field::ShortF(_) => (32, "a floating-point"),
-            Field::V(_) | Field::V0 => (96, "a vector"),
+            Field::V(_) | Field::Group(..) | Field::V0 => (96, "a vector"),
             _ => (0, "an integer"),
         };
         let number = |name: &str| names::register(name)?.checked_sub(first).filter(|&it| it < 32);
@@ -144,8 +144,11 @@ impl Reader<'_, '_, '_> {
             }
             Accesses(_) => {
                 let bit = |letter| Some(8 >> "iorw".find(letter)?);
-                let bits = |name: &str| name.chars().try_fold(0, |all, it| Some(all | bit(it)?));
-                name_in(scanner, bits).ok_or("expected some of the letters 'iorw'")?
+                let bits = |name: &str| {
+                    let is_in_order = name.chars().map(bit).is_sorted_by(|a, b| a > b);
+                    name.chars().map(bit).sum::<Option<i32>>().filter(|_| is_in_order)
+                };
+                name_in(scanner, bits).ok_or("expected some of the letters 'iorw', in order")?
             }
             VectorType => self.vector_type().ok_or("expected a type such as 'e32, m1, ta, ma'")?,
             Mask => scanner.eat_keyword(b"v0.t").then_some(1).ok_or("expected 'v0.t'")?,

@@ -26,7 +26,7 @@ const OTHERS: &str = "
 /// Vector instructions may not overwrite some of their sources, and groups of registers are aligned.
 fn choices(field: &Field, index: usize) -> Vec<i32> {
     match field {
-        Field::V(_) => vec![8 + 8 * (index as i32 % 3)],
+        Field::V(_) | Field::Group(..) => vec![8 + 8 * (index as i32 % 3)],
         _ => NUMBERS.into_iter().filter(|&it| field.takes(it)).collect(),
     }
 }

@@ -45,6 +45,8 @@ pub enum Field {
     X(u8),
     F(u8),
     V(u8),
+    /// The first of this many vector registers, whose number is a multiple of that.
+    Group(u8, u8),
     NonzeroX(u8),
     /// Neither `zero` nor `sp`, with which the bits mean another instruction.
     OrdinaryX(u8),
@@ -84,6 +86,7 @@ impl Field {
         use Field::*;
         match self {
             X(_) | F(_) | V(_) | Base => (0..32).contains(&arg),
+            &Group(_, count) => (0..32).contains(&arg) && arg % i32::from(count) == 0,
             NonzeroX(_) => (1..32).contains(&arg),
             OrdinaryX(_) => (1..32).contains(&arg) && arg != SP,
             ShortX(_) | ShortF(_) | ShortBase => (8..16).contains(&arg),
@@ -107,6 +110,7 @@ impl Field {
         use Field::*;
         match *self {
             X(at) | F(at) | V(at) | NonzeroX(at) | OrdinaryX(at) | Accesses(at) => arg << at,
+            Group(at, _) => arg << at,
             ShortX(at) | ShortF(at) => (arg - 8) << at,
             Base => arg << 15,
             ShortBase => (arg - 8) << 7,
@@ -146,7 +150,7 @@ impl Field {
                 f.write_str(names::INTEGERS[index])
             }
             F(_) | ShortF(_) => f.write_str(names::FLOATS[index]),
-            V(_) | V0 => write!(f, "v{arg}"),
+            V(_) | Group(..) | V0 => write!(f, "v{arg}"),
             Base | ShortBase | StackBase => write!(f, "({})", names::INTEGERS[index]),
             Target(_) => f.write_str("@"),
             Low(..) | High if has_symbol => f.write_str("@"),

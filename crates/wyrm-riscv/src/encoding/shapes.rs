@@ -90,6 +90,9 @@ shapes! {
     V_STRIDED: V(7), Base, X(20), Mask;
     V_INDEXED: V(7), Base, V(20), Mask;
     V_WHOLE: V(7), Base;
+    V2_WHOLE: Group(7, 2), Base;
+    V4_WHOLE: Group(7, 4), Base;
+    V8_WHOLE: Group(7, 8), Base;
     V_ALONE: V(7), Mask;
     VV: V(7), V(20), Mask;
     XV: X(7), V(20), Mask;
@@ -106,6 +109,9 @@ shapes! {
     VVF_CARRY: V(7), V(20), F(15), V0;
     VVI_CARRY: V(7), V(20), SMALL, V0;
     VV_PLAIN: V(7), V(20);
+    VV2_PLAIN: Group(7, 2), Group(20, 2);
+    VV4_PLAIN: Group(7, 4), Group(20, 4);
+    VV8_PLAIN: Group(7, 8), Group(20, 8);
     VVV_PLAIN: V(7), V(20), V(15);
     VVX_PLAIN: V(7), V(20), X(15);
     VVI_PLAIN: V(7), V(20), SMALL;

@@ -51,7 +51,8 @@ impl Reg {
     pub const RSI: Self = Self::gpr(6, 8);
     pub const RDI: Self = Self::gpr(7, 8);
     pub const CL: Self = Self::gpr(1, 1);
-    pub const CS: Self = Self::of(RegKind::Segment, 1);
+    pub const SS: Self = Self::of(RegKind::Segment, 2);
+    pub const DS: Self = Self::of(RegKind::Segment, 3);
     pub const FS: Self = Self::of(RegKind::Segment, 4);
     pub const GS: Self = Self::of(RegKind::Segment, 5);
     pub const RIP: Self = Self { kind: RegKind::Rip, number: 0 };

@@ -12,6 +12,8 @@ use crate::encoding::register::{Reg, RegKind};
 use crate::encoding::table::Mnemonic;
 
 pub(super) const FAR_DISPLACEMENT: &str = "the displacement does not fit in 32 bits";
+/// The prefixes for `es`, `cs`, `ss` and `ds`.
+const IDLE_PREFIXES: [u8; 4] = [0x26, 0x2E, 0x36, 0x3E];
 
 /// An instruction as it was written, but with its operands in Intel's order.
 pub(super) struct Statement {
@@ -22,7 +24,8 @@ pub(super) struct Statement {
     pub is_indirect: bool,
     /// A displacement fits only if it is read as unsigned.
     pub has_wrapped_displacement: bool,
-    /// A segment that an address names, but that has no effect in 64-bit code.
+    /// A segment other than its usual one that an address names, but that has no base in 64-bit
+    /// code. Its prefix serves as padding.
     pub idle_segment: Option<Reg>,
 }
 
@@ -218,9 +221,8 @@ impl Statement {
         if self.has_wrapped_displacement && !is_narrow_lea {
             return Err(FAR_DISPLACEMENT.into());
         }
-        // `%cs:` is how long no-operation instructions are padded. The others would change nothing.
-        if self.idle_segment == Some(Reg::CS) {
-            assembler.stream().bytes.push(0x2E);
+        if let Some(segment) = self.idle_segment {
+            assembler.stream().bytes.push(IDLE_PREFIXES[usize::from(segment.number)]);
         }
         binary::append(inst, form, &inst.classes(), assembler.stream())
             .map_err(|error| error.to_string())

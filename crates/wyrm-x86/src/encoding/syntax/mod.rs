@@ -227,7 +227,9 @@ impl Statement {
             Some(Reg::FS) => Some(Segment::Fs),
             Some(Reg::GS) => Some(Segment::Gs),
             Some(reg) => {
-                self.idle_segment = Some(reg);
+                let is_on_stack = matches!(mem.base, Some(Reg { number: 4 | 5, .. }));
+                let usual = if is_on_stack { Reg::SS } else { Reg::DS };
+                self.idle_segment = Some(reg).filter(|&reg| reg != usual);
                 None
             }
         };
