@@ -156,7 +156,7 @@ fn lower(unit: &mut Unit) -> Result<(), Unsupported> {
 fn run_legalizer(unit: &mut Unit) -> Result<(), Unsupported> {
     unit.flow();
     unit.forget_edges();
-    unit.observed(passes::LEGALIZE, |unit| legalize::run(unit.module, unit.f))
+    unit.observed(passes::LEGALIZE, |unit| legalize::run(unit.module, unit.global, unit.f))
 }
 
 /// The functions that have not been simplified since calls were inlined into them.

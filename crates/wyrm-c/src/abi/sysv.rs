@@ -46,8 +46,14 @@ pub fn convention(
     arguments: &[Type],
     named: Option<usize>,
 ) -> Convention {
-    let in_avx_register =
-        |ty| features.contains(Features::AVX).then(|| as_wide_vector(types, ty))?;
+    let in_avx_register = |ty| {
+        let needed = match types.size(ty) {
+            32 => Features::AVX,
+            64 => Features::ZMM_ARGUMENTS,
+            _ => return None,
+        };
+        features.contains(needed).then(|| as_wide_vector(types, ty))?
+    };
     let result = in_avx_register(result).unwrap_or_else(|| classify_result(types, result));
     let mut free = ARGUMENT_REGISTERS;
     free.integer -= u32::from(matches!(result, Passing::Memory { .. }));
@@ -73,13 +79,13 @@ pub fn convention(
     }
 }
 
-/// How a vector of 256 bits, or an aggregate that holds nothing else, is passed with AVX.
+/// How a vector, or an aggregate that holds nothing else, is passed in a register of its size.
 fn as_wide_vector(types: &Types, ty: Type) -> Option<Passing> {
-    fn content(types: &Types, ty: Type) -> Option<IrType> {
+    fn content(types: &Types, ty: Type, size: u64) -> Option<IrType> {
         match types.kind(ty) {
-            _ if types.size(ty) != 32 => None,
+            _ if types.size(ty) != size => None,
             TypeKind::Vector(_, lanes) if lanes.is_power_of_two() => Some(types.value_type(ty)),
-            TypeKind::Array(element, _) => content(types, element),
+            TypeKind::Array(element, _) => content(types, element, size),
             TypeKind::Record(id) => {
                 let members = types[id].fields().map(|field| types[field].ty);
                 let mut members = members.filter(|&member| types.size(member) > 0);
@@ -91,13 +97,15 @@ fn as_wide_vector(types: &Types, ty: Type) -> Option<Passing> {
                         })
                     })
                 };
-                let vector = members.clone().find_map(|member| content(types, member))?;
-                members.all(|it| content(types, it).is_some() || is_narrower(it)).then_some(vector)
+                let vector = members.clone().find_map(|member| content(types, member, size))?;
+                members
+                    .all(|it| content(types, it, size).is_some() || is_narrower(it))
+                    .then_some(vector)
             }
             _ => None,
         }
     }
-    let vector = content(types, ty)?;
+    let vector = content(types, ty, types.size(ty))?;
     Some(match types.kind(ty) {
         TypeKind::Vector(..) => Passing::Direct(vector, ParamFlags::empty()),
         _ => Passing::Parts(SmallVec::from_elem(Part { ty: vector, offset: 0 }, 1)),

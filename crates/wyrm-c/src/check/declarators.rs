@@ -325,7 +325,7 @@ impl Checker<'_, '_> {
             "HF" | "HC" => Some(Type::FLOAT16),
             "SF" | "SC" => Some(Type::FLOAT),
             "DF" | "DC" => Some(Type::DOUBLE),
-            "XF" | "XC" => Some(Type::LONG_DOUBLE),
+            "XF" | "XC" if types.arch == Arch::X86_64 => Some(Type::LONG_DOUBLE),
             "TF" | "TC" => Some(Type::FLOAT128),
             _ => None,
         };

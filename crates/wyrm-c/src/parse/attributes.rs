@@ -3,7 +3,7 @@
 use smallvec::SmallVec;
 use wyrm_preprocess::{Kind, Warning};
 
-use super::queries::{is_known_scope, standard_attribute};
+use super::queries::{changes_calls, is_known_scope, standard_attribute};
 use super::{Keyword, Parsed, Parser};
 use crate::ast::SymbolFlags;
 use crate::check::{Argument, Attribute, AttributeRule, Effect, Identifier, Parameters};
@@ -65,7 +65,11 @@ impl Parser<'_, '_> {
                 return Err(self.expected("attribute name"));
             }
             let scope = std::mem::replace(&mut name, self.word());
-            is_known_scope(self.check.spelling(scope.name))
+            let scope = self.check.spelling(scope.name);
+            if changes_calls(scope, self.check.spelling(name.name)) {
+                return Ok((name, Some(AttributeRule::Refused)));
+            }
+            is_known_scope(scope)
         } else {
             standard_attribute(self.check.spelling(name.name)).is_some()
         };

@@ -45,6 +45,12 @@ pub fn is_known_scope(scope: &[u8]) -> bool {
     matches!(AttributeRule::trim(scope), b"gnu" | b"clang" | b"_Clang")
 }
 
+/// Whether an attribute in a processor's own scope changes how a function is called.
+pub fn changes_calls(scope: &[u8], name: &[u8]) -> bool {
+    AttributeRule::trim(scope) == b"riscv"
+        && matches!(AttributeRule::trim(name), b"vector_cc" | b"vls_cc")
+}
+
 /// The date of an attribute that needs no scope.
 pub fn standard_attribute(name: &[u8]) -> Option<u32> {
     Some(match AttributeRule::trim(name) {

@@ -5,6 +5,7 @@ void takes(int n __attribute__((cleanup(release))));             // warning: 'cl
 struct placed { int n __attribute__((section("own"))); };        // warning: 'section' attribute ignored
 int early __attribute__((constructor));                          // warning: 'constructor' attribute ignored
 int shared __attribute__((selectany)) = 1;                       // error: 'selectany' attribute is not supported
+[[riscv::vector_cc]] void keeps_vectors(void);                   // error: 'vector_cc' attribute is not supported
 _Static_assert(!__has_attribute(selectany) && !__has_attribute(aarch64_vector_pcs), "");
 
 #pragma ms_struct off

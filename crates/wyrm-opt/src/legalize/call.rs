@@ -17,6 +17,30 @@ struct Lowered {
     returns_in_memory: bool,
 }
 
+/// Under AVX-512, code from other compilers has each vector of 512 bits in one register. Only the
+/// module's local functions can agree on something else.
+pub fn refuse_zmm_arguments(
+    module: &Module,
+    global: GlobalId,
+    f: &Function,
+) -> Result<(), Unsupported> {
+    let is_foreign = |global: Option<GlobalId>| {
+        global.is_none_or(|global| !module.globals[global].linkage.is_local())
+    };
+    let needs_zmm = |id: SignatureId| {
+        let signature = &module.signatures[id];
+        let mut types = signature.params.iter().chain([&signature.result]).map(|it| it.ty);
+        types.any(|ty| ty.is_vector() && ty.bits() > 256)
+    };
+    let mut calls = f.values().filter(|&value| f.opcode(value).is_call());
+    if is_foreign(Some(global)) && needs_zmm(f.signature)
+        || calls.any(|call| is_foreign(f.direct_callee(call)) && needs_zmm(f[call].signature()))
+    {
+        return Err(Unsupported("passing a vector of 512 bits in a register of AVX-512".into()));
+    }
+    Ok(())
+}
+
 impl Legalizer<'_> {
     fn lowered_signature(&self, id: SignatureId) -> Lowered {
         let old = &self.module.signatures[id];

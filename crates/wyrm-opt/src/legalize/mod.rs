@@ -30,7 +30,7 @@ mod vector;
 use std::ops::{Deref, DerefMut};
 
 use rustc_hash::FxHashMap;
-use wyrm_ir::target::Legality;
+use wyrm_ir::target::{Features, Legality};
 use wyrm_ir::*;
 
 use self::check::Checker;
@@ -38,7 +38,7 @@ use self::parts::Parts;
 
 /// Legalizes the body of `global`, which must be swept and stays so. Every part of a result is
 /// computed, so dead code should be removed afterwards.
-pub fn run(module: &Module, function: &mut Function) -> Result<(), Unsupported> {
+pub fn run(module: &Module, global: GlobalId, function: &mut Function) -> Result<(), Unsupported> {
     let attrs = &module.signatures[function.signature].attrs;
     let keeps_division = attrs.flags.contains(FnFlags::MINSIZE);
     // Features only add operations, and looking them up costs more than scanning most functions.
@@ -47,7 +47,11 @@ pub fn run(module: &Module, function: &mut Function) -> Result<(), Unsupported> 
     if baseline.is_legal_function(function) {
         return Ok(());
     }
-    let target = Legality::new(arch, module.target.features_of(attrs)?);
+    let features = module.target.features_of(attrs)?;
+    if features.contains(Features::ZMM_ARGUMENTS) {
+        call::refuse_zmm_arguments(module, global, function)?;
+    }
+    let target = Legality::new(arch, features);
     let has_atomics = function.values().any(|value| function.opcode(value) == Opcode::AtomicRmw);
     let mut legalizer = Legalizer {
         module,

@@ -35,6 +35,8 @@ bitflags! {
         const PCLMUL = 1 << 19;
         const SHA = 1 << 20;
         const ADX = 1 << 21;
+        /// The ABI passes vectors of 512 bits in the registers of AVX-512, which wyrm never uses.
+        const ZMM_ARGUMENTS = 1 << 22;
 
         // AArch64 has these, and FMA, CRC32, AES and SHA.
         const LSE = 1 << 24;

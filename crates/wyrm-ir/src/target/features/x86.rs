@@ -33,8 +33,8 @@ impl Features {
     /// What every x86-64 processor has.
     pub const BASELINE: Self = Self::X87.union(Self::SSE).union(Self::SSE2);
 
-    /// The features of a `-mcpu=` or `target-cpu` name, rounded down to a psABI level. AVX is
-    /// kept, since it decides how vectors are passed.
+    /// The features of a `-mcpu=` or `target-cpu` name, rounded down to a psABI level. What
+    /// decides how vectors are passed is kept.
     pub fn of_cpu(cpu: &str) -> Result<Self, Unsupported> {
         const V2: &str = "+sse4.2,+popcnt,+cx16,+crc32";
         const AVX: &str = "+avx,+popcnt,+cx16,+crc32";
@@ -46,11 +46,14 @@ impl Features {
             "x86-64-v2" | "nehalem" | "corei7" | "westmere" | "silvermont" | "goldmont"
             | "tremont" => V2,
             "sandybridge" | "ivybridge" | "btver2" | "bdver1" | "bdver2" => AVX,
-            "x86-64-v3" | "x86-64-v4" | "haswell" | "core-avx2" | "broadwell" | "skylake"
-            | "skylake-avx512" | "cascadelake" | "icelake-client" | "icelake-server"
-            | "tigerlake" | "rocketlake" | "alderlake" | "raptorlake" | "meteorlake"
-            | "arrowlake" | "lunarlake" | "sapphirerapids" | "emeraldrapids" | "graniterapids"
-            | "znver1" | "znver2" | "znver3" | "znver4" | "znver5" => V3,
+            "x86-64-v3" | "haswell" | "core-avx2" | "broadwell" | "skylake" | "alderlake"
+            | "raptorlake" | "meteorlake" | "arrowlake" | "lunarlake" | "znver1" | "znver2"
+            | "znver3" => V3,
+            "x86-64-v4" | "skylake-avx512" | "cascadelake" | "icelake-client"
+            | "icelake-server" | "tigerlake" | "rocketlake" | "sapphirerapids"
+            | "emeraldrapids" | "graniterapids" | "znver4" | "znver5" => {
+                return Ok(Self::BASELINE.with_changes(V3) | Self::ZMM_ARGUMENTS);
+            }
             _ => return Err(Unsupported(format!("the processor `{cpu}`"))),
         };
         Ok(Self::BASELINE.with_changes(changes))
@@ -107,6 +110,10 @@ impl Features {
         for (sign, name) in list.split(',').filter_map(|change| change.split_at_checked(1)) {
             if let "soft-float" | "general-regs-only" = name {
                 is_soft = sign == "+";
+            } else if name == "avx512f" && sign == "-" {
+                self -= Self::ZMM_ARGUMENTS;
+            } else if name.starts_with("avx512") && sign == "+" {
+                self = self.with_changes("+avx2,+fma,+f16c") | Self::ZMM_ARGUMENTS;
             }
             let Some(feature) = Self::named(name) else { continue };
             if sign == "+" {
@@ -120,6 +127,9 @@ impl Features {
                     self -= if self.contains(base) { Self::empty() } else { feature };
                 }
             }
+        }
+        if !self.contains(Self::AVX2) {
+            self -= Self::ZMM_ARGUMENTS;
         }
         if is_soft { self.with_changes("-x87,-sse") } else { self }
     }
