@@ -174,3 +174,32 @@ define <16 x i8> @intrinsic(<16 x i8> %a) {
   %r = call <16 x i8> @llvm.aarch64.neon.umaxp.v16i8(<16 x i8> %a, <16 x i8> %a)
   ret <16 x i8> %r
 }
+
+define i32 @times_least_word(i32 %x) {
+  ; check-not: #32
+  %r = mul i32 %x, -2147483648
+  ret i32 %r
+}
+
+; The unwinding rules are right after each instruction.
+define void @large_signed_frame() "sign-return-address"="non-leaf" {
+  ; check: sub sp, sp, #1, lsl #12
+  ; check: .cfi_def_cfa 31, 4112
+  ; check: sub sp, sp, #912
+  ; check: add sp, sp, #1, lsl #12
+  ; check: .cfi_def_cfa 31, 928
+  ; check: add sp, sp, #912
+  ; check: .cfi_def_cfa 31, 0
+  ; check: hint #29
+  %buffer = alloca [5008 x i8]
+  call void @escape(ptr %buffer)
+  ret void
+}
+
+declare void @escape(ptr)
+
+define void @clobbers_a_scalable_vector() {
+  ; check: str d8
+  call void asm sideeffect "", "~{z8}"()
+  ret void
+}

@@ -158,3 +158,9 @@ define void @other_constants_cost_too_much(ptr %p) #1 {
 
 attributes #0 = { "target-features"="+zba,+zbb,+zbs,+zicond" }
 attributes #1 = { "target-features"="+v" }
+
+define void @clobbers_the_frame_pointer() "frame-pointer"="all" {
+  ; check: sd s0
+  call void asm sideeffect "", "~{x8}"()
+  ret void
+}

@@ -207,3 +207,17 @@ define i32 @same_register_twice(i32 %x) {
   %r = call i32 asm "add $0, $0; add $2, $0", "=&{ax},{ax},r"(i32 %x, i32 %x)
   ret i32 %r
 }
+
+; run: @clobbered_input(5) == 5
+define i64 @clobbered_input(i64 %x) {
+  call void asm sideeffect "xor %edi, %edi", "{rdi},~{rdi}"(i64 %x)
+  ret i64 %x
+}
+
+; run: @clobbered_frame_pointer() == 1
+define i1 @clobbered_frame_pointer() "frame-pointer"="all" {
+  call void asm sideeffect "xor %ebp, %ebp", "~{rbp}"()
+  %caller = call ptr @llvm.returnaddress(i32 0)
+  %r = icmp ne ptr %caller, null
+  ret i1 %r
+}

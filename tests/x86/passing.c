@@ -24,3 +24,11 @@ long c_calls_back(void) {
                         10L, 0., 110.L);
     return four.words[0] + four.words[1] + four.words[2] + four.words[3] + sum;
 }
+
+// Only the lowest bit counts of an `i1` without `zeroext`.
+int loose_parameters(int first, long, long, long, long, long, int on_stack);
+int c_passes_loose_bits(void) { return loose_parameters(0xfe, 0, 0, 0, 0, 0, 0xff); }
+int c_loose_bit(void) { return 0xfe; }
+struct two_words { long tag, bit; } c_loose_pair(void) { return (struct two_words){0xff, 0xfe}; }
+
+long c_takes_copy(struct four_words copy, int extended) { return copy.words[3] + extended; }

@@ -86,3 +86,47 @@ pad:
   call i64 @c_calls_back()
   resume { ptr, i32 } %exception
 }
+
+declare i32 @c_passes_loose_bits()
+declare i1 @c_loose_bit()
+declare { i1, i1 } @c_loose_pair()
+
+define i32 @loose_parameters(i1 %first, i64, i64, i64, i64, i64, i1 %on_stack) {
+  %a = zext i1 %first to i32
+  %b = sext i1 %on_stack to i32
+  %r = sub i32 %a, %b
+  ret i32 %r
+}
+
+; LLVM's code leaves garbage above an `i1` that has no `zeroext`.
+; run: @loose_bits() == 2
+define i32 @loose_bits() {
+  %passed = call i32 @c_passes_loose_bits()
+  %bit = call i1 @c_loose_bit()
+  %pair = call { i1, i1 } @c_loose_pair()
+  %set = extractvalue { i1, i1 } %pair, 0
+  %clear = extractvalue { i1, i1 } %pair, 1
+  %none = or i1 %bit, %clear
+  %a = zext i1 %none to i32
+  %b = zext i1 %set to i32
+  %sum = add i32 %a, %b
+  %r = add i32 %sum, %passed
+  ret i32 %r
+}
+
+define i32 @only_tests_its_bit(i1 %bit, i32 %a, i32 %b) {
+  ; check-not: and
+  %r = select i1 %bit, i32 %a, i32 %b
+  ret i32 %r
+}
+
+declare i64 @c_takes_copy(ptr byval([4 x i64]) align 8, i8 signext)
+@counted = constant [4 x i64] [i64 1, i64 2, i64 3, i64 4]
+
+; What only the declaration says of passing holds for the call too.
+; run: @declared_passing(255) == 3
+define i64 @declared_passing(i32 %wide) {
+  %narrow = trunc i32 %wide to i8
+  %r = call i64 @c_takes_copy(ptr @counted, i8 %narrow)
+  ret i64 %r
+}

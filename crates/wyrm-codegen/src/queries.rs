@@ -269,15 +269,21 @@ impl<'a> Selection<'a> {
         Ok(realigns.then_some(align.bytes()))
     }
 
-    /// Once everything is selected: whether the user or a moving stack pointer calls for a frame
-    /// pointer.
-    pub fn wants_frame_pointer(&self) -> bool {
-        self.stack.is_dynamic
-            || match self.context.frame_pointer() {
-                FramePointer::None => false,
-                FramePointer::NonLeaf => self.stack.has_calls,
-                FramePointer::All => true,
-            }
+    /// Once everything is selected: whether there is a frame pointer. One that the code does not
+    /// need gives way to inline assembly.
+    pub fn has_frame_pointer(&self, is_needed: bool) -> Result<bool, Error> {
+        let is_wanted = match self.context.frame_pointer() {
+            FramePointer::None => false,
+            FramePointer::NonLeaf => self.stack.has_calls,
+            FramePointer::All => true,
+        };
+        match (is_needed || self.stack.is_dynamic, self.stack.loses_frame_pointer) {
+            _ if self.context.has(FnFlags::NAKED) => Ok(false),
+            (true, true) => Err(Error::unsupported(
+                "inline assembly that clobbers the frame pointer of a function that needs one",
+            )),
+            (is_needed, is_lost) => Ok(is_needed || is_wanted && !is_lost),
+        }
     }
 
     /// If `address` is that of a thread-local variable, the variable and the fastest model that it

@@ -31,7 +31,7 @@ impl Class {
     pub const ALL: [Self; Self::COUNT] = [Self::Int, Self::Vector, Self::Lanes];
 }
 
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
 pub struct RegSet(pub u64);
 
 impl RegSet {

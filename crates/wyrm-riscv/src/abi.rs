@@ -20,7 +20,7 @@ pub const SCRATCH: i32 = 31;
 pub const A0: Reg = Reg(0);
 /// `t1`
 pub const TAIL_TARGET: Reg = Reg(8);
-const FRAME_POINTER: Reg = Reg(14);
+pub const FRAME_POINTER: Reg = Reg(14);
 const FIRST_FLOAT: u8 = 26;
 const FIRST_VECTOR: u8 = 42;
 const FIRST_SAVED_FLOAT: u8 = 46;

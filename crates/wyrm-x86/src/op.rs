@@ -6,6 +6,7 @@
 use wyrm_codegen::frame::ObjectId;
 use wyrm_codegen::inline_asm::Assembly;
 use wyrm_codegen::mir::OpId;
+use wyrm_codegen::registers::RegSet;
 use wyrm_ir::{Block, IdVec};
 use wyrm_object::{Label, SymbolId};
 
@@ -52,9 +53,11 @@ pub enum Op {
     Branch(Test),
     /// `scratch, index, table`
     JumpThroughTable,
-    /// The last `x87_results` operands are popped off the x87 stack afterwards.
+    /// Afterwards the results in `loose_bits` are masked to their lowest bit, and the last
+    /// `x87_results` operands are popped off the x87 stack. No code can follow an `invoke`.
     Call {
         callee: Callee,
+        loose_bits: RegSet,
         x87_results: u8,
     },
     /// `keeps_upper_halves` if a result is in one.
@@ -69,6 +72,13 @@ pub enum Op {
     CheckFailed(i32),
     /// The statement with this index in [`Operations::assemblies`].
     Assembly(u32),
+}
+
+impl Op {
+    /// A call that leaves nothing to be done afterwards.
+    pub fn plain_call(callee: Callee) -> Self {
+        Self::Call { callee, loose_bits: RegSet::EMPTY, x87_results: 0 }
+    }
 }
 
 /// An operand of inline assembly that the register allocator does not provide.

@@ -10,6 +10,9 @@ use crate::encoding::names::THREAD_POINTER;
 use crate::encoding::{Extend, Form, Inst, bitmask};
 use crate::op::Constant;
 
+/// A shorter distance is added with two immediates at most: its high and its low twelve bits.
+pub const TWO_STEP_LIMIT: i64 = 1 << 24;
+
 impl Writer<'_, '_> {
     pub(super) fn make(&mut self, constant: Constant, to: Reg) {
         use A64Field::*;
@@ -87,7 +90,7 @@ impl Writer<'_, '_> {
     /// Either register may be the stack pointer.
     pub(super) fn add_offset(&mut self, to: Reg, base: Reg, offset: i64) {
         let (to, mut base, distance) = (number(to), number(base), offset.unsigned_abs());
-        if distance >= 1 << 24 {
+        if offset.abs() >= TWO_STEP_LIMIT {
             self.make_number(SECOND_SCRATCH, offset as u64);
             return self.put(
                 Form::AddExt,

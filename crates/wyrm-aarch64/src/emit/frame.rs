@@ -8,6 +8,7 @@ use wyrm_codegen::registers::Reg;
 use wyrm_object::Cfi;
 
 use super::Writer;
+use super::constant::TWO_STEP_LIMIT;
 use super::memory::Access;
 use crate::abi::{FP, LR, SCRATCH, SP, STACK_ALIGN, ZR, dwarf_number, is_vector, number};
 use crate::encoding::names::hint;
@@ -122,6 +123,7 @@ impl Writer<'_, '_> {
                 self.put(Form::AndImm, 3, [number(bottom), number(SCRATCH), mask]);
             }
             None if size == 0 => return,
+            None if !probes => return self.move_stack_pointer(-size, self.geometry.depth()),
             None => self.add_offset(bottom, SP, -size),
         }
         if !has_frame_pointer {
@@ -133,6 +135,19 @@ impl Writer<'_, '_> {
             self.probe_down_to(SCRATCH);
             if !has_frame_pointer {
                 self.chunk.cfi(Cfi::DefCfaRegister(dwarf_number(SP)));
+            }
+        }
+    }
+
+    /// Adds `distance` to the stack pointer, which leaves it `depth` bytes below the frame address.
+    /// If that takes two instructions, an unwinder is told of each.
+    fn move_stack_pointer(&mut self, distance: i64, depth: u32) {
+        let last = if distance.abs() < TWO_STEP_LIMIT { distance % (1 << 12) } else { 0 };
+        for (step, remaining) in [(distance - last, last), (last, 0)] {
+            self.add_offset(SP, SP, step);
+            if step != 0 && !self.operations.has_frame_pointer {
+                let offset = (i64::from(depth) + remaining) as u32;
+                self.chunk.cfi(Cfi::DefCfa { register: dwarf_number(SP), offset });
             }
         }
     }
@@ -157,9 +172,9 @@ impl Writer<'_, '_> {
         if self.geometry.is_dynamic || self.operations.realignment.is_some() {
             self.add_offset(SP, FP, 0);
         } else {
-            self.add_offset(SP, SP, self.geometry.contents.into());
+            self.move_stack_pointer(self.geometry.contents.into(), saves);
         }
-        if self.geometry.contents > 0 || self.operations.has_frame_pointer {
+        if self.operations.has_frame_pointer {
             self.chunk.cfi(Cfi::DefCfa { register: dwarf_number(SP), offset: saves });
         }
         self.transfer_saved(Transfer::Load, leading.len());
@@ -170,10 +185,12 @@ impl Writer<'_, '_> {
             [only] => self.put(Form::LdrAfter, 3, [only, number(SP), saves as i32]),
             _ => self.add_offset(SP, SP, saves.into()),
         }
+        self.describe_layout(false);
         if self.geometry.is_signed {
             self.put(Form::Hint, 0, [hint::AUTHENTICATE]);
+            self.chunk.cfi(Cfi::ToggleSigning);
         }
-        self.restate_frame(false);
+        self.is_frame_described = false;
     }
 
     fn transfer_saved(&mut self, kind: Transfer, first: usize) {
@@ -193,6 +210,10 @@ impl Writer<'_, '_> {
         } else if self.geometry.is_signed {
             self.chunk.cfi(Cfi::ToggleSigning);
         }
+        self.describe_layout(is_present);
+    }
+
+    fn describe_layout(&mut self, is_present: bool) {
         if self.geometry.depth() == 0 {
             return;
         }

@@ -67,12 +67,19 @@ impl Dialect for Own {
             _ => Code::Fixed(Class::Vector, abi::register(Class::Vector, number)),
         })
     }
+
+    /// A scalable vector register starts with the ordinary one of its number.
+    fn clobbered(name: &str) -> Option<Code<Self>> {
+        Self::named(&name.strip_prefix('z').map_or(name.to_owned(), |it| format!("v{it}")))
+    }
 }
 
 impl<'a> AssemblyRules<'a> for Selector<'a> {
     type Dialect = Own;
     type Arg = AssemblyArg;
     type Notes = SmallVec<[(Condition, VReg); 1]>;
+
+    const FRAME_POINTER: Reg = abi::FP;
 
     fn operand(&mut self, value: Value) -> VReg {
         self.reg(value)
@@ -154,7 +161,7 @@ impl<'a> AssemblyRules<'a> for Selector<'a> {
         for code in &statement.clobbers {
             match code {
                 Code::Own(Own::Borrowed(abi::LR)) => self.stack.has_calls = true,
-                Code::Reserved(abi::FP) => self.operations.saves_frame_pointer = true,
+                Code::Reserved(abi::FP) => {}
                 _ => continue,
             }
             self.stack.is_eager = true;

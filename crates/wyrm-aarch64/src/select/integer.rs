@@ -168,7 +168,7 @@ impl Selector<'_> {
             (factor.trailing_zeros(), |x, amount| Arg::Read(x, Shift::Lsl.by(amount)));
         let above = factor.wrapping_add(factor & factor.wrapping_neg());
         let rest = self.f.as_i64(b).map_or(0, |it| it & it.wrapping_sub(1));
-        if rest.unsigned_abs().is_power_of_two() {
+        if rest.unsigned_abs().is_power_of_two() && rest.trailing_zeros() < 8 << size {
             let x = self.reg(a);
             let lower =
                 if low == 0 { x } else { self.int(Form::LslImm, size, args![x, low as i32]) };

@@ -54,12 +54,12 @@ pub fn run<'a>(context: &'a Context<'a>) -> Result<(Selected, Operations), Error
     select::run(&mut selector)?;
     let Selector { mut selection, mut operations, .. } = selector;
     operations.realignment = selection.realignment(abi::STACK_ALIGN)?;
-    operations.has_frame_pointer |=
-        operations.realignment.is_some() || selection.wants_frame_pointer();
+    operations.has_frame_pointer = selection
+        .has_frame_pointer(operations.has_frame_pointer || operations.realignment.is_some())?;
+    operations.saves_frame_pointer = selection.stack.loses_frame_pointer;
     selection.stack.is_eager |= selection.stack.is_dynamic || operations.signing == Signing::Always;
     if context.has(FnFlags::NAKED) {
-        (operations.has_frame_pointer, selection.stack.has_calls) = (false, false);
-        operations.signing = Signing::Never;
+        (operations.signing, selection.stack.has_calls) = (Signing::Never, false);
     }
     let reserved = context.features.contains(Features::RESERVED_X18).then_some(abi::PLATFORM);
     let registers = abi::register_file(

@@ -116,3 +116,35 @@ fn the_vector_functions_of_libm_can_be_declared() {
     folder.ok("echo 'four fixed(four x) { return x; }' >> in.c");
     folder.refuses(AARCH64, "'aarch64_vector_pcs' is not supported");
 }
+
+#[test]
+fn vectors_that_need_the_registers_of_avx512_stay_within_a_file() {
+    const CC: &str = "wyrm cc -c -march=skylake-avx512";
+    const VECTOR: &str = "typedef int v __attribute__((vector_size(64)));";
+    let folder = Folder::new();
+    folder.write("defines.c", format!("{VECTOR} v twice(v x) {{ return x + x; }}"));
+    let caller = "void f(v *p) { *p = same(*p); }";
+    folder.write("calls.c", format!("{VECTOR} v same(v); {caller}"));
+    folder.write("local.c", format!("{VECTOR} static v same(v x) {{ return x; }} {caller}"));
+    folder.refuses(&format!("{CC} defines.c"), "AVX-512");
+    folder.refuses(&format!("{CC} calls.c"), "AVX-512");
+    folder.ok(&format!("{CC} local.c"));
+    folder.ok("wyrm cc -c -march=haswell defines.c calls.c");
+}
+
+#[test]
+fn the_mode_of_x87_is_refused_elsewhere() {
+    let folder = Folder::new();
+    folder.write("in.c", "typedef float extended __attribute__((mode(XF)));");
+    folder.refuses(AARCH64, "machine mode 'XF'");
+}
+
+#[test]
+fn assembly_cannot_take_a_frame_pointer_that_is_needed() {
+    let folder = Folder::new();
+    for (cc, register) in [("wyrm cc -c in.c", "rbp"), (AARCH64, "x29"), (RISCV, "s0")] {
+        let statement = format!(r#"__asm__ volatile("" :: "r"(bytes) : "{register}");"#);
+        folder.write("in.c", format!("void f(int n) {{ char bytes[n]; {statement} }}"));
+        folder.refuses(cc, "clobbers the frame pointer");
+    }
+}

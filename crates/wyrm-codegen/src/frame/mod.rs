@@ -50,6 +50,8 @@ pub struct Stack {
     pub is_dynamic: bool,
     /// The frame must be set up on entry, whether or not every path needs it.
     pub is_eager: bool,
+    /// Inline assembly overwrites the register that would be the frame pointer.
+    pub loses_frame_pointer: bool,
     abi_align: Align,
 }
 
@@ -66,6 +68,7 @@ impl Stack {
             has_calls: false,
             is_dynamic,
             is_eager: false,
+            loses_frame_pointer: false,
             abi_align,
         }
     }

@@ -11,6 +11,11 @@ pub trait Dialect: Copy {
 
     /// The meaning of a name in braces, given in lower case: a register, or `@cc` and a condition.
     fn named(name: &str) -> Option<Code<Self>>;
+
+    /// The same for a clobber, which may also name what only overlaps an operand's register.
+    fn clobbered(name: &str) -> Option<Code<Self>> {
+        Self::named(name)
+    }
 }
 
 /// One way to supply an operand.
@@ -88,7 +93,9 @@ impl<D: Dialect> Constraints<D> {
             let unknown = || Unsupported(format!("the inline assembly constraint `{item}`"));
             match item.strip_prefix('~') {
                 // The flags and memory are always assumed lost, and nothing is kept in other registers.
-                Some(clobber) => all.clobbers.extend(named(clobber)),
+                Some(clobber) => {
+                    all.clobbers.extend(braced(clobber).and_then(|it| D::clobbered(&it)))
+                }
                 None => all.operands.push(operand(item).ok_or_else(unknown)?),
             }
         }
@@ -96,8 +103,9 @@ impl<D: Dialect> Constraints<D> {
     }
 }
 
-fn named<D: Dialect>(code: &str) -> Option<Code<D>> {
-    D::named(&code.strip_prefix('{')?.strip_suffix('}')?.to_ascii_lowercase())
+/// What is between braces, in lower case.
+fn braced(code: &str) -> Option<String> {
+    Some(code.strip_prefix('{')?.strip_suffix('}')?.to_ascii_lowercase())
 }
 
 fn operand<D: Dialect>(text: &str) -> Option<Constraint<D>> {
@@ -148,6 +156,6 @@ fn meanings<D: Dialect>(code: &str) -> Vec<Code<D>> {
         "s" => vec![Symbol],
         "n" => vec![number],
         _ if let Ok(output) = code.parse() => vec![Tied(output)],
-        _ => named(code).or_else(|| D::letter(code)).into_iter().collect(),
+        _ => braced(code).map_or_else(|| D::letter(code), |it| D::named(&it)).into_iter().collect(),
     }
 }

@@ -54,6 +54,8 @@ pub trait AssemblyRules<'a>: DerefMut<Target = Selection<'a>> + Sized {
     /// What the machine remembers of its own constraints until the statement is written.
     type Notes: Default;
 
+    const FRAME_POINTER: Reg;
+
     /// The register from which the statement takes `value`.
     fn operand(&mut self, value: Value) -> VReg;
 
@@ -175,7 +177,10 @@ impl<'a, R: AssemblyRules<'a>> Statement<'a, R> {
     pub fn write(&mut self, rules: &mut R, define: impl FnOnce(&mut R, Assembly<R::Arg>) -> OpId) {
         let (callee, args) = (rules.f.callee(self.call), std::mem::take(&mut self.args));
         let op = define(rules, Assembly { callee, args });
-        rules.push(op, &self.operands, fixed_registers(&self.clobbers) - self.taken, self.flags);
+        rules.stack.loses_frame_pointer |= self.clobbers.iter().any(|code| {
+            matches!(*code, Code::Fixed(_, reg) | Code::Reserved(reg) if reg == R::FRAME_POINTER)
+        });
+        rules.push(op, &self.operands, fixed_registers(&self.clobbers), self.flags);
     }
 
     /// Refuses `asm goto`, after which no code can fetch an output.

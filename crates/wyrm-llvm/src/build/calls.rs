@@ -5,11 +5,12 @@ use wyrm_ir::debug::RecordKind;
 use wyrm_ir::metadata::MetadataId;
 use wyrm_ir::{
     Align, Block, Edges, Flags, FloatPredicate, FnFlags, GlobalKind, InlineAsm, Inst, IntPredicate,
-    Intrinsic, Loc, MemoryEffects, Opcode, ParamFlags, Signature, SignatureId, TailKind, Type,
-    Value,
+    Intrinsic, Loc, MemoryEffects, Opcode, Param, ParamFlags, Signature, SignatureId, TailKind,
+    Type, Value,
 };
 
 use super::body::Body;
+use super::module::ModuleBuilder;
 use super::notes::Nodes;
 use super::operations::Operation;
 use crate::error::{Fault, Result, bail};
@@ -53,6 +54,29 @@ fn promises(attributes: FnFlags) -> Flags {
     flags
 }
 
+/// The signature of a call that leaves it to its callee's declaration to say how some argument is
+/// passed. LLVM looks in both places, so front ends get away with that.
+#[inline]
+fn passing_as_declared(site: &Signature, declared: &Signature) -> Option<Signature> {
+    const PASSING: ParamFlags = (ParamFlags::ZEROEXT.union(ParamFlags::SIGNEXT))
+        .union(ParamFlags::BYVAL.union(ParamFlags::SRET).union(ParamFlags::NEST));
+    let is_silent = |ours: &Param, theirs: &Param| {
+        theirs.attrs.flags.intersects(PASSING)
+            && !ours.attrs.flags.intersects(PASSING)
+            && ours.ty == theirs.ty
+    };
+    site.params.iter().zip(&declared.params).find(|(ours, theirs)| is_silent(ours, theirs))?;
+    let mut site = site.clone();
+    for (ours, theirs) in site.params.iter_mut().zip(&declared.params) {
+        if is_silent(ours, theirs) {
+            ours.attrs.flags |= theirs.attrs.flags & PASSING;
+            ours.attrs.pointee = theirs.attrs.pointee;
+            ours.attrs.align = theirs.attrs.align.or(ours.attrs.align);
+        }
+    }
+    Some(site)
+}
+
 impl Body<'_> {
     /// Returns the result, if the call has one.
     #[inline]
@@ -88,16 +112,20 @@ impl Body<'_> {
         if !call.metadata.is_empty() {
             bail!("only an intrinsic can take metadata");
         }
+        let mut signature = call.signature;
         if let Some((global, 0)) = self.function[callee].global()
             && let Some(declared) = self.module.signature_of(global)
         {
             flags |= promises(declared.attrs.flags);
+            if let Some(completed) = passing_as_declared(site, declared) {
+                signature = ModuleBuilder::intern_signature(self.module, completed)?;
+            }
         }
         if site.attrs.flags.contains(FnFlags::STRICTFP) {
             flags |= Flags::STRICT_FP;
         }
         let (opcode, ty) = (call.opcode, site.result.ty);
-        let mut inst = self.function.make_call(opcode, ty, call.signature, callee, call.arguments);
+        let mut inst = self.function.make_call(opcode, ty, signature, callee, call.arguments);
         inst.set_tail_kind(call.tail);
         if opcode != Opcode::Call {
             *self.function.edges_mut(self.block) = Edges::to(call.targets);

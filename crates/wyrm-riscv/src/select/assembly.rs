@@ -54,6 +54,8 @@ impl<'a> AssemblyRules<'a> for Selector<'a> {
     type Arg = u8;
     type Notes = ();
 
+    const FRAME_POINTER: Reg = abi::FRAME_POINTER;
+
     /// Assembly commonly compares whole registers, so a word has its sign, as in GCC.
     fn operand(&mut self, value: Value) -> VReg {
         match self.f.ty(value) {

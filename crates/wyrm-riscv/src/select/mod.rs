@@ -24,7 +24,7 @@ use wyrm_codegen::registers::Class;
 use wyrm_codegen::select::{self, Rules, Selected, Selection};
 use wyrm_codegen::{Context, Error};
 use wyrm_ir::target::Features;
-use wyrm_ir::{FnFlags, IdVec, Opcode, Type, Value};
+use wyrm_ir::{IdVec, Opcode, Type, Value};
 
 use self::extension::Promises;
 use crate::abi;
@@ -56,9 +56,8 @@ pub fn run<'a>(context: &'a Context<'a>) -> Result<(Selected, Operations), Error
 
     let Selector { mut selection, mut operations, .. } = selector;
     operations.realignment = selection.realignment(abi::STACK_ALIGN)?;
-    operations.has_frame_pointer |=
-        operations.realignment.is_some() || selection.wants_frame_pointer();
-    operations.has_frame_pointer &= !context.has(FnFlags::NAKED);
+    operations.has_frame_pointer = selection
+        .has_frame_pointer(operations.has_frame_pointer || operations.realignment.is_some())?;
     selection.stack.is_eager |= selection.stack.is_dynamic;
     let registers = operations.numbering.register_file(operations.has_frame_pointer);
     Ok((selection.finish(registers), operations))

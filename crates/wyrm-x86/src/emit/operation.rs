@@ -42,7 +42,12 @@ impl Writer<'_, '_> {
                 self.put(Mnemonic::Add, &[target, reg(2).into()])?;
                 self.transfer(Mnemonic::Jmp, target, true)
             }
-            Op::Call { callee, x87_results } => self.call(callee, places, x87_results.into()),
+            Op::Call { callee, loose_bits, x87_results } => {
+                self.call(callee, places, x87_results.into())?;
+                loose_bits.iter().try_for_each(|reg| {
+                    self.put(Mnemonic::And, &[sized(reg, 4).into(), Operand::Imm(1)])
+                })
+            }
             Op::Return { keeps_upper_halves } => {
                 self.clear_upper_halves(keeps_upper_halves)?;
                 self.put(Mnemonic::Ret, &[])

@@ -69,10 +69,17 @@ impl Dialect for Own {
         Some(match (reg.kind, registers::Reg(reg.number)) {
             (RegKind::Xmm | RegKind::Ymm, _) => Code::Fixed(Class::Vector, abi::xmm(reg.number)),
             (RegKind::St, _) => Code::Own(Self::X87(Some(reg.number))),
-            _ if reg.size().is_none() => return None,
+            _ if reg.size().is_none() || reg.kind == RegKind::HighByte => return None,
             (_, abi::RSP) => Code::Reserved(abi::RSP),
             (_, general) => Code::Fixed(Class::Int, general),
         })
+    }
+
+    fn clobbered(name: &str) -> Option<Code<Self>> {
+        match Reg::from_name(name).filter(|reg| reg.kind == RegKind::HighByte) {
+            Some(reg) => Some(Code::Fixed(Class::Int, registers::Reg(reg.number))),
+            None => Self::named(name),
+        }
     }
 }
 
@@ -84,6 +91,8 @@ impl<'a> AssemblyRules<'a> for Selector<'a> {
     type Dialect = Own;
     type Arg = AssemblyArg;
     type Notes = Notes;
+
+    const FRAME_POINTER: registers::Reg = abi::RBP;
 
     fn operand(&mut self, value: Value) -> VReg {
         self.reg_to_copy(value)

@@ -7,7 +7,7 @@ use wyrm_codegen::queries::{EXTENSIONS, sret_index};
 use wyrm_codegen::registers::Class;
 use wyrm_codegen::registers::RegSet;
 use wyrm_codegen::symbols::Symbols;
-use wyrm_ir::{FnFlags, Opcode, Param, ParamFlags, Signature, TailKind, Value};
+use wyrm_ir::{FnFlags, Opcode, Param, ParamFlags, Signature, TailKind, Type, Value};
 
 use super::build::{Operands, Source, attach};
 use super::{Selector, is_wide};
@@ -33,16 +33,24 @@ impl Selector<'_> {
         self.stack.has_calls = true;
 
         let (mut results, mut x87) = (Results::default(), Operands::new());
+        let mut loose_bits = RegSet::EMPTY;
         for (ty, index) in self.result_types(self.f.ty(call)).into_iter().zip(0..) {
-            let result = Operand::write(self.result(call, index));
-            match results.next(ty)? {
+            let (result, reg) = (Operand::write(self.result(call, index)), results.next(ty)?);
+            if ty == Type::I1
+                && self.wants_flag.contains(call)
+                && !self.callee_extends(call, ParamFlags::ZEROEXT)
+            {
+                loose_bits |= reg;
+            }
+            match reg {
                 Some(reg) => operands.push(result.fixed(reg)),
                 None => x87.push(result.with(Constraint::Slot)),
             }
         }
         operands.extend_from_slice(&x87);
         let callee = self.callee(call, Mnemonic::Call, target);
-        let op = self.operations.ops.push(Op::Call { callee, x87_results: x87.len() as u8 });
+        let op =
+            self.operations.ops.push(Op::Call { callee, loose_bits, x87_results: x87.len() as u8 });
         flags.set(
             InstFlags::UNIQUE,
             self.context.returns_twice || self.has_flag(call, FnFlags::NODUPLICATE),
@@ -72,7 +80,7 @@ impl Selector<'_> {
             .collect();
         let target = CallTarget::Direct(self.symbols.named(name.as_bytes()), Modifier::Plt);
         let callee = Callee::new(Mnemonic::Call, target);
-        let op = self.operations.ops.push(Op::Call { callee, x87_results: 0 });
+        let op = self.operations.ops.push(Op::plain_call(callee));
         self.stack.has_calls = true;
         self.push(op, &operands, abi::CALLER_SAVED, InstFlags::USES_FRAME);
     }
@@ -179,7 +187,7 @@ impl Selector<'_> {
             let (mut operands, mut flags) = (Operands::new(), InstFlags::empty());
             let target = self.call_target(call, &mut operands, &mut flags, true);
             self.pass_arguments(call, Anchor::Incoming, &mut operands)?;
-            let op = Op::Call { callee: self.callee(call, Mnemonic::Jmp, target), x87_results: 0 };
+            let op = Op::plain_call(self.callee(call, Mnemonic::Jmp, target));
             let op = self.operations.ops.push(op);
             self.push(op, &operands, RegSet::EMPTY, flags);
             return Ok(());

@@ -43,7 +43,10 @@ impl Selector<'_> {
             }
             opcode => {
                 let is_low_bit = matches!(opcode, Opcode::Trunc | Opcode::Freeze);
-                let byte = self.reg_or_memory(if is_low_bit { inst.arg(0) } else { condition }, 1);
+                let byte = match self.received_bit(condition) {
+                    Some(vreg) => Source::Any(vreg),
+                    None => self.reg_or_memory(if is_low_bit { inst.arg(0) } else { condition }, 1),
+                };
                 self.emit(Mnemonic::Test, &[(byte, 1), immediate(1)]);
                 Test::Flag(Condition::Ne)
             }

@@ -8,7 +8,7 @@ use wyrm_codegen::registers::Class;
 use wyrm_codegen::registers::Reg;
 use wyrm_codegen::select::Arrival;
 use wyrm_ir::target::Features;
-use wyrm_ir::{Block, Value};
+use wyrm_ir::{Block, ParamFlags, Value};
 
 use super::Selector;
 use super::build::{Operands, immediate};
@@ -25,7 +25,13 @@ impl Selector<'_> {
     pub(super) fn receive_parameters(&mut self) {
         let (mut arguments, mut received) = (Arguments::default(), Operands::new());
         let mut on_stack = SmallVec::<[(Value, Passing); 4]>::new();
+        let mut loose_bits = SmallVec::<[_; 2]>::new();
         for (param, &value) in self.context.signature.params.iter().zip(self.f.params()) {
+            if self.wants_flag.contains(value) && !param.attrs.flags.contains(ParamFlags::ZEROEXT) {
+                let (masked, raw) = (self.vreg(value), self.temporary(Class::Int));
+                self.remember(value, raw);
+                loose_bits.push((value, masked, raw));
+            }
             let passing = arguments.next(&self.context.module.types, param);
             self.note_arrival(
                 value,
@@ -66,6 +72,10 @@ impl Selector<'_> {
             } else if let Passing::Copy { offset, .. } = passing {
                 self.add_up(result, Address::at(Anchor::Incoming, offset as i32), 8);
             }
+        }
+        for (value, masked, raw) in loose_bits {
+            self.remember(value, masked);
+            self.modify(Mnemonic::And, masked, &[(raw.into(), 4), immediate(1)]);
         }
     }
 

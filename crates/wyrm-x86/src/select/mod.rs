@@ -1,8 +1,9 @@
 //! Instruction selection: each IR instruction goes to the rule for its kind.
 //!
 //! An integer narrower than its register has garbage above it, so truncation is free and narrow
-//! arithmetic is done at 32 bits. An `i1` is a byte that holds 0 or 1. A `long double` lives in a
-//! spill slot and visits the x87 stack only for each operation.
+//! arithmetic is done at 32 bits. An `i1` is a byte that holds 0 or 1, so one that another function
+//! passes or returns without `zeroext` is masked. A `long double` lives in a spill slot and visits
+//! the x87 stack only for each operation.
 
 mod address;
 mod assembly;
@@ -28,7 +29,7 @@ use wyrm_codegen::mir::VReg;
 use wyrm_codegen::select::{self, Rules, Selected, Selection};
 use wyrm_codegen::{Context, Error};
 use wyrm_ir::target::Features;
-use wyrm_ir::{FnFlags, IdSet, Opcode, Type, Value};
+use wyrm_ir::{IdSet, Opcode, Type, Value};
 
 use crate::abi;
 use crate::op::Operations;
@@ -86,7 +87,7 @@ struct Selector<'a> {
     selection: Selection<'a>,
     operations: Operations,
     feeds_phi: IdSet<Value>,
-    /// The overflow checks and `cmpxchg`s whose flag is needed in a register.
+    /// The parameters, calls, overflow checks and `cmpxchg`s whose `i1` is needed as a byte.
     wants_flag: IdSet<Value>,
     /// Divisions that also compute a later remainder, or the reverse.
     paired_divisions: SmallVec<[(Value, Value); 2]>,
@@ -165,9 +166,8 @@ impl Selector<'_> {
     fn settle_frame(&mut self) -> Result<(), Error> {
         let Self { selection, operations, .. } = self;
         operations.realignment = selection.realignment(abi::STACK_ALIGN)?;
-        operations.has_frame_pointer |=
-            operations.realignment.is_some() || selection.wants_frame_pointer();
-        operations.has_frame_pointer &= !selection.context.has(FnFlags::NAKED);
+        operations.has_frame_pointer = selection
+            .has_frame_pointer(operations.has_frame_pointer || operations.realignment.is_some())?;
         selection.stack.is_eager |= operations.has_frame_pointer;
         Ok(())
     }

@@ -43,6 +43,10 @@ impl Selector<'_> {
                 }
                 return self.member(inst.arg(0), inst.index());
             }
+            Opcode::Param | Opcode::Call | Opcode::Invoke if inst.ty == Type::I1 => {
+                self.wants_flag.insert(value);
+                None
+            }
             Opcode::Alloca | Opcode::PtrAdd => self.frame_address(value),
             _ => None,
         };
@@ -55,6 +59,19 @@ impl Selector<'_> {
             let constant = frame_address.unwrap_or_else(|| this.describe(value));
             this.recipe(class_of(inst.ty), constant, available_after)
         })
+    }
+
+    /// The register of an `i1` that is passed to this function or returned to it, for a user that
+    /// reads only the lowest bit. The others may be garbage.
+    pub(super) fn received_bit(&mut self, value: Value) -> Option<VReg> {
+        let inst = &self.f[value];
+        match inst.opcode {
+            Opcode::Param | Opcode::Call | Opcode::Invoke => Some(self.vreg(value)),
+            Opcode::ExtractValue if self.f.opcode(inst.arg(0)).is_call() => {
+                Some(self.member(inst.arg(0), inst.index()))
+            }
+            _ => None,
+        }
     }
 
     /// Another value whose register already holds `value`.
