@@ -6,7 +6,6 @@
 use rustc_hash::FxHashMap;
 use wyrm_object::Label;
 
-use crate::assembler::Assembler;
 use crate::error::Fault;
 use crate::expression::{Expr, Operator};
 use crate::sections::{Place, Sections};
@@ -112,8 +111,7 @@ pub(crate) struct Evaluator<'a> {
 }
 
 impl<'a> Evaluator<'a> {
-    pub fn new(assembler: &'a Assembler<'_>, stage: Stage) -> Self {
-        let (symbols, sections) = (&assembler.symbols, &assembler.sections);
+    pub fn new(symbols: &'a Symbols, sections: &'a Sections, stage: Stage) -> Self {
         Self { symbols, sections, stage, known: FxHashMap::default() }
     }
 

@@ -8,29 +8,24 @@
 //! assembly that needs nothing from the file around it.
 
 mod assembler;
-mod debug_info;
-mod directives;
+mod conventions;
 mod error;
 mod evaluate;
 mod expression;
-mod inline;
-mod layout;
-mod machine;
-mod output;
 mod scanner;
 mod sections;
 mod source;
 mod symbols;
-mod words;
 
 use std::collections::BTreeSet;
 use std::path::PathBuf;
 
 pub use crate::assembler::Assembler;
+pub use crate::assembler::inline::{assemble_into, is_self_contained};
+pub use crate::assembler::machine::Machine;
+pub use crate::conventions::Conventions;
 pub use crate::error::{Diagnostic, Fault};
 pub use crate::expression::Expr;
-pub use crate::inline::{assemble_into, is_self_contained};
-pub use crate::machine::{Conventions, Machine};
 pub use crate::scanner::{Keyword, Scanner};
 
 /// What the command line can ask of the assembler.

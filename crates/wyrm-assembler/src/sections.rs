@@ -4,8 +4,8 @@ use object::elf;
 use rustc_hash::FxHashMap;
 use wyrm_object::{Label, Position, SectionAttributes, Shrinks, Stream};
 
+use crate::expression::Expr;
 use crate::source::Location;
-use crate::words::Words;
 
 /// A position in the subsection with this index.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
@@ -139,4 +139,15 @@ impl Sections {
         let subsection = &self.subsections[place.subsection as usize];
         (subsection.section, subsection.start + subsection.stream.offset(place.position))
     }
+}
+
+/// What one subsection has for a machine with instructions of fixed size.
+#[derive(Default)]
+pub(crate) struct Words {
+    /// The start and end of each run of instructions.
+    pub runs: Vec<[Position; 2]>,
+    /// The bytes outside gaps, once all has been read.
+    pub length: u32,
+    /// The literals that wait for a pool, with their sizes.
+    pub literals: Vec<(Label, Expr, usize)>,
 }

@@ -8,8 +8,8 @@ use std::rc::Rc;
 
 use wyrm_object::Architecture;
 
+use crate::conventions::Conventions;
 use crate::error::Fault;
-use crate::machine::Conventions;
 use crate::scanner::{Scanner, quoted_length};
 
 /// A byte of some file. The files are numbered as if they were joined in the order of reading.

@@ -2,8 +2,8 @@
 
 use bitflags::bitflags;
 
+use crate::align::Align;
 use crate::define_id;
-use crate::inst::Align;
 use crate::int::IntRange;
 use crate::types::Type;
 

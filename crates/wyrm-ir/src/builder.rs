@@ -2,11 +2,12 @@
 
 use std::ops::{Deref, DerefMut};
 
+use crate::align::Align;
 use crate::attributes::SignatureId;
 use crate::debug::Loc;
 use crate::function::{Edges, Function};
 use crate::id::{Block, Value};
-use crate::inst::{Align, Flags, Inst};
+use crate::inst::{Flags, Inst};
 use crate::intrinsic::Intrinsic;
 use crate::opcode::Opcode;
 use crate::predicate::{FloatPredicate, IntPredicate};

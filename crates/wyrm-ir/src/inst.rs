@@ -5,6 +5,7 @@
 
 use bitflags::bitflags;
 
+use crate::align::Align;
 use crate::attributes::SignatureId;
 use crate::debug::Loc;
 use crate::id::{BlockLabel, GlobalId, Value};
@@ -86,51 +87,6 @@ bitflags! {
         /// The flags that every replacement of an instruction keeps.
         const PROMISES = Self::NOMERGE.bits() | Self::CONVERGENT.bits() | Self::STRICT_FP.bits()
             | Self::SIGNALING.bits();
-    }
-}
-
-/// An alignment in bytes: a power of two.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Hash)]
-pub struct Align(u8);
-
-impl Align {
-    pub const BYTE: Self = Self(0);
-    pub const MAX: Self = Self(32);
-
-    /// `None` unless `bytes` is a power of two, up to [`Self::MAX`].
-    pub fn from_bytes(bytes: u64) -> Option<Self> {
-        (bytes.is_power_of_two() && bytes <= Self::MAX.bytes()).then(|| Self::at_least(bytes))
-    }
-
-    pub const fn from_log2(log2: u8) -> Self {
-        Self(log2)
-    }
-
-    /// The smallest alignment of `bytes` or more.
-    #[inline]
-    pub const fn at_least(bytes: u64) -> Self {
-        Self(bytes.next_power_of_two().trailing_zeros() as u8)
-    }
-
-    #[inline]
-    pub const fn bytes(self) -> u64 {
-        1 << self.0
-    }
-
-    #[inline]
-    pub const fn log2(self) -> u8 {
-        self.0
-    }
-
-    #[inline]
-    pub const fn round_up(self, size: u64) -> u64 {
-        (size + self.bytes() - 1) & !(self.bytes() - 1)
-    }
-
-    /// The alignment of an address `offset` bytes from one with this alignment.
-    #[inline]
-    pub fn at_offset(self, offset: u64) -> Self {
-        Self(self.0.min(offset.trailing_zeros() as u8))
     }
 }
 
@@ -375,7 +331,7 @@ impl Inst {
 
     /// A `MemCopy`, `MemMove` or `MemSet`. The last has no source, and ignores its alignment.
     pub fn mem_op(opcode: Opcode, operands: [Value; 3], destination: Align, source: Align) -> Self {
-        let detail = u16::from(destination.0) | u16::from(source.0) << 6;
+        let detail = u16::from(destination.log2()) | u16::from(source.log2()) << 6;
         Self::new(opcode, Type::VOID, &operands).with_detail(detail)
     }
 
@@ -399,7 +355,7 @@ impl Inst {
     #[inline]
     pub fn with_access(self, access: MemoryAccess) -> Self {
         let MemoryAccess { align, ordering, failure } = access;
-        self.with_detail(u16::from(align.0) | (ordering as u16) << 6 | (failure as u16) << 9)
+        self.with_detail(u16::from(align.log2()) | (ordering as u16) << 6 | (failure as u16) << 9)
     }
 
     #[inline]
@@ -482,15 +438,15 @@ impl Inst {
     /// The alignment of an `Alloca`, or of the address in operand 0.
     #[inline]
     pub fn align(&self) -> Align {
-        Align(self.detail as u8 & 63)
+        Align::from_log2(self.detail as u8 & 63)
     }
 
     pub fn set_align(&mut self, align: Align) {
-        self.detail = self.detail & !63 | u16::from(align.0);
+        self.detail = self.detail & !63 | u16::from(align.log2());
     }
 
     pub fn source_align(&self) -> Align {
-        Align((self.detail >> 6) as u8 & 63)
+        Align::from_log2((self.detail >> 6) as u8 & 63)
     }
 
     /// Of a load, store, fence or atomic instruction.

@@ -4,6 +4,7 @@
 //! the [`Function`] bodies. Bodies own their data and only read the module, so they are
 //! compiled in parallel. Start reading at [`Inst`] and [`Function`].
 
+mod align;
 pub mod attributes;
 mod builder;
 mod cfg;
@@ -27,6 +28,7 @@ pub mod target;
 mod types;
 pub mod verify;
 
+pub use align::Align;
 pub use attributes::{
     Access, Bundle, CallConv, FnAttrs, FnFlags, MemoryEffects, MemoryKind, Param, ParamAttrs,
     ParamFlags, Signature, SignatureId,
@@ -37,7 +39,7 @@ pub use debug::{Loc, Location};
 pub use dominators::Dominators;
 pub use function::{Edges, Function, InlineAsm, Origin, Translation, UseCounts};
 pub use id::{Block, BlockLabel, GlobalId, Grouped, Id, IdSet, IdVec, Value};
-pub use inst::{Align, Flags, Inst, MemoryAccess, Ordering, RmwOp, Scope, TailKind};
+pub use inst::{Flags, Inst, MemoryAccess, Ordering, RmwOp, Scope, TailKind};
 pub use int::{Int, IntRange};
 pub use interner::Interner;
 pub use intrinsic::Intrinsic;

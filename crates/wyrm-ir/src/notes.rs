@@ -3,8 +3,8 @@
 //! Notes are facts that may always be dropped. They are interned in the module, so an
 //! instruction carries one id.
 
+use crate::align::Align;
 use crate::define_id;
-use crate::inst::Align;
 use crate::int::IntRange;
 use crate::metadata::MetadataId;
 

@@ -5,8 +5,8 @@
 
 use std::fmt;
 
+use crate::align::Align;
 use crate::define_id;
-use crate::inst::Align;
 use crate::interner::Interner;
 
 /// The type of a value: a tag in the top four bits, and a payload.

@@ -4,8 +4,8 @@ use object::elf;
 
 use crate::error::Error;
 use crate::fixup::FixupKind;
+use crate::fixup::{aarch64, riscv};
 use crate::frame::{Cfi, FrameConventions};
-use crate::{aarch64, riscv};
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 pub enum Architecture {
@@ -117,7 +117,7 @@ impl Architecture {
             Self::X86_64 => x86_relocation(kind),
             Self::AArch64 => aarch64::relocation(kind),
             Self::RiscV64 => riscv::relocation(kind),
-            Self::Amdgpu => crate::amdgpu::relocation(kind),
+            Self::Amdgpu => crate::fixup::amdgpu::relocation(kind),
         };
         relocation.ok_or(Error::NoRelocation(kind.size()))
     }

@@ -1,7 +1,5 @@
 //! Writes an object as text for the GNU assembler.
 
-use std::borrow::Cow;
-
 use crate::contents::{Contents, Definition, PlacedSection};
 use crate::error::{Error, lossy};
 use crate::finished::Part;
@@ -9,15 +7,6 @@ use crate::fixup::{Label, SymbolId, Target};
 use crate::listing::{self, Hole, Listing};
 use crate::section::{SECTION_FLAG_LETTERS, SECTION_TYPE_NAMES};
 use crate::symbol::{Binding, SymbolKind, Visibility};
-
-/// What assembly text needs beyond the object's contents.
-#[derive(Default)]
-pub struct TextStyle<'a> {
-    /// Source text that comes before everything else, in the text section.
-    pub preamble: Cow<'a, [u8]>,
-    /// Whether a name would be taken for a register or an operator unless it is quoted.
-    pub is_reserved_word: Option<fn(&[u8]) -> bool>,
-}
 
 pub(crate) fn write(contents: &Contents<'_>) -> Result<Vec<u8>, Error> {
     let mut writer = Writer {

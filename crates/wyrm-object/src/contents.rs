@@ -1,13 +1,14 @@
 //! What an object holds once its chunks are placed. Both writers read this.
 
+use std::borrow::Cow;
+
 use object::elf::{self, SectionFlags};
 
 use crate::architecture::Architecture;
-use crate::assembly::TextStyle;
 use crate::error::{Error, lossy};
 use crate::finished::FinishedChunk;
 use crate::fixup::{Label, SymbolId, Target};
-use crate::lines::LineFiles;
+use crate::line_table::LineFiles;
 use crate::section::Section;
 use crate::shrinking::Shrinks;
 use crate::symbol::Symbol;
@@ -171,4 +172,13 @@ impl<'a> Contents<'a> {
         }
         Err(self.undefined(current))
     }
+}
+
+/// What assembly text needs beyond the object's contents.
+#[derive(Default)]
+pub struct TextStyle<'a> {
+    /// Source text that comes before everything else, in the text section.
+    pub preamble: Cow<'a, [u8]>,
+    /// Whether a name would be taken for a register or an operator unless it is quoted.
+    pub is_reserved_word: Option<fn(&[u8]) -> bool>,
 }

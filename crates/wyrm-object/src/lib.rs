@@ -20,8 +20,6 @@
 //! # Ok::<(), Error>(())
 //! ```
 
-mod aarch64;
-mod amdgpu;
 mod architecture;
 mod assembly;
 mod chunk;
@@ -31,10 +29,10 @@ mod error;
 mod finished;
 mod fixup;
 mod frame;
+mod line_table;
 mod lines;
 mod listing;
 mod object;
-mod riscv;
 pub mod script;
 mod section;
 mod shrinking;
@@ -42,19 +40,20 @@ mod stream;
 mod symbol;
 mod unwind;
 
-pub use crate::aarch64::{A64Field, A64Slot};
-pub use crate::amdgpu::{AMD_RELOCATIONS, AmdField};
 pub use crate::architecture::{Architecture, Identity};
-pub use crate::assembly::TextStyle;
 pub use crate::chunk::Chunk;
+pub use crate::contents::TextStyle;
 pub use crate::error::Error;
 pub use crate::finished::{FinishedChunk, Format, Part};
+pub use crate::fixup::aarch64::{A64Field, A64Slot};
+pub use crate::fixup::amdgpu::{AMD_RELOCATIONS, AmdField};
+pub use crate::fixup::riscv::{RvBranch, RvField};
 pub use crate::fixup::{Fixup, FixupKind, Label, SymbolId, Target};
 pub use crate::frame::{Cfi, Frame, FrameConventions, write_sleb128, write_uleb128};
-pub use crate::lines::{LineFile, LineFiles, Row, RowFlags};
+pub use crate::line_table::{LineFile, LineFiles};
+pub use crate::lines::{Row, RowFlags};
 pub use crate::listing::write_string;
 pub use crate::object::Object;
-pub use crate::riscv::{RvBranch, RvField};
 pub use crate::section::{
     SECTION_FLAG_LETTERS, SECTION_TYPE_NAMES, Section, SectionAttributes, SectionKind,
 };

@@ -5,13 +5,13 @@ use std::borrow::Cow;
 use rustc_hash::FxHashMap;
 
 use crate::architecture::{Architecture, Identity};
-use crate::assembly::TextStyle;
 use crate::chunk::Chunk;
+use crate::contents::TextStyle;
 use crate::contents::{Contents, Definition, Location, PlacedChunk, PlacedSection};
 use crate::error::{Error, lossy};
 use crate::finished::{FinishedChunk, Format, Part};
 use crate::fixup::{FixupKind, Label, SymbolId};
-use crate::lines::LineFiles;
+use crate::line_table::LineFiles;
 use crate::section::{Section, SectionAttributes, SectionKind};
 use crate::shrinking::Shrinks;
 use crate::symbol::{Binding, Symbol, SymbolKind, Visibility};

@@ -6,8 +6,8 @@
 
 use crate::architecture::Architecture;
 use crate::error::{Error, MAX_SIZE};
+use crate::fixup::riscv::RvBranch;
 use crate::fixup::{Fixup, FixupKind, Label, Target};
-use crate::riscv::RvBranch;
 
 const RELAXATION_ROUNDS: usize = 16;
 

@@ -7,7 +7,6 @@ pub const VIRTUAL: u64 = 0x20;
 pub const ARTIFICIAL: u64 = 0x40;
 pub const EXPLICIT: u64 = 0x80;
 pub const PROTOTYPED: u64 = 0x100;
-pub const OBJECT_POINTER: u64 = 0x400;
 pub const VECTOR: u64 = 0x800;
 pub const STATIC_MEMBER: u64 = 0x1000;
 pub const LVALUE_REFERENCE: u64 = 0x2000;

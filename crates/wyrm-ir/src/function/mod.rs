@@ -11,6 +11,7 @@
 
 mod blocks;
 mod constants;
+mod kernel;
 mod operands;
 mod records;
 mod sweep;

@@ -1,10 +1,10 @@
 //! Functions, variables and aliases, as the linker sees them.
 
 use super::data::Data;
+use crate::align::Align;
 use crate::attributes::SignatureId;
 use crate::define_id;
 use crate::id::GlobalId;
-use crate::inst::Align;
 use crate::metadata::MetadataId;
 use crate::types::Type;
 

@@ -11,8 +11,8 @@ pub use features::{Features, riscv};
 pub use legal::{Legality, WideShuffle};
 
 use crate::Unsupported;
+use crate::align::Align;
 use crate::attributes::FnAttrs;
-use crate::inst::Align;
 use crate::types::Type;
 
 /// The default is the machine that wyrm runs on, or x86-64 if that is no target.

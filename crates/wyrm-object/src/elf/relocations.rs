@@ -4,8 +4,8 @@ use object::elf;
 
 use crate::contents::{Contents, Location};
 use crate::error::Error;
+use crate::fixup::riscv::{self, RvField};
 use crate::fixup::{Fixup, FixupKind, SymbolId, Target};
-use crate::riscv::{self, RvField};
 use crate::symbol::SymbolKind;
 
 /// What a relocation's address is counted from.

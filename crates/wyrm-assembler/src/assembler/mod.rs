@@ -1,19 +1,30 @@
-//! The assembler's state, and the loop over statements.
+//! The assembler's state, and the loop over statements. Each module here adds one part of its work.
+
+mod debug_info;
+mod directives;
+mod expressions;
+pub(crate) mod inline;
+mod layout;
+pub(crate) mod machine;
+mod output;
+mod words;
 
 use std::collections::BTreeSet;
 use std::path::PathBuf;
 
 use wyrm_object::{Label, Stream};
 
+use self::directives::frames::Frames;
+use self::directives::lines::Lines;
+use self::directives::macros::Macros;
+use self::directives::symbols::Postponed;
+use self::layout::Filler;
+use self::machine::Machine;
 use crate::Options;
-use crate::directives::frames::Frames;
-use crate::directives::lines::Lines;
-use crate::directives::macros::Macros;
-use crate::directives::symbols::Postponed;
+use crate::conventions::Conventions;
 use crate::error::{Diagnostic, Fault, show};
+use crate::evaluate::{Evaluator, Stage};
 use crate::expression::Expr;
-use crate::layout::Filler;
-use crate::machine::{Conventions, Machine};
 use crate::scanner::{Keyword, Scanner};
 use crate::sections::Sections;
 use crate::source::{Location, Reader, Sources};
@@ -90,6 +101,11 @@ impl<'a> Assembler<'a> {
             depth: 0,
             is_fault_placed: false,
         }
+    }
+
+    #[inline]
+    fn evaluator(&self, stage: Stage) -> Evaluator<'_> {
+        Evaluator::new(&self.symbols, &self.sections, stage)
     }
 
     /// Where instructions go.

@@ -2,7 +2,7 @@
 
 use object::elf;
 
-use crate::fixup::FixupKind;
+use super::FixupKind;
 
 /// A field of an instruction. A high part is 20 bits, and a low part the signed 12 that remain.
 /// Those ending in `Store` are for the format of stores, which splits its immediate.

@@ -2,7 +2,7 @@
 
 use object::elf;
 
-use crate::fixup::FixupKind;
+use super::FixupKind;
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Hash)]
 pub enum AmdField {

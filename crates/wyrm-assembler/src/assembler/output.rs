@@ -8,7 +8,7 @@ use wyrm_object::{
     SectionKind, Symbol, SymbolId, SymbolKind, Target,
 };
 
-use crate::assembler::Assembler;
+use super::Assembler;
 use crate::error::{Fault, show};
 use crate::evaluate::{Evaluator, Resolved, Stage, Term};
 use crate::source::Location;
@@ -52,7 +52,7 @@ impl Assembler<'_> {
     /// section and with symbols that the linker can be told about.
     fn resolve_fixups(&mut self, index: usize, flat: &mut Flat) -> Result<(), Blamed> {
         let subsection = &self.sections.subsections[index];
-        let mut evaluator = Evaluator::new(self, Stage::Linked);
+        let mut evaluator = self.evaluator(Stage::Linked);
         let mut kept = Vec::new();
         for fixup in &flat.fixups {
             let blame = |fault| {
@@ -162,7 +162,7 @@ impl<'a> Writer<'a> {
             |_| object.declare(Symbol::new(&b""[..], Binding::Private, SymbolKind::Unknown));
         let section_symbols = assembler.sections.sections.iter().map(private).collect();
         let (evaluator, count) =
-            (Evaluator::new(assembler, Stage::LaidOut), assembler.symbols.ids().len());
+            (assembler.evaluator(Stage::LaidOut), assembler.symbols.ids().len());
         Self {
             assembler,
             evaluator,

@@ -4,23 +4,12 @@
 use object::elf;
 use wyrm_object::{Gap, Label, Position};
 
-use crate::assembler::Assembler;
+use super::Assembler;
 use crate::error::Fault;
 use crate::expression::Expr;
 use crate::scanner::Scanner;
 use crate::sections::Place;
 use crate::symbols::Value;
-
-/// What one subsection has of these.
-#[derive(Default)]
-pub(crate) struct Words {
-    /// The start and end of each run of instructions.
-    runs: Vec<[Position; 2]>,
-    /// The bytes outside gaps, once all has been read.
-    length: u32,
-    /// The literals that wait for a pool, with their sizes.
-    literals: Vec<(Label, Expr, usize)>,
-}
 
 fn bytes(position: Position) -> u32 {
     position.gaps_and_bytes().1

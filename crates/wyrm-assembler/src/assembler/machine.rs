@@ -1,23 +1,11 @@
 //! What the assembler asks of each machine.
 
-use wyrm_object::{Architecture, FixupKind, Identity};
+use wyrm_object::{FixupKind, Identity};
 
-use crate::assembler::Assembler;
+use super::Assembler;
+use crate::conventions::Conventions;
 use crate::error::Fault;
 use crate::scanner::Scanner;
-
-/// The ways in which the common syntax differs between machines.
-#[derive(Debug, Clone, Copy)]
-pub struct Conventions {
-    pub architecture: Architecture,
-    /// Whether `#` starts a comment in the middle of a line. At the start of one it always does,
-    /// and `//` does anywhere.
-    pub has_hash_comments: bool,
-    /// The size of `.word`.
-    pub word_size: usize,
-    /// Whether `.align` means `.p2align` rather than `.balign`.
-    pub align_is_logarithm: bool,
-}
 
 /// The instructions and registers of one machine. Names arrive in lower case.
 pub trait Machine {

@@ -5,7 +5,7 @@
 
 use wyrm_object::{Gap, Label, Position, Shrinks, write_sleb128, write_uleb128};
 
-use crate::assembler::Assembler;
+use super::Assembler;
 use crate::error::Fault;
 use crate::evaluate::{Evaluator, MAX_CHAIN, Stage};
 use crate::expression::Expr;
@@ -115,7 +115,7 @@ impl Assembler<'_> {
 
     /// Returns whether any size changed. A fault counts only once the others have settled.
     fn resize_fillers(&mut self) -> Result<bool, Fault> {
-        let mut evaluator = Evaluator::new(self, Stage::LaidOut);
+        let mut evaluator = self.evaluator(Stage::LaidOut);
         let (mut changes, mut first_fault, mut scratch) = (Vec::new(), None, Vec::new());
         // How far the changes so far move what follows them in each subsection.
         let mut shifts = vec![0i64; self.sections.subsections.len()];
@@ -200,8 +200,7 @@ impl Assembler<'_> {
         };
         match filler.filling {
             Filling::Leb128 { value, is_signed } => {
-                let (field, value) =
-                    (field()?, Evaluator::new(self, Stage::Linked).constant(value)?);
+                let (field, value) = (field()?, self.evaluator(Stage::Linked).constant(value)?);
                 store_leb128(&mut bytes[field], value, is_signed);
             }
             Filling::Padding(pattern)

@@ -1,9 +1,13 @@
 //! References to addresses that are not known yet.
 
-use crate::aarch64::A64Field;
-use crate::amdgpu::AmdField;
+pub(crate) mod aarch64;
+pub(crate) mod amdgpu;
+pub(crate) mod riscv;
+
+use self::aarch64::A64Field;
+use self::amdgpu::AmdField;
+use self::riscv::RvField;
 use crate::error::Error;
-use crate::riscv::RvField;
 
 /// A symbol, numbered from zero in the order of [`Object::declare`](crate::Object::declare).
 #[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Hash)]

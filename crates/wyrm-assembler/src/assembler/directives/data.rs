@@ -5,9 +5,9 @@ use rustc_apfloat::Float;
 use wyrm_object::{FixupKind, Gap, Label, RvField};
 
 use crate::assembler::Assembler;
+use crate::assembler::layout::{Filling, Pattern, checked_size, write_leb128};
 use crate::error::{Fault, show};
 use crate::expression::Expr;
-use crate::layout::{Filling, Pattern, checked_size, write_leb128};
 use crate::scanner::{self, Scanner};
 
 /// A shorter run is stored at once, which keeps the distances across it known.

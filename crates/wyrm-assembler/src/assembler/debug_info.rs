@@ -6,8 +6,8 @@ use object::elf;
 use rustc_hash::FxHashMap;
 use wyrm_object::{FixupKind, Label, LineFile, Position, Row, RowFlags};
 
+use super::Assembler;
 use crate::DebugOptions;
-use crate::assembler::Assembler;
 use crate::sections::Place;
 use crate::symbols::Value;
 

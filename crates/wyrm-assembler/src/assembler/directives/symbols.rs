@@ -4,9 +4,9 @@ use wyrm_object::{Binding, Gap, Label, SectionAttributes, SymbolKind, Visibility
 
 use super::data::checked_alignment;
 use crate::assembler::Assembler;
+use crate::assembler::layout::{Filling, Pattern, checked_size};
 use crate::error::{Fault, show};
 use crate::expression::Expr;
-use crate::layout::{Filling, Pattern, checked_size};
 use crate::scanner::Scanner;
 use crate::sections::SectionKey;
 use crate::source::Location;

@@ -2,7 +2,7 @@
 
 use object::elf;
 
-use crate::fixup::FixupKind;
+use super::FixupKind;
 
 /// The kind of operand that a field is in.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]

@@ -7,10 +7,10 @@
 use rustc_hash::FxHashSet;
 use wyrm_object::{Chunk, Target};
 
+use super::Assembler;
+use super::machine::Machine;
 use crate::Options;
-use crate::assembler::Assembler;
 use crate::error::{Diagnostic, Fault};
-use crate::machine::Machine;
 use crate::scanner::{Scanner, number};
 use crate::source::{Reader, Sources};
 use crate::symbols::{Value, numeric_label, numeric_reference};
