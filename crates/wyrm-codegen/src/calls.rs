@@ -10,9 +10,8 @@ use wyrm_object::SymbolId;
 use crate::context::Error;
 use crate::frame::Anchor;
 use crate::mir::{InstFlags, OpId, Operand, Operands, VReg};
-use crate::queries::EXTENSIONS;
 use crate::registers::{Class, Reg, RegSet};
-use crate::select::{Arrival, Rules};
+use crate::select::{Arrival, EXTENSIONS, Rules};
 use crate::symbols::Symbols;
 
 /// Where one argument is passed.

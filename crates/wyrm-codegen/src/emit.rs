@@ -4,14 +4,14 @@ use std::ops::DerefMut;
 
 use wyrm_ir::target::Arch;
 use wyrm_ir::{Block, BlockLabel, FlowProtection, FnFlags, IdSet, IdVec, Origin};
-use wyrm_object::{Architecture, Chunk, FinishedChunk, FixupKind, Label, Part};
+use wyrm_object::{Architecture, Cfi, Chunk, FinishedChunk, FixupKind, Label, Part};
 
-use crate::code::{Code, FrameState, Step};
+use crate::code::{FrameState, Step};
 use crate::context::{Context, Error};
 use crate::debug::Marks;
-use crate::exceptions::{CallSite, Exceptions};
-use crate::frame::Frame;
-use crate::mir::{Exit, InstId, Mir};
+use crate::exceptions::CallSite;
+use crate::finalized::Finalized;
+use crate::mir::{Exit, InstId};
 use crate::registers::Reg;
 use crate::symbols::Symbols;
 
@@ -61,15 +61,6 @@ pub trait Encoder<'a>: DerefMut<Target = Emission<'a>> {
 
     /// Writes an instruction that stops the program.
     fn trap(&mut self) -> Result<(), Error>;
-}
-
-/// A function with every decision made.
-pub struct Finalized<'a> {
-    pub mir: Mir,
-    pub code: Code,
-    pub frame: Frame,
-    pub(crate) order: Vec<Block>,
-    pub(crate) exceptions: &'a Exceptions,
 }
 
 /// The state of emission for one function.
@@ -146,6 +137,16 @@ impl<'a> Emission<'a> {
         let function = self.function;
         let places = &function.code.places[function.mir.insts[inst].operands()];
         move |index| places.get(index)?.reg()
+    }
+
+    /// Tells the unwinder where registers are saved, from the canonical frame address, or else that
+    /// they hold their callers' values.
+    pub fn describe_saves(&mut self, saves: impl Iterator<Item = (u16, i32)>, are_saved: bool) {
+        for (register, offset) in saves {
+            let rule =
+                if are_saved { Cfi::Offset { register, offset } } else { Cfi::Restore(register) };
+            self.chunk.cfi(rule);
+        }
     }
 
     /// A number that no other call gives, in any function of the module.

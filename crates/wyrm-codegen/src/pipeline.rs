@@ -11,7 +11,8 @@ use wyrm_object::{Architecture, FinishedChunk, Format, TextStyle};
 
 use crate::context::{Context, Error, Options};
 use crate::debug::{Description, Marks};
-use crate::emit::{Emission, Finalized, quote_module_assembly};
+use crate::emit::{Emission, quote_module_assembly};
+use crate::finalized::Finalized;
 use crate::mir::OpId;
 use crate::regalloc::{self, Strategy};
 use crate::registers::Reg;

@@ -4,7 +4,7 @@ use wyrm_codegen::calls::Linkage;
 use wyrm_codegen::frame::Anchor;
 use wyrm_codegen::inline_asm::Assembly;
 use wyrm_codegen::mir::OpId;
-use wyrm_codegen::queries::Symbolic;
+use wyrm_codegen::select::Symbolic;
 use wyrm_ir::{Block, IdVec, TlsModel};
 use wyrm_object::{SymbolId, Target};
 

@@ -8,7 +8,7 @@ use wyrm_codegen::inline_asm::Assembly;
 use wyrm_codegen::mir::OpId;
 use wyrm_codegen::registers::RegSet;
 use wyrm_ir::{Block, IdVec};
-use wyrm_object::{Label, SymbolId};
+use wyrm_object::{SymbolId, Target};
 
 use crate::encoding::{Condition, Mnemonic, Modifier, Prefix, Reg, Segment};
 
@@ -166,8 +166,8 @@ pub enum Anchor {
     Symbol(SymbolId, Modifier),
     /// A symbol's value as a 32-bit displacement.
     Absolute(SymbolId, Modifier),
-    /// The address of a block of some function, relative to the instruction.
-    Label(SymbolId, Label),
+    /// A symbol or a block of some function, relative to the instruction.
+    Near(Target),
     /// The jump table of a block, relative to the instruction.
     Table(Block),
 }

@@ -70,6 +70,12 @@ impl Geometry {
     fn leading(&self) -> SmallVec<[i32; 2]> {
         self.saved.iter().take(2).filter(|&&reg| !is_vector(reg)).map(|&reg| number(reg)).collect()
     }
+
+    /// DWARF's number for each saved register, and its place from the canonical frame address.
+    fn saved_places(&self) -> impl Iterator<Item = (u16, i32)> {
+        let offsets = (-(self.saves as i32)..).step_by(8);
+        self.saved.iter().map(|&reg| dwarf_number(reg)).zip(offsets)
+    }
 }
 
 impl Writer<'_, '_> {
@@ -103,7 +109,7 @@ impl Writer<'_, '_> {
             self.chunk.cfi(Cfi::DefCfaOffset(saves));
         }
         self.transfer_saved(Transfer::Store, leading.len());
-        self.describe_saves(true);
+        self.emission.describe_saves(self.geometry.saved_places(), true);
         if self.operations.has_frame_pointer {
             self.add_offset(FP, SP, 0);
             self.chunk.cfi(Cfi::DefCfaRegister(dwarf_number(FP)));
@@ -219,17 +225,6 @@ impl Writer<'_, '_> {
         }
         let (base, offset) = if is_present { self.locate(Anchor::Incoming) } else { (SP, 0) };
         self.chunk.cfi(Cfi::DefCfa { register: dwarf_number(base), offset: offset as u32 });
-        self.describe_saves(is_present);
-    }
-
-    fn describe_saves(&mut self, are_saved: bool) {
-        for (&reg, index) in self.geometry.saved.iter().zip(0..) {
-            let (register, offset) = (dwarf_number(reg), 8 * index - self.geometry.saves as i32);
-            self.emission.chunk.cfi(if are_saved {
-                Cfi::Offset { register, offset }
-            } else {
-                Cfi::Restore(register)
-            });
-        }
+        self.emission.describe_saves(self.geometry.saved_places(), is_present);
     }
 }

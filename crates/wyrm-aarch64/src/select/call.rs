@@ -4,8 +4,8 @@ use wyrm_codegen::Error;
 use wyrm_codegen::calls::{Arguments, Convention, Linkage, Passing};
 use wyrm_codegen::inline_asm;
 use wyrm_codegen::mir::{InstFlags, OpId, Operand, VReg};
-use wyrm_codegen::queries::EXTENSIONS;
 use wyrm_codegen::registers::{Class, Reg, RegSet};
+use wyrm_codegen::select::EXTENSIONS;
 use wyrm_ir::{Param, ParamFlags, Signature, Type, Value};
 
 use super::memory::Address;

@@ -1,9 +1,8 @@
 //! Gets an IR value in a register, and knows what the rest of that register holds.
 
 use wyrm_codegen::mir::{Recipe, VReg};
-use wyrm_codegen::queries::Symbolic;
 use wyrm_codegen::registers::Class;
-use wyrm_codegen::select::{Rules, class_of};
+use wyrm_codegen::select::{Rules, Symbolic, class_of};
 use wyrm_ir::{Block, Inst, Intrinsic as Builtin, Opcode, ParamFlags, Type, Value};
 
 use super::build::{Arg, ZERO, args};

@@ -10,7 +10,7 @@ use super::scopes::Instance;
 use super::{Description, Point, before};
 use crate::code::{Cell, Step};
 use crate::context::Context;
-use crate::emit::Finalized;
+use crate::finalized::Finalized;
 use crate::mir::{Exit, InstFlags};
 
 /// How many steps ahead to look for the instruction that a move prepares for.

@@ -5,11 +5,14 @@
 //! that no rule has asked for by the time the walk reaches it was folded into its users, and is
 //! skipped. Each rule emits its own instructions in forward order.
 
+mod queries;
+
 use std::ops::DerefMut;
 
 use wyrm_analysis::effects::memory_access;
 use wyrm_ir::{Access, Align, Block, Flags, Function, IdVec, Loc, Opcode, Type, UseCounts, Value};
 
+pub use self::queries::{EXTENSIONS, Symbolic, sret_index};
 use crate::context::{Context, Error};
 use crate::frame::{ObjectId, Stack, StackObject};
 use crate::mir::{

@@ -8,9 +8,9 @@ use wyrm_ir::{
 };
 use wyrm_object::{Label, SymbolId, Target};
 
+use super::Selection;
 use crate::context::{Error, FramePointer};
 use crate::frame::ObjectId;
-use crate::select::Selection;
 use crate::symbols::Symbols;
 
 pub const EXTENSIONS: ParamFlags = ParamFlags::ZEROEXT.union(ParamFlags::SIGNEXT);

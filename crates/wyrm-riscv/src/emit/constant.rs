@@ -1,6 +1,6 @@
 //! Makes numbers and addresses.
 
-use wyrm_codegen::queries::Symbolic;
+use wyrm_codegen::select::Symbolic;
 use wyrm_ir::TlsModel;
 use wyrm_object::{RvField, SymbolId, Target};
 

@@ -72,6 +72,10 @@ impl Geometry {
     fn save_offset(&self, index: usize) -> i32 {
         -(self.variadic as i32) - 8 * (index as i32 + 1)
     }
+
+    fn saved_places(&self) -> impl Iterator<Item = (u16, i32)> {
+        self.saved.iter().enumerate().map(|(index, &number)| (number, self.save_offset(index)))
+    }
 }
 
 impl Writer<'_, '_> {
@@ -95,7 +99,7 @@ impl Writer<'_, '_> {
             self.chunk.cfi(Cfi::DefCfaOffset(first_step));
         }
         self.transfer_saved(true);
-        self.describe_saves(true);
+        self.emission.describe_saves(self.geometry.saved_places(), true);
         if self.operations.has_frame_pointer {
             self.add_offset(FP, SP, (first_step - variadic).into());
             self.chunk.cfi(Cfi::DefCfa { register: FP as u16, offset: variadic });
@@ -185,17 +189,6 @@ impl Writer<'_, '_> {
         }
         let (base, offset) = if is_present { self.locate(Anchor::Incoming) } else { (SP, 0) };
         self.chunk.cfi(Cfi::DefCfa { register: base as u16, offset: offset as u32 });
-        self.describe_saves(is_present);
-    }
-
-    fn describe_saves(&mut self, are_saved: bool) {
-        for (index, &register) in self.geometry.saved.iter().enumerate() {
-            let offset = self.geometry.save_offset(index);
-            self.emission.chunk.cfi(if are_saved {
-                Cfi::Offset { register, offset }
-            } else {
-                Cfi::Restore(register)
-            });
-        }
+        self.emission.describe_saves(self.geometry.saved_places(), is_present);
     }
 }

@@ -5,8 +5,8 @@ use wyrm_codegen::Error;
 use wyrm_codegen::calls::Convention;
 use wyrm_codegen::frame::Anchor;
 use wyrm_codegen::mir::{InstFlags, Operand, Operands, VReg};
-use wyrm_codegen::queries::Symbolic;
 use wyrm_codegen::registers::Class;
+use wyrm_codegen::select::Symbolic;
 use wyrm_ir::target::Features;
 use wyrm_ir::{Align, Block, Flags, Opcode, Type, Value};
 

@@ -93,6 +93,11 @@ impl Geometry {
         8 + 8 * self.pushed.len() as u32 + self.allocated
     }
 
+    /// DWARF's number for each saved register, and its place from the canonical frame address.
+    fn saved_places(&self) -> impl Iterator<Item = (u16, i32)> {
+        self.pushed.iter().zip(0..).map(|(&reg, index)| (dwarf_number(reg), -16 - 8 * index))
+    }
+
     fn is_empty(&self) -> bool {
         self.depth() == 8
     }
@@ -122,7 +127,8 @@ impl Writer<'_, '_> {
         if let Some(align) = self.operations.realignment {
             self.realign(align as i64)?;
         }
-        self.describe_saves(self.geometry.has_frame_pointer.into());
+        let others = self.geometry.saved_places().skip(self.geometry.has_frame_pointer.into());
+        self.emission.describe_saves(others, true);
         self.described = Described::Present;
         Ok(())
     }
@@ -161,19 +167,8 @@ impl Writer<'_, '_> {
             (false, _) => Cfi::DefCfaOffset(8),
         };
         self.chunk.cfi(rule);
-        if !is_present {
-            for reg in self.geometry.pushed.clone() {
-                self.chunk.cfi(Cfi::Restore(dwarf_number(reg)));
-            }
-        } else if current == Described::Absent {
-            self.describe_saves(0);
-        }
-    }
-
-    fn describe_saves(&mut self, first: usize) {
-        for (index, reg) in self.geometry.pushed.clone().into_iter().enumerate().skip(first) {
-            self.chunk
-                .cfi(Cfi::Offset { register: dwarf_number(reg), offset: -16 - 8 * index as i32 });
+        if !is_present || current == Described::Absent {
+            self.emission.describe_saves(self.geometry.saved_places(), is_present);
         }
     }
 

@@ -199,12 +199,12 @@ impl<'a> Writer<'a, '_> {
                 reference: Some(Reference::new(symbol, modifier)),
                 ..Mem::absolute(0)
             },
-            Anchor::Label(function, label) if function.0 == self.context.global.0 => {
+            Anchor::Near(Target::LabelIn(function, label))
+                if function.0 == self.context.global.0 =>
+            {
                 Mem::rip(label, Modifier::None)
             }
-            Anchor::Label(function, label) => {
-                Mem::rip(Target::LabelIn(function, label), Modifier::None)
-            }
+            Anchor::Near(target) => Mem::rip(target, Modifier::None),
             Anchor::Table(block) => Mem::rip(self.table(block), Modifier::None),
         };
         memory.displacement = memory.displacement.wrapping_add(address.displacement);

@@ -3,9 +3,9 @@
 use smallvec::SmallVec;
 use wyrm_codegen::Error;
 use wyrm_codegen::mir::{Constraint, InstFlags, Operand, VReg};
-use wyrm_codegen::queries::{EXTENSIONS, sret_index};
 use wyrm_codegen::registers::Class;
 use wyrm_codegen::registers::RegSet;
+use wyrm_codegen::select::{EXTENSIONS, sret_index};
 use wyrm_codegen::symbols::Symbols;
 use wyrm_ir::{FnFlags, Opcode, Param, ParamFlags, Signature, TailKind, Type, Value};
 

@@ -4,11 +4,9 @@
 
 use wyrm_codegen::mir::{Recipe, VReg};
 use wyrm_codegen::registers::Class;
-use wyrm_codegen::select::{Rules, class_of};
-use wyrm_codegen::symbols::Symbols;
+use wyrm_codegen::select::{Rules, Symbolic, class_of};
 use wyrm_ir::target::Features;
-use wyrm_ir::{Block, GlobalId, Opcode, Type, Value};
-use wyrm_object::Label;
+use wyrm_ir::{Block, Opcode, Type, Value};
 
 use super::build::{Memory, Source};
 use super::{Selector, is_wide, size_of_type};
@@ -151,14 +149,12 @@ impl Selector<'_> {
 
     fn describe(&mut self, value: Value) -> Constant {
         let inst = &self.f[value];
-        if let Some((global, offset)) = inst.global() {
-            // Larger offsets were turned into additions before selection.
-            return self.describe_global(global, offset as i32);
-        } else if let Some((function, label)) = inst.block_address() {
-            return Constant::Address(Anchor::Label(Symbols::global(function), Label(label.0)), 0);
-        } else if inst.opcode == Opcode::Library {
-            let name = self.f.library_name(value);
-            return Constant::FromTable(self.symbols.named(name.as_bytes()), 0);
+        match self.symbolic(value) {
+            Some(Symbolic::Near(target, offset)) => {
+                return Constant::Address(Anchor::Near(target), offset);
+            }
+            Some(Symbolic::Far(symbol, offset)) => return Constant::FromTable(symbol, offset),
+            None => {}
         }
         match class_of(inst.ty) {
             Class::Int => Constant::Int(self.f.as_u64(value).unwrap_or(0) as i64),
@@ -168,15 +164,6 @@ impl Selector<'_> {
                 Constant::PooledHalves(halves.map(|bits| self.symbols.constant(bits, 16)))
             }
             _ => self.describe_bits(self.constant_bits(value), pool_size(inst.ty)),
-        }
-    }
-
-    pub(super) fn describe_global(&self, global: GlobalId, offset: i32) -> Constant {
-        let symbol = Symbols::global(global);
-        if self.is_near(global) {
-            Constant::Address(Anchor::Symbol(symbol, Modifier::None), offset)
-        } else {
-            Constant::FromTable(symbol, offset)
         }
     }
 
