@@ -31,4 +31,10 @@ define double @floor(double %a) #0 {
   ret double %r
 }
 
+define <8 x i32> @early_and_tied(<8 x i32> %x) #0 {
+  ; check-not: xmm
+  %r = call <8 x i32> asm "vpaddd $0, $0, $0", "=&x,0"(<8 x i32> %x)
+  ret <8 x i32> %r
+}
+
 attributes #0 = { "target-cpu"="x86-64-v3" }

@@ -221,3 +221,18 @@ define i1 @clobbered_frame_pointer() "frame-pointer"="all" {
   %r = icmp ne ptr %caller, null
   ret i1 %r
 }
+
+; run: @input_in_the_frame_pointer() == 1
+define i1 @input_in_the_frame_pointer() "frame-pointer"="all" {
+  call void asm sideeffect "", "{rbp}"(i64 0)
+  %caller = call ptr @llvm.returnaddress(i32 0)
+  %r = icmp ne ptr %caller, null
+  ret i1 %r
+}
+
+; run: @lowest_bit() == 1
+define i32 @lowest_bit() {
+  %bit = call i1 asm "mov $$255, %al", "={ax}"()
+  %r = zext i1 %bit to i32
+  ret i32 %r
+}

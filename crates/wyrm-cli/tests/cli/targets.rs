@@ -148,3 +148,11 @@ fn assembly_cannot_take_a_frame_pointer_that_is_needed() {
         folder.refuses(cc, "clobbers the frame pointer");
     }
 }
+
+#[test]
+fn only_a_local_function_may_have_the_cold_convention_of_x86() {
+    let folder = Folder::new();
+    folder.write("cold.ll", "define coldcc void @rare() { ret void }");
+    folder.refuses("wyrm llc cold.ll -o -", "`coldcc`");
+    folder.ok("wyrm llc cold.ll -mtriple=aarch64-linux-gnu -o -");
+}

@@ -180,6 +180,9 @@ impl<'a, R: AssemblyRules<'a>> Statement<'a, R> {
         rules.stack.loses_frame_pointer |= self.clobbers.iter().any(|code| {
             matches!(*code, Code::Fixed(_, reg) | Code::Reserved(reg) if reg == R::FRAME_POINTER)
         });
+        let takes_it =
+            |it: &Operand| it.is_use() && it.constraint == Place::Fixed(R::FRAME_POINTER);
+        rules.stack.loses_frame_pointer |= self.operands.iter().any(takes_it);
         rules.push(op, &self.operands, fixed_registers(&self.clobbers), self.flags);
     }
 

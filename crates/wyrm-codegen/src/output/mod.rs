@@ -6,7 +6,7 @@ use std::borrow::Cow;
 
 use rustc_hash::{FxHashMap, FxHashSet};
 use wyrm_assembler::Machine;
-use wyrm_ir::target::space;
+use wyrm_ir::target::{Arch, space};
 use wyrm_ir::{
     Data, Global, GlobalId, GlobalKind, Id, IdVec, Linkage, Module, RelocationTarget, Retention,
     Structor, ValueType, Variable, Visibility,
@@ -36,10 +36,19 @@ pub fn write_object<T: Target>(
         writer.object.identify(T::assembler(module.target.features).identity());
     }
     writer.define_all(functions)?;
-    if !module.flow_protection.is_empty() {
-        writer.add_property(T::FLOW_PROPERTY, module.flow_protection.bits().into())?;
+    if let bits @ 1.. = flow_property(module) {
+        writer.add_property(T::FLOW_PROPERTY, bits)?;
     }
     Ok(writer.object.finish()?)
+}
+
+/// The protections of control flow that the object is marked with. AArch64's guarded control stack
+/// asks only that returns match calls, as they always do.
+fn flow_property(module: &Module) -> u32 {
+    const GUARDED_CONTROL_STACK: u32 = 4;
+    let flag = module.metadata.module_flag("guarded-control-stack").and_then(|it| it.as_u64());
+    let is_guarded = module.target.arch == Arch::AArch64 && flag.is_some_and(|it| it != 0);
+    u32::from(module.flow_protection.bits()) | if is_guarded { GUARDED_CONTROL_STACK } else { 0 }
 }
 
 /// The name that the linker knows a global by.

@@ -26,7 +26,6 @@ const UNSUPPORTED_FLAGS: &[&str] = &[
     "stack-protector-guard-reg",
     "stack-protector-guard-offset",
     "stack-protector-guard-symbol",
-    "guarded-control-stack",
     "ptrauth-elf-got",
 ];
 

@@ -7,8 +7,8 @@ use wyrm_codegen::registers::{self, Class, RegSet};
 use wyrm_ir::target::Features;
 use wyrm_ir::{Type, Value};
 
-use super::build::attach;
-use super::{Selector, size_of_type};
+use super::build::{attach, immediate};
+use super::{Selector, is_wide, size_of_type};
 use crate::abi;
 use crate::encoding::{Condition, Mnemonic, Reg, RegKind};
 use crate::op::{AssemblyArg, Op};
@@ -98,13 +98,14 @@ impl<'a> AssemblyRules<'a> for Selector<'a> {
         self.reg_to_copy(value)
     }
 
-    fn transfer(&mut self, from: VReg, to: VReg, _: Type) {
+    fn transfer(&mut self, from: VReg, to: VReg, ty: Type) {
         let mnemonic = match (self.class(from), self.class(to)) {
             (Class::Int, Class::Int) => Mnemonic::Mov,
             (Class::Vector, Class::Vector) => Mnemonic::Movaps,
             _ => Mnemonic::Movq,
         };
-        self.emit(mnemonic, &[(to.into(), 8), (from.into(), 8)]);
+        let size = if is_wide(ty) { 32 } else { 8 };
+        self.emit(mnemonic, &[(to.into(), size), (from.into(), size)]);
     }
 
     fn read_reserved(&mut self, from: registers::Reg, to: VReg) {
@@ -165,7 +166,8 @@ impl<'a> AssemblyRules<'a> for Selector<'a> {
     fn finish(&mut self, statement: &mut Statement<'a, Self>) -> Result<(), Error> {
         let x87_leftovers = self.push_x87_inputs(statement)?;
         let Notes { x87_outputs, flags, .. } = std::mem::take(&mut statement.notes);
-        if x87_leftovers + x87_outputs.len() + flags.len() > 0 {
+        let bits = self.divert_bits(statement);
+        if x87_leftovers + x87_outputs.len() + flags.len() + bits.len() > 0 {
             statement.check_falls_through(self)?;
         }
         statement.write(self, |Self { operations, .. }, assembly| {
@@ -179,11 +181,30 @@ impl<'a> AssemblyRules<'a> for Selector<'a> {
             self.emit(Mnemonic::setcc(condition), &[byte]);
             self.zero_extend(result, byte);
         }
+        for [result, raw] in bits {
+            self.modify(Mnemonic::And, result, &[(raw.into(), 4), immediate(1)]);
+        }
         Ok(())
     }
 }
 
 impl<'a> Selector<'a> {
+    /// Gives each `i1` output a temporary, since only its lowest bit counts. Returns both registers.
+    fn divert_bits(&mut self, statement: &mut Statement<'a, Self>) -> Vec<[VReg; 2]> {
+        let mut bits = Vec::new();
+        for arg in &statement.args {
+            if let &Arg::Register { index, ty: Type::I1 } = arg
+                && let operand = &mut statement.operands[usize::from(index)]
+                && !operand.is_use()
+                && self.class(operand.vreg) == Class::Int
+            {
+                let raw = self.temporary(Class::Int);
+                bits.push([std::mem::replace(&mut operand.vreg, raw), raw]);
+            }
+        }
+        bits
+    }
+
     /// Returns how many inputs are still on the stack once the outputs have been popped. The
     /// assembly itself pops those that it clobbers or replaces.
     fn push_x87_inputs(&mut self, statement: &mut Statement<'a, Self>) -> Result<usize, Error> {

@@ -29,7 +29,7 @@ use wyrm_codegen::mir::VReg;
 use wyrm_codegen::select::{self, Rules, Selected, Selection};
 use wyrm_codegen::{Context, Error};
 use wyrm_ir::target::Features;
-use wyrm_ir::{IdSet, Opcode, Type, Value};
+use wyrm_ir::{CallConv, IdSet, Opcode, Type, Value};
 
 use crate::abi;
 use crate::op::Operations;
@@ -37,6 +37,11 @@ use crate::op::Operations;
 pub fn run<'a>(context: &'a Context<'a>) -> Result<(Selected, Operations), Error> {
     abi::check_convention(context.signature.convention)?;
     check_features(context)?;
+    // LLVM's callers expect such a function to preserve nearly all registers.
+    let is_exported = !context.module.globals[context.global].linkage.is_local();
+    if context.signature.convention == CallConv::COLD && is_exported {
+        return Err(Error::unsupported("a `coldcc` function that other modules can call"));
+    }
     let mut selector = Selector {
         selection: Selection::new(context, abi::STACK_ALIGN),
         operations: Operations::default(),
