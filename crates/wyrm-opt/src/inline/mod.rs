@@ -358,7 +358,8 @@ fn can_share_code(module: &Module, ours: &Signature, callee: &Function) -> bool 
     {
         (Ok(ours), Ok(theirs)) => {
             let gains_avx = ours.contains(Features::AVX) && !theirs.contains(Features::AVX);
-            ours.contains(theirs) && !(gains_avx && passes_wide_vectors(module, callee))
+            ours.contains(theirs - Features::ZMM_ARGUMENTS)
+                && !(gains_avx && passes_wide_vectors(module, callee))
         }
         _ => false,
     };
