@@ -14,6 +14,8 @@ use crate::scratch::Scratch;
 
 /// Without contraction, floating-point results are the same everywhere.
 pub const SOURCE_FLAGS: &str = "-w -ffp-contract=off -I/usr/include/csmith";
+/// `lli` only vouches for the interpreter, and takes longer than all the rest of a trial.
+const SEEDS_PER_LLI: u64 = 10;
 const LEVELS: [&str; 6] = ["-O0", "-O1", "-O2", "-O3", "-Os", "-Oz"];
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -114,7 +116,9 @@ impl Trial<'_> {
         let (scratch, file) = (self.scratch, self.file());
         if self.kind == Kind::Module {
             let expected = interpret(&fs::read(self.path())?)?;
-            scratch.expect_output(&format!("lli-22 -O0 {file}"), &expected)?;
+            if self.seed.is_multiple_of(SEEDS_PER_LLI) {
+                scratch.expect_output(&format!("lli-22 -O0 {file}"), &expected)?;
+            }
             return Ok(Some(expected));
         }
         let compiler = if self.dialect() == Dialect::Cxx { "g++" } else { "gcc" };
@@ -131,8 +135,8 @@ impl Trial<'_> {
         let Some(expected) = expected else {
             return self.scratch.run(&format!("wyrm {driver} -c {arguments}")).map(drop);
         };
-        // The JIT saves the link, which takes longer than all the rest.
-        if machine.is_host() && self.kind == Kind::Module {
+        // The JIT saves the link, which takes longer than compiling.
+        if machine.is_host() && self.kind != Kind::Program && !flags.contains("-flto") {
             return self.scratch.expect_output(&format!("wyrm run {arguments}"), expected);
         }
         self.scratch.run(&format!("wyrm {driver} {arguments} -lm"))?;
