@@ -1,11 +1,12 @@
 //! Linked code and data in memory, from its constructors to its destructors.
 
+use std::collections::BTreeMap;
 use std::ffi::{c_char, c_int, c_void};
-use std::sync::Arc;
+use std::sync::{Arc, Mutex, Weak};
 
 use rustc_hash::FxHashMap;
 
-use crate::engine::Engine;
+use crate::lock;
 use crate::memory::{Mapping, pointer};
 use crate::registries::{DebuggerEntry, Frames};
 use crate::thread_local::Template;
@@ -33,7 +34,7 @@ pub struct Image {
     /// It can leave work for the end of a thread, which cannot be taken back. So it is never freed.
     pub(crate) is_pinned: bool,
     pub(crate) used_images: Vec<Arc<Image>>,
-    pub(crate) engine: Engine,
+    pub(crate) peers: Arc<LiveImages>,
     pub(crate) number: u64,
 }
 
@@ -114,7 +115,7 @@ impl Image {
 
 impl Drop for Image {
     fn drop(&mut self) {
-        self.engine.forget(self);
+        self.peers.forget(self);
         if let Some(handle) = self.handle {
             // SAFETY: this runs only what the image registered, and its code is still there.
             unsafe { __cxa_finalize(pointer(handle)) };
@@ -124,6 +125,50 @@ impl Drop for Image {
         while let Some(image) = used.pop() {
             if let Some(mut image) = Arc::into_inner(image) {
                 used.append(&mut image.used_images);
+            }
+        }
+    }
+}
+
+/// The images of one engine that have not been dropped.
+#[derive(Default)]
+pub(crate) struct LiveImages(Mutex<Exporters>);
+
+#[derive(Default)]
+struct Exporters {
+    /// The images that export each name, by their numbers.
+    by_name: FxHashMap<Box<[u8]>, BTreeMap<u64, Weak<Image>>>,
+    count: u64,
+}
+
+impl LiveImages {
+    pub fn add(&self, mut image: Image) -> Arc<Image> {
+        let mut all = lock(&self.0);
+        all.count += 1;
+        image.number = all.count;
+        let image = Arc::new(image);
+        for name in image.public_names() {
+            all.by_name
+                .entry(name.into())
+                .or_default()
+                .insert(image.number, Arc::downgrade(&image));
+        }
+        image
+    }
+
+    /// The newest one that exports `name`.
+    pub fn exporter(&self, name: &[u8]) -> Option<Arc<Image>> {
+        lock(&self.0).by_name.get(name)?.values().rev().find_map(Weak::upgrade)
+    }
+
+    fn forget(&self, image: &Image) {
+        let mut all = lock(&self.0);
+        for name in image.public_names() {
+            if let Some(exporters) = all.by_name.get_mut(name) {
+                exporters.remove(&image.number);
+                if exporters.is_empty() {
+                    all.by_name.remove(name);
+                }
             }
         }
     }

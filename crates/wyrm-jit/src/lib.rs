@@ -11,17 +11,20 @@ mod image;
 mod libraries;
 mod link;
 mod memory;
+mod namespace;
 mod program;
 mod registries;
+mod relocatable;
 mod thread_local;
 
 use std::sync::{Mutex, MutexGuard, PoisonError};
 
-pub use engine::{Engine, Object};
+pub use engine::Engine;
 pub use error::Error;
 pub use image::Image;
 pub use libraries::find_library;
 pub use program::Program;
+pub use relocatable::Object;
 
 /// No code that can panic runs under this crate's locks.
 fn lock<T>(mutex: &Mutex<T>) -> MutexGuard<'_, T> {

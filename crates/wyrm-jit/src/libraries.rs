@@ -16,9 +16,9 @@ use object::{archive, elf};
 use rustc_hash::FxHashMap;
 use wyrm_object::script;
 
-use crate::engine::Object;
 use crate::error::Error;
 use crate::memory::pointer;
+use crate::relocatable::Object;
 
 const C_LIBRARY: &CStr = c"libc.so.6";
 const IMPLICIT: [&CStr; 3] = [c"libgcc_s.so.1", c"libm.so.6", c"libatomic.so.1"];

@@ -4,11 +4,11 @@ use std::ffi::{CString, OsString, c_char, c_int, c_void};
 use std::hint::black_box;
 use std::os::unix::ffi::OsStrExt;
 
-use crate::engine::{Engine, Object};
+use crate::engine::Engine;
 use crate::error::{Error, shown};
 use crate::image::{Arguments, ExportKind, Image, environ};
 use crate::libraries::{Found, Shared};
-use crate::link;
+use crate::relocatable::Object;
 
 unsafe extern "C" {
     static mut program_invocation_name: *const c_char;
@@ -51,16 +51,17 @@ impl Program {
     /// # Safety
     /// The resolvers of indirect functions run.
     pub unsafe fn link(engine: &Engine, objects: &[Object]) -> Result<Self, Error> {
+        let names = engine.names();
         for &(name, search) in SEARCHES {
-            if !matches!(engine.outside(name), Some(Found::Defined(_))) {
-                engine.define(name, search.expose_provenance());
+            if !matches!(names.outside(name), Some(Found::Defined(_))) {
+                names.define(name, search.expose_provenance());
             }
         }
         // SAFETY: as the caller promises.
-        let image = unsafe { link::run(engine, objects)? };
+        let image = unsafe { engine.link(objects)? };
         let main = image.symbol(b"main").ok_or(Error::NoMain)?.addr();
         // Libraries were bound before this program came, and would go on using their own.
-        let is_replaced = |name: &[u8]| match (image.exports.get(name), engine.outside(name)) {
+        let is_replaced = |name: &[u8]| match (image.exports.get(name), names.outside(name)) {
             (Some(export), _) => !export.is_hidden,
             (None, Some(Found::Exported(_, address))) => {
                 Shared::PROCESS.symbol(name) != Some(address)
@@ -69,7 +70,7 @@ impl Program {
         };
         let is_shared = |name: &&[u8]| {
             image.exports[*name].kind == ExportKind::Data && Shared::PROCESS.symbol(name).is_some()
-                || engine.is_in_added_library(name)
+                || names.is_in_added_library(name)
         };
         let allocator = [&b"malloc"[..], b"free"].into_iter().find(|name| is_replaced(name));
         if let Some(name) = allocator.or_else(|| image.public_names().find(is_shared)) {

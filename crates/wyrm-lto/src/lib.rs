@@ -19,13 +19,15 @@ mod job;
 mod link;
 mod modules;
 mod settings;
+mod steps;
 mod workers;
 
 pub use assembly::reads_files;
 pub use cache::Cache;
 pub use error::Error;
 pub use fat_object::embed_ir;
-pub use job::{Compiler, Job, Prepared};
+pub use job::{Compiler, Job};
 pub use link::line::Replacement;
 pub use settings::Settings;
+pub use steps::Prepared;
 pub use workers::{Grant, Progress, Workers};

@@ -17,7 +17,6 @@ use wyrm_ir::{
 
 use crate::library::allows_builtin;
 use crate::loops::{first_value, preheader, with_preheaders};
-use crate::passes;
 use crate::remarks::{Remarks, loc_of_loop};
 use crate::unit::Unit;
 use crate::vectorize::loops::escaping_values;
@@ -36,7 +35,7 @@ pub(crate) fn run(unit: &mut Unit) -> bool {
         return false;
     }
     let Some(flow) = with_preheaders(unit) else { return false };
-    let remarks = unit.remarks(passes::IDIOMS);
+    let remarks = unit.remarks();
     let (module, f, loops) = (unit.module, &mut *unit.f, flow.loops());
     // The functions that these become must not end up calling themselves.
     let (own_name, attrs) =

@@ -5,7 +5,8 @@ use std::time::Instant;
 use wyrm_ir::{Intrinsic, Program, Unsupported};
 
 use crate::activity::Activity;
-use crate::options::{OptLevel, Rewrite};
+use crate::level::OptLevel;
+use crate::observer::Rewrite;
 use crate::unit::Unit;
 use crate::whole_module::call_graph::CallGraph;
 use crate::whole_module::{
@@ -110,6 +111,11 @@ impl Pass {
     }
 }
 
+/// The names of the passes that make remarks.
+pub fn remarking_passes() -> [&'static str; 4] {
+    [INLINE, VECTORIZE, UNROLL, IDIOMS].map(Pass::name)
+}
+
 /// What the optimizer is asked to run.
 #[derive(Clone, Debug)]
 pub enum Pipeline {
@@ -161,12 +167,6 @@ impl Unit<'_> {
         self.admits(|name| Rewrite::Pass(pass.name(), Some(name))) && self.require(pass)
     }
 
-    /// Asks the observer about a step, which is made from the function's name.
-    #[inline]
-    pub fn admits<'b>(&'b self, rewrite: impl FnOnce(&'b [u8]) -> Rewrite<'b>) -> bool {
-        self.observer.is_none_or(|it| it.admits(rewrite(&self.module.globals[self.global].name)))
-    }
-
     /// Runs a pass that the back end cannot do without.
     pub fn require(&mut self, pass: &Pass) -> bool {
         match pass.action {
@@ -179,6 +179,7 @@ impl Unit<'_> {
     pub fn observed<T>(&mut self, pass: &Pass, work: impl FnOnce(&mut Self) -> T) -> T {
         Activity::during(pass.name(), || {
             let Some(observer) = self.observer else { return work(self) };
+            self.observed_pass = pass.name();
             observer.before_function(self.module, (self.global, self.f));
             let start = Instant::now();
             let result = work(self);

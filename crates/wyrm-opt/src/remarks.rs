@@ -6,22 +6,8 @@ use std::fmt;
 
 use wyrm_ir::{Block, Function, GlobalId, Loc, Module, Value};
 
-use crate::options::Observer;
-use crate::passes::{self, Pass};
+use crate::observer::{Observer, Remark};
 use crate::unit::Unit;
-
-/// The names of the passes that make remarks.
-pub fn remarking_passes() -> [&'static str; 4] {
-    [passes::INLINE, passes::VECTORIZE, passes::UNROLL, passes::IDIOMS].map(Pass::name)
-}
-
-pub struct Remark<'a> {
-    pub pass: &'static str,
-    /// It says why something was not done.
-    pub is_missed: bool,
-    pub loc: Loc,
-    pub message: fmt::Arguments<'a>,
-}
 
 /// Where one pass's remarks on one function go.
 #[derive(Clone, Copy)]
@@ -35,9 +21,14 @@ pub(crate) struct Remarks<'a> {
 impl<'a> Unit<'a> {
     /// `None` unless remarks are wanted.
     #[inline]
-    pub fn remarks(&self, pass: &Pass) -> Option<Remarks<'a>> {
+    pub fn remarks(&self) -> Option<Remarks<'a>> {
         let observer = self.observer.filter(|it| it.wants_remarks())?;
-        Some(Remarks { observer, module: self.module, global: self.global, pass: pass.name() })
+        Some(Remarks {
+            observer,
+            module: self.module,
+            global: self.global,
+            pass: self.observed_pass,
+        })
     }
 }
 

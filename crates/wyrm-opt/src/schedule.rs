@@ -23,7 +23,8 @@ use wyrm_ir::{
 
 use crate::activity::Activity;
 use crate::inline::{self, Callees, Summary};
-use crate::options::{Observer, OptLevel, Rewrite};
+use crate::level::OptLevel;
+use crate::observer::{Observer, Rewrite};
 use crate::passes::{self, Action, Pass, Pipeline, Step};
 use crate::unit::Unit;
 use crate::whole_module::call_graph::{CallGraph, References};

@@ -9,7 +9,8 @@ use std::rc::Rc;
 use wyrm_analysis::Loops;
 use wyrm_ir::{Block, Cfg, Dominators, FnFlags, Function, GlobalId, Module, Opcode};
 
-use crate::options::{Observer, OptLevel};
+use crate::level::OptLevel;
+use crate::observer::{Observer, Rewrite};
 
 pub(crate) struct Unit<'a> {
     pub module: &'a Module,
@@ -21,6 +22,8 @@ pub(crate) struct Unit<'a> {
     /// It will become machine code, and not IR that LLVM must be able to read.
     pub is_for_back_end: bool,
     pub observer: Option<&'a dyn Observer>,
+    /// The pass that is running, if there is an observer.
+    pub observed_pass: &'static str,
     flow: Option<Rc<Flow>>,
 }
 
@@ -94,12 +97,19 @@ impl<'a> Unit<'a> {
             is_late: false,
             is_for_back_end: false,
             observer,
+            observed_pass: "",
             flow: None,
         }
     }
 
     pub fn has_flag(&self, flags: FnFlags) -> bool {
         self.module.signatures[self.f.signature].attrs.flags.intersects(flags)
+    }
+
+    /// Asks the observer about a step, which is made from the function's name.
+    #[inline]
+    pub fn admits<'b>(&'b self, rewrite: impl FnOnce(&'b [u8]) -> Rewrite<'b>) -> bool {
+        self.observer.is_none_or(|it| it.admits(rewrite(&self.module.globals[self.global].name)))
     }
 
     pub fn flow(&mut self) -> Rc<Flow> {

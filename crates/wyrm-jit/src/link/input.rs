@@ -4,8 +4,8 @@ use object::elf::{self, FileHeader64, SectionHeader64, Sym64};
 use object::read::elf::{FileHeader, SectionHeader, SectionTable, SymbolTable};
 use object::{LittleEndian, SectionIndex, SymbolIndex};
 
-use crate::engine::Object;
 use crate::error::Error;
+use crate::relocatable::Object;
 
 pub const LE: LittleEndian = LittleEndian;
 

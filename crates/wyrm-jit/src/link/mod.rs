@@ -19,17 +19,22 @@ use self::input::{Input, LE, is_hidden};
 use self::layout::{Place, Segment, Structors};
 use self::plan::{Field, Form, Plan, Target};
 use self::scope::{Import, Scope};
-use crate::engine::{Engine, Object};
 use crate::error::{Error, shown};
 use crate::image::{Export, ExportKind, Image};
 use crate::memory::{Mapping, pointer};
-use crate::registries::{DebuggerEntry, Frames};
+use crate::namespace::Namespace;
+use crate::registries::{DebuggerEntry, Frames, PerfMap};
+use crate::relocatable::Object;
 use crate::thread_local::Template;
 
 /// # Safety
 /// The resolvers of indirect functions run, and the unwinder will read the objects' tables.
-pub unsafe fn run(engine: &Engine, objects: &[Object]) -> Result<Image, Error> {
-    let scope = Scope::new(engine, objects)?;
+pub unsafe fn run(
+    names: &Namespace,
+    perf_map: Option<&PerfMap>,
+    objects: &[Object],
+) -> Result<Image, Error> {
+    let scope = Scope::new(names, objects)?;
     let mut plan = Plan::new(&scope)?;
     let mut exported = Vec::new();
     for (name, id) in scope.definitions() {
@@ -50,7 +55,7 @@ pub unsafe fn run(engine: &Engine, objects: &[Object]) -> Result<Image, Error> {
     // SAFETY: as the caller promises.
     unsafe { fill(&mut memory, &plan, &at)? };
 
-    if let Some(map) = engine.perf_map() {
+    if let Some(map) = perf_map {
         map.add(
             scope
                 .inputs
@@ -102,7 +107,7 @@ pub unsafe fn run(engine: &Engine, objects: &[Object]) -> Result<Image, Error> {
         templates: template.into_iter().chain(plan.library_variables).collect(),
         memory,
         used_images,
-        engine: engine.clone(),
+        peers: names.images.clone(),
         number: 0,
     })
 }

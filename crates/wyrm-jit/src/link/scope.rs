@@ -9,10 +9,11 @@ use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::input::{Input, LE, is_hidden};
 use super::runtime;
-use crate::engine::{Engine, Object};
 use crate::error::{Error, shown};
 use crate::image::Image;
 use crate::libraries::{Found, Shared};
+use crate::namespace::Namespace;
+use crate::relocatable::Object;
 
 /// A symbol of one of the inputs.
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]
@@ -46,7 +47,7 @@ pub struct Scope<'a> {
 
 impl<'a> Scope<'a> {
     /// A name that is found nowhere is an error only if a relocation uses it.
-    pub fn new(engine: &'a Engine, objects: &[Object<'a>]) -> Result<Self, Error> {
+    pub fn new(namespace: &'a Namespace, objects: &[Object<'a>]) -> Result<Self, Error> {
         let (mut scope, mut undefined) = (Self::default(), Vec::new());
         for &object in objects {
             scope.add(object, &mut undefined)?;
@@ -59,24 +60,27 @@ impl<'a> Scope<'a> {
             {
                 continue;
             }
-            let import = match engine.exporter(name).ok_or_else(|| engine.outside(name)) {
-                Ok(image) => Import::Image(image),
-                Err(Some(Found::Defined(address))) => Import::Host(address),
-                Err(Some(Found::Exported(library, address))) => Import::Library(library, address),
-                Err(Some(Found::Member(object)))
-                    if !is_weak && members.insert(object.bytes.as_ptr()) =>
-                {
-                    scope.add(object, &mut undefined)?;
-                    continue;
-                }
-                Err(_) => continue,
-            };
+            let import =
+                match namespace.images.exporter(name).ok_or_else(|| namespace.outside(name)) {
+                    Ok(image) => Import::Image(image),
+                    Err(Some(Found::Defined(address))) => Import::Host(address),
+                    Err(Some(Found::Exported(library, address))) => {
+                        Import::Library(library, address)
+                    }
+                    Err(Some(Found::Member(object)))
+                        if !is_weak && members.insert(object.bytes.as_ptr()) =>
+                    {
+                        scope.add(object, &mut undefined)?;
+                        continue;
+                    }
+                    Err(_) => continue,
+                };
             scope.imports.insert(name, import);
         }
         for (&name, &(id, strength)) in &scope.definitions {
             let may_yield = strength == Strength::Weak
                 && !is_hidden(scope.inputs[id.input].symbols.symbol(id.index)?);
-            match may_yield.then(|| engine.exporter(name)).flatten() {
+            match may_yield.then(|| namespace.images.exporter(name)).flatten() {
                 Some(image) => scope.imports.insert(name, Import::Image(image)),
                 None => scope.imports.remove(name),
             };

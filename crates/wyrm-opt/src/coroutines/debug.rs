@@ -11,7 +11,7 @@ use super::calls::POINTER_ALIGN;
 use super::frame::Availability;
 use super::parts::Part;
 use super::shape::{before, object_size};
-use crate::options::OptLevel;
+use crate::level::OptLevel;
 
 impl Part<'_> {
     /// Points the variables that live in the frame there. A declaration holds for its whole scope,

@@ -12,7 +12,7 @@ use wyrm_ir::{
 
 use super::calls::POINTER_ALIGN;
 use super::shape::{Shape, object_size};
-use crate::options::OptLevel;
+use crate::level::OptLevel;
 
 #[derive(Clone, Copy)]
 pub struct Slot {

@@ -25,7 +25,7 @@ use wyrm_ir::{FnFlags, Function, GlobalId, GlobalKind, Program, Unsupported};
 
 use self::calls::Operations;
 use self::shape::Shape;
-use crate::options::OptLevel;
+use crate::level::OptLevel;
 use crate::passes;
 use crate::unit::Unit;
 

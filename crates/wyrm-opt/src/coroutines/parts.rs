@@ -13,7 +13,7 @@ use super::calls::POINTER_ALIGN;
 use super::frame::{Availability, Frame, Slot, root_of};
 use super::shape::{STATE_ALIGN, STATE_TYPE, Shape, Suspension, before, object_size};
 use super::{DESTROY_OFFSET, RESUME_OFFSET, debug};
-use crate::options::OptLevel;
+use crate::level::OptLevel;
 use crate::unit::Unit;
 
 pub fn split(

@@ -27,8 +27,8 @@ use self::copy::CopiedCall;
 use self::cost::Specialization;
 use self::remarks::Refusal;
 pub(crate) use self::summary::Summary;
-use crate::options::{OptLevel, Rewrite};
-use crate::passes;
+use crate::level::OptLevel;
+use crate::observer::Rewrite;
 use crate::unit::Unit;
 
 /// The limits for a call that rarely runs, and for one that most calls of its function skip.
@@ -178,14 +178,14 @@ fn decide(
     if !is_forced && !unit.admits(|caller| Rewrite::Inlining { callee: name, caller }) {
         return Err(Refusal::Bisected);
     }
-    if let Some(remarks) = unit.remarks(passes::INLINE) {
+    if let Some(remarks) = unit.remarks() {
         remarks.inlined(unit.f, site.call, plan.cost, (!is_forced).then_some(limit));
     }
     Ok(plan)
 }
 
 fn refuse(unit: &Unit, call: Value, refusal: Refusal) {
-    if let Some(remarks) = unit.remarks(passes::INLINE) {
+    if let Some(remarks) = unit.remarks() {
         remarks.not_inlined(unit.f, call, refusal);
     }
 }

@@ -10,7 +10,7 @@ use wyrm_ir::{Block, NotesId, Opcode};
 use super::entries;
 use crate::cfg::duplicate::{Duplicator, is_small};
 use crate::cfg::graph::Graph;
-use crate::options::OptLevel;
+use crate::level::OptLevel;
 use crate::unit::Unit;
 
 pub(crate) fn run(unit: &mut Unit) -> bool {

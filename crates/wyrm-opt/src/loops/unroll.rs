@@ -10,8 +10,7 @@ use wyrm_ir::{Block, Function, IdSet, Module, Opcode, Value};
 use super::{dry_run, entries};
 use crate::cfg::duplicate::{Duplicator, can_repeat};
 use crate::cfg::graph::{Blocks, Graph};
-use crate::options::OptLevel;
-use crate::passes;
+use crate::level::OptLevel;
 use crate::remarks::loc_of_loop;
 use crate::unit::Unit;
 
@@ -86,7 +85,7 @@ pub(crate) fn run(unit: &mut Unit) -> bool {
     if plans.is_empty() {
         return false;
     }
-    let remarks = unit.remarks(passes::UNROLL);
+    let remarks = unit.remarks();
     let mut g = Graph::new(unit.f, &flow.cfg);
     let mut duplicator = Duplicator::default();
     for (id, latch, rounds) in plans {

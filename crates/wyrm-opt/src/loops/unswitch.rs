@@ -7,7 +7,7 @@ use wyrm_ir::{Block, Edges, Flags, Function, IdSet, Inst, Opcode, Type, Value};
 use super::{preheader, with_preheaders};
 use crate::cfg::duplicate::{Duplicator, is_small};
 use crate::cfg::graph::{Blocks, Graph};
-use crate::options::OptLevel;
+use crate::level::OptLevel;
 use crate::unit::Unit;
 
 const MAX_BLOCKS: usize = 12;

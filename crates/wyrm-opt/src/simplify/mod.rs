@@ -9,7 +9,7 @@
 /// Returns `$result` from a rule, after reporting the rule's name.
 macro_rules! rule {
     ($simplifier:ident, $name:literal, $result:expr) => {{
-        if $simplifier.observer.is_some_and(|it| !it.admits($crate::options::Rewrite::Rule($name)))
+        if $simplifier.observer.is_some_and(|it| !it.admits($crate::observer::Rewrite::Rule($name)))
         {
             return None;
         }
@@ -43,7 +43,7 @@ use self::control::Liveness;
 pub(crate) use self::facts::implication;
 use self::facts::{Fact, FactId, FloatFact};
 use self::memory::Memory;
-use crate::options::Observer;
+use crate::observer::Observer;
 use crate::unit::Unit;
 use crate::{dead_code, fold};
 

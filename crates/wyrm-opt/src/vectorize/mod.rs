@@ -10,7 +10,7 @@ pub(crate) mod slp;
 use wyrm_ir::target::Costs;
 use wyrm_ir::{Builder, Flags, FnFlags, Function, Inst, Intrinsic, NotesId, Opcode, Type, Value};
 
-use crate::options::OptLevel;
+use crate::level::OptLevel;
 use crate::unit::Unit;
 
 /// `None` if the function is not to be vectorized.

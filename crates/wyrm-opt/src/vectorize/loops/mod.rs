@@ -31,7 +31,6 @@ use self::shape::Shape;
 use self::widen::{Replacements, Widener};
 use crate::loops::unroll::is_forbidden;
 use crate::loops::{preheader, small_loops, with_preheaders};
-use crate::passes;
 use crate::unit::Unit;
 
 /// A loop of at most this many instructions is given two registers' worth of lanes.
@@ -43,7 +42,7 @@ pub(crate) fn run(unit: &mut Unit) -> bool {
     }
     let Some(costs) = super::costs(unit) else {
         let flow = unit.flow();
-        unit.remarks(passes::VECTORIZE).inspect(|it| it.on_wrong_level(unit.f, &flow));
+        unit.remarks().inspect(|it| it.on_wrong_level(unit.f, &flow));
         return false;
     };
     flatten_loops(unit, costs) | vectorize_loops(unit, costs)
@@ -52,7 +51,7 @@ pub(crate) fn run(unit: &mut Unit) -> bool {
 /// Makes one block of each loop that could then be vectorized.
 fn flatten_loops(unit: &mut Unit, costs: Costs) -> bool {
     let Some(flow) = with_preheaders(unit) else { return false };
-    let remarks = unit.remarks(passes::VECTORIZE);
+    let remarks = unit.remarks();
     let (module, f, loops) = (unit.module, &mut *unit.f, flow.loops());
     let mut candidates = small_loops(f, &flow);
     candidates.retain(|&around| flatten::is_possible(f, flow.dominators(), around));
@@ -95,7 +94,7 @@ fn vectorize_loops(unit: &mut Unit, costs: Costs) -> bool {
     if !unit.f.blocks().any(|block| is_candidate(unit.f, block)) {
         return false;
     }
-    let (flow, remarks) = (unit.flow(), unit.remarks(passes::VECTORIZE));
+    let (flow, remarks) = (unit.flow(), unit.remarks());
     let (module, f, loops) = (unit.module, &mut *unit.f, flow.loops());
     let (aliases, escaping) = (Aliases::new(module, f), escaping_values(f));
     let candidates: Vec<_> = (loops.iter().filter(|&id| loops.blocks(id).len() == 1))

@@ -4,6 +4,8 @@
 //! address is its offset in the file. The runtime moves the whole, and then fixes each absolute
 //! address that a dynamic relocation lists.
 
+mod file;
+
 use object::elf;
 use object::read::elf::{ElfFile64, ElfSection64, ElfSymbol64};
 use object::{
@@ -12,31 +14,13 @@ use object::{
 };
 use wyrm_object::{AMD_RELOCATIONS, AmdField, FixupKind};
 
-const PAGE: u64 = 4096;
-const MACHINE: u16 = 224;
-const HEADER_SIZE: u64 = 64;
-const SEGMENT_COUNT: u64 = 5;
-const SEGMENT_HEADER_SIZE: u64 = 56;
-/// Of a symbol, and of a relocation.
-const ENTRY_SIZE: u64 = 24;
+use self::file::{
+    ALLOC, ENTRY_SIZE, EXECUTE, HEADER_SIZE, MACHINE, PAGE, SEGMENT_COUNT, SEGMENT_HEADER_SIZE,
+    Section, WRITE, index_of, kind, put,
+};
+
 const RELATIVE_64: u64 = 13;
 const MAX_SIZE: u64 = 1 << 31;
-
-const WRITE: u64 = 1;
-const ALLOC: u64 = 2;
-const EXECUTE: u64 = 4;
-
-mod kind {
-    pub const BYTES: u32 = 1;
-    pub const SYMBOLS: u32 = 2;
-    pub const STRINGS: u32 = 3;
-    pub const RELOCATIONS: u32 = 4;
-    pub const HASH: u32 = 5;
-    pub const DYNAMIC: u32 = 6;
-    pub const NOTE: u32 = 7;
-    pub const ZEROS: u32 = 8;
-    pub const DYNAMIC_SYMBOLS: u32 = 11;
-}
 
 #[derive(Debug, thiserror::Error)]
 pub enum LinkError {
@@ -60,42 +44,6 @@ impl From<object::Error> for LinkError {
 
 type Input<'a> = ElfFile64<'a, LittleEndian>;
 
-#[derive(Default)]
-struct Section<'a> {
-    name: &'a [u8],
-    kind: u32,
-    flags: u64,
-    alignment: u64,
-    size: u64,
-    /// Empty if it is all zeros.
-    bytes: Vec<u8>,
-    offset: u64,
-    /// The name of the section that its header links to, and its extra number.
-    link: (&'a [u8], u32),
-    /// Its index in the input.
-    source: Option<usize>,
-}
-
-impl Section<'_> {
-    fn address(&self) -> u64 {
-        if self.flags & ALLOC == 0 { 0 } else { self.offset }
-    }
-
-    /// The segment, counting what is not loaded as a fourth.
-    fn segment(&self) -> u64 {
-        match self.flags {
-            flags if flags & ALLOC == 0 => 3,
-            flags if flags & WRITE != 0 => 2,
-            flags => u64::from(flags & EXECUTE != 0),
-        }
-    }
-}
-
-/// Appends numbers, each with its size in bytes.
-fn put(out: &mut Vec<u8>, fields: &[(u64, usize)]) {
-    fields.iter().for_each(|&(value, size)| out.extend(&value.to_le_bytes()[..size]));
-}
-
 /// Whether these are the bytes of an ELF file for AMDGPU.
 pub fn is_object(bytes: &[u8]) -> bool {
     bytes.starts_with(b"\x7fELF") && bytes.get(18..20) == Some(&MACHINE.to_le_bytes())
@@ -112,7 +60,7 @@ pub fn link(bytes: &[u8]) -> Result<Vec<u8>, LinkError> {
     linker.lay_out()?;
     linker.relocate()?;
     linker.fill_tables()?;
-    Ok(linker.write(bytes))
+    Ok(file::write(&linker.sections, bytes))
 }
 
 struct Linker<'a> {
@@ -254,16 +202,8 @@ impl<'a> Linker<'a> {
         Ok(())
     }
 
-    /// The index of a section that the linker makes.
-    fn index_of(&self, name: &[u8]) -> usize {
-        self.sections
-            .iter()
-            .position(|section| section.source.is_none() && section.name == name)
-            .unwrap_or(0)
-    }
-
     fn made(&mut self, name: &[u8]) -> &mut Section<'a> {
-        let index = self.index_of(name);
+        let index = index_of(&self.sections, name);
         &mut self.sections[index]
     }
 
@@ -374,7 +314,7 @@ impl<'a> Linker<'a> {
         self.made(b".hash").bytes = hash.flat_map(|word| (word as u32).to_le_bytes()).collect();
         self.made(b".rela.dyn").bytes = std::mem::take(&mut self.moved);
         let [hash, strings, symbols, moved] = [&b".hash"[..], b".dynstr", b".dynsym", b".rela.dyn"]
-            .map(|name| &self.sections[self.index_of(name)]);
+            .map(|name| &self.sections[index_of(&self.sections, name)]);
         let tags = [
             (elf::DT_HASH, hash.offset),
             (elf::DT_STRTAB, strings.offset),
@@ -401,101 +341,5 @@ impl<'a> Linker<'a> {
         let last = self.made(b".shstrtab");
         (last.size, last.bytes) = (names.len() as u64, names);
         Ok(())
-    }
-
-    /// The identification and the flags are those of the `original`.
-    fn write(&self, original: &[u8]) -> Vec<u8> {
-        const SHARED_OBJECT: u64 = 3;
-        let count = self.sections.len() as u64;
-        let headers =
-            self.sections.last().map_or(0, |last| last.offset + last.size).next_multiple_of(8);
-        let mut out = original[..16].to_vec();
-        put(
-            &mut out,
-            &[
-                (SHARED_OBJECT, 2),
-                (MACHINE.into(), 2),
-                (1, 4),
-                (0, 8),
-                (HEADER_SIZE, 8),
-                (headers, 8),
-            ],
-        );
-        out.extend(&original[48..52]);
-        put(
-            &mut out,
-            &[HEADER_SIZE, SEGMENT_HEADER_SIZE, SEGMENT_COUNT, 64, count, count - 1]
-                .map(|it| (it, 2)),
-        );
-        self.write_segments(&mut out);
-        for section in &self.sections[1..] {
-            out.resize(section.offset as usize, 0);
-            out.extend(&section.bytes);
-        }
-        out.resize(headers as usize, 0);
-        let mut name = 0;
-        for section in &self.sections {
-            let entry_size = match section.kind {
-                kind::SYMBOLS | kind::DYNAMIC_SYMBOLS | kind::RELOCATIONS => ENTRY_SIZE,
-                kind::DYNAMIC => 16,
-                kind::HASH => 4,
-                _ => 0,
-            };
-            put(
-                &mut out,
-                &[
-                    (name, 4),
-                    (section.kind.into(), 4),
-                    (section.flags, 8),
-                    (section.address(), 8),
-                    (section.offset, 8),
-                    (section.size, 8),
-                ],
-            );
-            put(
-                &mut out,
-                &[
-                    (self.index_of(section.link.0) as u64, 4),
-                    (section.link.1.into(), 4),
-                    (section.alignment, 8),
-                    (entry_size, 8),
-                ],
-            );
-            name += section.name.len() as u64 + 1;
-        }
-        out
-    }
-
-    fn write_segments(&self, out: &mut Vec<u8>) {
-        let mut segment = |kind: elf::ProgramType,
-                           access: u64,
-                           alignment,
-                           is_member: &dyn Fn(&Section) -> bool| {
-            let members = || self.sections[1..].iter().filter(|section| is_member(section));
-            let is_first = kind == elf::PT_LOAD && access == 4;
-            let start = members().next().filter(|_| !is_first).map_or(0, |first| first.offset);
-            let size = members().next_back().map_or(0, |last| last.offset + last.size - start);
-            let kind = if members().next().is_some() { kind.0.into() } else { 0 };
-            put(
-                out,
-                &[
-                    (kind, 4),
-                    (access, 4),
-                    (start, 8),
-                    (start, 8),
-                    (start, 8),
-                    (size, 8),
-                    (size, 8),
-                    (alignment, 8),
-                ],
-            );
-        };
-        for (index, access) in (0..).zip([4, 5, 6]) {
-            segment(elf::PT_LOAD, access, PAGE, &|section| section.segment() == index);
-        }
-        segment(elf::PT_DYNAMIC, 6, 8, &|section| section.kind == kind::DYNAMIC);
-        segment(elf::PT_NOTE, 4, 4, &|section| {
-            section.kind == kind::NOTE && section.segment() == 0
-        });
     }
 }
