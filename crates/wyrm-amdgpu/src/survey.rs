@@ -128,7 +128,7 @@ impl Survey {
             if global
                 .as_variable()
                 .and_then(|it| it.initializer.as_ref())
-                .is_some_and(|data| !data.is_zero())
+                .is_some_and(|data| !data.is_undefined)
             {
                 return Err(Error::unsupported(format!(
                     "an initializer for @{name} in local memory"

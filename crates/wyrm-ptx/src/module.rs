@@ -108,7 +108,8 @@ fn variable(module: &Module, id: GlobalId) -> Result<String, Unsupported> {
     let global = &module.globals[id];
     let variable = global.as_variable().expect("only variables are ordered");
     let (linkage, name) = (names::linkage(module, id), names::symbol(module, id)?);
-    let data = variable.initializer.as_ref().filter(|data| global.is_emitted() && !data.is_zero());
+    let data =
+        variable.initializer.as_ref().filter(|data| global.is_emitted() && !data.is_undefined);
     let place = match global.address_space {
         _ if global.thread_local.is_some() => {
             return Err(Unsupported(format!("the thread-local `{name}` on a GPU")));
@@ -119,6 +120,7 @@ fn variable(module: &Module, id: GlobalId) -> Result<String, Unsupported> {
         space::GENERIC => ".global",
         other => names::state_space(other)?,
     };
+    let data = data.filter(|data| !data.is_zero());
     let element = if data.is_some_and(|data| !data.relocations.is_empty()) { 8 } else { 1 };
     let align = global.align.unwrap_or(module.types.align(variable.ty)).bytes().max(element);
     let length = match module.types.alloc_size(variable.ty).div_ceil(element) {

@@ -493,7 +493,10 @@ impl<'a> Declarer<'a> {
                 (relocation.offset, relocation.size, relocation.address.offset);
             ir::Relocation { offset, size, target, addend, relative_to }
         });
-        let data = ir::Data { relocations: relocations.collect(), bytes: data.bytes.clone() };
+        let relocations = relocations.collect();
+        // OpenCL C allows a `local` variable no initializer, and does not make it zero.
+        let is_undefined = self.module.globals[global].address_space == ir::target::space::LOCAL;
+        let data = ir::Data { relocations, bytes: data.bytes.clone(), is_undefined };
         if let GlobalKind::Variable(variable) = &mut self.module.globals[global].kind {
             variable.initializer = Some(data);
         }

@@ -66,3 +66,18 @@ fn uniformity_is_printed() {
     assert_eq!(divergent("lanes.ll"), "call icmp br phi icmp br mul add store");
     assert_eq!(divergent("twice.ll"), "");
 }
+
+#[test]
+fn nothing_initializes_local_memory() {
+    let folder = Folder::new();
+    folder.write("k.cl", "kernel void k(global int *p) { local int n; *p = atomic_inc(&n); }");
+    for (target, refusal) in [
+        ("amdgcn-amd-amdhsa -mcpu=gfx1100", "an initializer for @n.0 in local memory"),
+        ("nvptx64-nvidia-cuda", "in shared memory"),
+    ] {
+        let cc = format!("wyrm cc --target={target} -S");
+        folder.ok(&format!("{cc} k.cl; {cc} -emit-llvm k.cl; {cc} k.ll"));
+        folder.ok("sed 's/global i32 undef/global i32 0/' k.ll | wyrm opt -o zero.bc");
+        folder.refuses(&format!("{cc} zero.bc"), refusal);
+    }
+}

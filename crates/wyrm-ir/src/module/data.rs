@@ -12,6 +12,8 @@ pub struct Data {
     pub bytes: Vec<u8>,
     /// Sorted by offset, and not overlapping.
     pub relocations: Vec<Relocation>,
+    /// No value at all was asked for. Only such data can lie in a GPU's local memory.
+    pub is_undefined: bool,
 }
 
 /// A field that holds `target + addend - relative_to`, truncated to `size` bytes.

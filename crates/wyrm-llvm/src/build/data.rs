@@ -58,7 +58,8 @@ pub struct Evaluator<'a> {
 
 impl Evaluator<'_> {
     pub fn data(&self, id: ConstantId) -> Result<Data> {
-        let mut data = Data::default();
+        let is_undefined = matches!(lookup(self.constants, id)?.form, Form::Undef | Form::Poison);
+        let mut data = Data { is_undefined, ..Data::default() };
         self.write(&mut data, 0, id, &mut Budget::new())?;
         Ok(data)
     }

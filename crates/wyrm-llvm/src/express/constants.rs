@@ -139,7 +139,7 @@ impl Context<'_> {
         let is_local_memory =
             self.module.target.arch.is_gpu() && global.address_space == space::LOCAL;
         // Nothing initializes a GPU's local memory, and LLVM refuses a claim that something does.
-        if is_local_memory && data.is_zero() {
+        if is_local_memory && data.is_undefined {
             return (Some(Constant { ty: variable.ty, form: Form::Undef }), global.align);
         }
         let mut reader = Initializer { context: self, data, shown: 0, is_unfit: false };

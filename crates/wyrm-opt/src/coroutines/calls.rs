@@ -292,7 +292,7 @@ fn add_noop_frame(program: &mut Program) -> GlobalId {
     });
     let frame = GlobalKind::Variable(Variable {
         ty: program.module.types.tuple(&[Type::PTR; 2]),
-        initializer: Some(Data { bytes: Vec::new(), relocations: relocations.into() }),
+        initializer: Some(Data { relocations: relocations.into(), ..Data::default() }),
         constant: true,
         externally_initialized: false,
         debug: Vec::new(),

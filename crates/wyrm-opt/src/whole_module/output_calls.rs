@@ -181,7 +181,7 @@ fn add_string(program: &mut Program, mut bytes: Vec<u8>) -> GlobalId {
     let ty = program.module.types.array(Type::I8, bytes.len() as u64);
     let variable = Variable {
         ty: ty.expect("a longer string has a type"),
-        initializer: Some(Data { bytes, relocations: Vec::new() }),
+        initializer: Some(Data { bytes, ..Data::default() }),
         constant: true,
         externally_initialized: false,
         debug: Vec::new(),

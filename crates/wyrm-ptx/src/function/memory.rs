@@ -213,6 +213,7 @@ impl Writer<'_> {
             RmwOp::UMax => "max.u",
             RmwOp::UIncWrap if bits == 32 => "inc.u",
             RmwOp::UDecWrap if bits == 32 => "dec.u",
+            // As with LLVM, although for `float` in global memory it flushes subnormal numbers.
             RmwOp::FAdd => "add.f",
             _ => return self.unsupported(value),
         };

@@ -182,7 +182,7 @@ impl ModuleBuilder {
         GlobalKind::Variable(wyrm_ir::Variable {
             ty: self.program.module.types.array(wyrm_ir::Type::I8, size).unwrap_or_default(),
             initializer: bytes
-                .map(|bytes| wyrm_ir::Data { bytes: bytes.into(), relocations: Vec::new() }),
+                .map(|bytes| wyrm_ir::Data { bytes: bytes.into(), ..Default::default() }),
             constant,
             externally_initialized: false,
             debug: Vec::new(),
