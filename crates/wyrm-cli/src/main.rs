@@ -6,6 +6,7 @@ mod failure;
 mod files;
 mod flags;
 mod heap;
+mod inherited;
 mod interrupts;
 mod jobs;
 mod link;
@@ -54,9 +55,10 @@ fn dispatch(arguments: &[OsString]) -> Result<()> {
         [_, name, rest @ ..] if let Some(it) = command_named(name) => (it.main)(rest),
         // The kernel passes all that follows the interpreter in a `#!` line as one argument.
         [program, line, rest @ ..]
-            if let Some(line) = line.to_str().filter(|it| it.starts_with("run ")) =>
+            if let Some(words) = line.to_str().map(str::split_ascii_whitespace)
+                && words.clone().next() == Some("run") =>
         {
-            let words: Vec<_> = line.split_ascii_whitespace().map(OsString::from).collect();
+            let words: Vec<_> = words.map(OsString::from).collect();
             dispatch(&[std::slice::from_ref(program), &words, rest].concat())
         }
         [_, flag] if flag == "--version" || flag == "-V" => {

@@ -111,10 +111,12 @@ impl Program {
             program_invocation_name = to_c(name);
             program_invocation_short_name =
                 to_c(name.rsplit(|&it| it == b'/').next().unwrap_or(name));
-            // Rust's start-up changed these.
-            for signal in [libc::SIGPIPE, libc::SIGSEGV, libc::SIGBUS] {
+            // Rust's start-up prepared to report a stack overflow.
+            for signal in [libc::SIGSEGV, libc::SIGBUS] {
                 libc::signal(signal, libc::SIG_DFL);
             }
+            let no_stack = libc::stack_t { ss_flags: libc::SS_DISABLE, ..std::mem::zeroed() };
+            libc::sigaltstack(&no_stack, std::ptr::null_mut());
             libc::dlerror();
             *libc::__errno_location() = 0;
             image.start(arguments);

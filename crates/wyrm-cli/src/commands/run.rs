@@ -20,8 +20,8 @@ use wyrm::{ErrorKind, Jit, Language};
 use super::cc::{
     Cc, Input, Stage, TABLES, compile_for_linking, execute, in_temporary_folder, link,
 };
-use crate::files;
 use crate::flags::Syntax;
+use crate::{files, inherited};
 
 pub const SYNTAX: Syntax<Cc> = Syntax {
     name: "run",
@@ -57,6 +57,7 @@ pub fn main(arguments: &[OsString]) -> Result<()> {
         if may_load && let Some(program) = load(&cc, &objects)? {
             // SAFETY: the user asked for this program to run, and wyrm has nothing left to do.
             unsafe {
+                inherited::restore();
                 if cc.link.flushes_subnormals {
                     program.flush_subnormals();
                 }
@@ -149,6 +150,13 @@ fn link_and_execute(mut cc: Cc, objects: Vec<Vec<u8>>, arguments: &[OsString]) -
         Ok(File::open(&path)?)
     })?;
     let mut command = Command::new(format!("/proc/self/fd/{}", program.as_raw_fd()));
+    // SAFETY: this runs last before `exec`, in this same process.
+    unsafe {
+        command.pre_exec(|| {
+            inherited::restore();
+            Ok(())
+        })
+    };
     Err(command.arg0(&arguments[0]).args(&arguments[1..]).exec())
         .context("cannot start the program")
 }

@@ -52,6 +52,27 @@ int main(void) {
 }
 
 #[test]
+fn a_program_inherits_signals_and_streams() {
+    let folder = Folder::new();
+    folder.write(
+        "main.c",
+        r#"#include <fcntl.h>
+#include <signal.h>
+#include <stdio.h>
+int main(void) {
+  stack_t stack;
+  sigaltstack(0, &stack);
+  int ignores = signal(SIGPIPE, SIG_DFL) == SIG_IGN;
+  printf("%d %d %d", ignores, fcntl(0, F_GETFD) < 0, stack.ss_flags != SS_DISABLE);
+}"#,
+    );
+    for flags in ["", "-no-pie"] {
+        assert_eq!(folder.ok(&format!("wyrm run {flags} main.c")), "0 0 0");
+        assert_eq!(folder.ok(&format!("trap '' PIPE; wyrm run {flags} main.c <&-")), "1 1 0");
+    }
+}
+
+#[test]
 fn objects_archives_and_shared_libraries_are_loaded() {
     let folder = Folder::new();
     folder.write(
@@ -117,6 +138,7 @@ fn a_script_gets_the_arguments_after_its_name() {
     );
     assert_eq!(folder.ok("./direct -O2 a.c --help -- x"), "./direct,-O2,a.c,--help,--,x,");
     assert_eq!(folder.ok("./found.c 'a b'; wyrm run found.c -- c"), "./found.c;a b;found.c;c;");
+    folder.ok(r"printf '#!./wyrm run\r\nint main(void) {}\r\n' > crlf; chmod +x crlf; ./crlf");
 }
 
 #[test]

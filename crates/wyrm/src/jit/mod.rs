@@ -160,7 +160,7 @@ impl Program {
     }
 
     /// Runs the constructors and `main`, after which the program exits the process. The first
-    /// argument is its name.
+    /// argument is its name. `SIGPIPE` stays as the host has it, and Rust ignores it by default.
     ///
     /// # Safety
     /// The process belongs to the program from here on, and must have no other thread at work.
