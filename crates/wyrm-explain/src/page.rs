@@ -77,8 +77,9 @@ impl Page<'_> {
             Some(bytes) => bytes.to_vec(),
             None => path.is_file().then(|| std::fs::read(path).ok())??,
         };
-        let text = String::from_utf8_lossy(&bytes);
-        let lines = (1..).zip(text.trim_start_matches('\u{feff}').lines());
+        let text = String::from_utf8_lossy(&bytes).replace("\r\n", "\n");
+        // As in C, a carriage return alone ends a line too.
+        let lines = (1..).zip(text.trim_start_matches('\u{feff}').split_terminator(['\n', '\r']));
         let lines: BTreeMap<_, _> = lines.filter(|it| shown.contains(&it.0)).collect();
         Some(json!({ "name": path.file_name()?.to_string_lossy(), "lines": lines }))
     }

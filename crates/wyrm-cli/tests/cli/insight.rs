@@ -78,6 +78,14 @@ fn a_page_has_every_view_of_a_function() {
 }
 
 #[test]
+fn a_page_counts_lines_as_c_does() {
+    let folder = Folder::new();
+    folder.write("ends.c", "int f(int n)\r{\r\n  return n * 3;\n}");
+    folder.ok("wyrm explain ends.c");
+    assert_eq!(record(&folder, "ends.html")["files"]["0"]["lines"]["3"], "  return n * 3;");
+}
+
+#[test]
 fn every_language_and_target_is_explained() {
     let folder = Folder::new();
     folder.write("k.cl", "kernel void k(global int *p) {\n  *p += 1;\n}");
