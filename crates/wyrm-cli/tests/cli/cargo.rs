@@ -60,6 +60,20 @@ fn a_program_gets_its_arguments_and_no_others() {
 }
 
 #[test]
+fn a_wrapper_on_the_command_line_is_run() {
+    let folder = Folder::new();
+    folder.ok("mkdir src settings; touch src/lib.rs");
+    folder.write("Cargo.toml", "[package]\nname = 'empty'\nedition = '2024'\n[workspace]");
+    folder.write("settings/own.toml", "build.rustc-wrapper = './wrap'");
+    folder.write("wrap.txt", "#!/bin/sh\necho \"$@\" >> log; exec \"$@\"");
+    folder.ok("cp wrap.txt wrap; chmod +x wrap");
+    for config in ["'build.rustc-wrapper=\"./wrap\"'", "settings/own.toml"] {
+        folder.cargo(&format!("unset RUSTC_WRAPPER; cargo wyrm build -q --config {config}"));
+        folder.ok("grep 'crate-name empty.*no-prepopulate-passes' log; rm -r log target");
+    }
+}
+
+#[test]
 fn profiles_and_flags_are_the_users() {
     let folder = Folder::with_workspace();
     let flags = "export RUSTFLAGS='--cfg loud -Ctarget-cpu=native'";
@@ -68,8 +82,11 @@ fn profiles_and_flags_are_the_users() {
     assert!(said.starts_with(&TOUR.replace("false", "true")) && said.ends_with("134\n"), "{said}");
     assert!(!said.contains("dropped"), "{said}");
 
-    let said = folder.cargo("RUSTFLAGS=-Cinstrument-coverage cargo wyrm build -q 2>&1 || true");
-    assert!(said.contains("'-C instrument-coverage' is not supported"), "{said}");
+    for (name, value) in [("instrument-coverage", ""), ("llvm-args", "=-inline-threshold=9")] {
+        let said =
+            folder.cargo(&format!("RUSTFLAGS=-C{name}{value} cargo wyrm build -q 2>&1 || true"));
+        assert!(said.contains(&format!("'-C {name}' is not supported")), "{said}");
+    }
     folder.refuses("wyrm cargo publish", "has no command 'publish'");
 }
 

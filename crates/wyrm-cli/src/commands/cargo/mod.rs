@@ -7,6 +7,7 @@
 mod levels;
 mod linker;
 mod rustc;
+mod tools;
 
 use std::ffi::{OsStr, OsString};
 use std::io::IsTerminal;
@@ -19,6 +20,7 @@ use std::{env, fs};
 use anyhow::{Context, Result, bail, ensure};
 use serde::Deserialize;
 
+use self::tools::Tools;
 use super::Main;
 use crate::files;
 use crate::link_time::{CACHE_FOLDER, SHOWS_PROGRESS, variable};
@@ -124,9 +126,9 @@ fn set_up(options: &mut Vec<OsString>, cargo: &mut Command) -> Result<Vec<OsStri
     let links = target.join(".links");
     make_links(&links).with_context(|| format!("cannot write in '{}'", links.display()))?;
 
-    let build = cargo_config2::Config::load()?.build;
+    let tools = Tools::configured(&take_option(&mut options.clone(), "--config"))?;
     let is_foreign = |path: &PathBuf| part_linked_as(path.as_ref()).is_none();
-    for (name, own) in [(OWN_WRAPPER, build.rustc_wrapper), (OWN_RUSTDOC, build.rustdoc)] {
+    for (name, own) in [(OWN_WRAPPER, tools.rustc_wrapper), (OWN_RUSTDOC, tools.rustdoc)] {
         cargo.env(name, own.filter(is_foreign).unwrap_or_default());
     }
     let is_quiet = options.iter().any(|it| it == "-q" || it == "--quiet");

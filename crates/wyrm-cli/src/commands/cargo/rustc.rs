@@ -24,8 +24,9 @@ const FOR_BITCODE: [&str; 5] = [
     "-Clto=off",
     "-Csplit-debuginfo=off",
 ];
-/// These are passes of LLVM, which no longer runs.
-const REFUSED: [&str; 4] = ["instrument-coverage", "profile-generate", "profile-use", "passes"];
+/// These are for the passes of LLVM, which no longer runs.
+const REFUSED: [&str; 5] =
+    ["instrument-coverage", "llvm-args", "profile-generate", "profile-use", "passes"];
 
 /// What a command line of rustc says.
 struct Invocation {
