@@ -91,9 +91,9 @@ use self::stages::Stages;
 
 /// The code in these pages is tested.
 #[cfg(doctest)]
-#[doc = include_str!("../../../docs/jit.md")]
-#[doc = include_str!("../../../docs/library.md")]
-#[doc = include_str!("../../../docs/tutorial.md")]
+#[doc = include_str!("../docs/jit.md")]
+#[doc = include_str!("../docs/library.md")]
+#[doc = include_str!("../docs/tutorial.md")]
 struct Manual;
 
 /// All that a compilation gives.

@@ -17,6 +17,7 @@ mod intrinsics;
 mod kernels;
 mod lowering;
 mod objects;
+mod packages;
 mod programs;
 mod toolchain;
 mod unwinding;
@@ -80,6 +81,7 @@ pub fn run(options: &Options) -> Result<()> {
     checks.extend(debugging::checks());
     checks.extend(toolchain::checks());
     checks.extend(embedding::checks());
+    checks.extend(packages::checks());
     checks.extend(explain::checks());
     checks.extend(programs::checks(options.seeds));
     checks.retain(|check| check.name.contains(options.filter.as_deref().unwrap_or("")));
