@@ -172,7 +172,10 @@ impl Writer {
 
     fn begin(&mut self, index: u32, header: &str) {
         self.function = index;
-        let (scope, fields) = (self.scope(), "unit: !0, spFlags: DISPFlagDefinition");
+        let (scope, fields) = (
+            self.scope(),
+            "unit: !0, type: !DISubroutineType(types: !{}), spFlags: DISPFlagDefinition",
+        );
         _ = writeln!(self.text, "!{scope} = distinct !DISubprogram({fields})");
         _ = writeln!(self.text, "define {header} !dbg !{scope} {{");
     }

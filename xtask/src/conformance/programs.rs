@@ -3,6 +3,7 @@
 use anyhow::{Result, ensure};
 
 use super::{Check, Scratch, sample};
+use crate::fuzz::{Kind, Trial, Verdict};
 use crate::machine::{CROSS, HOST};
 use crate::tools::{UNOPTIMIZED_IR, machine_code};
 
@@ -27,7 +28,20 @@ pub fn checks(seeds: u32) -> Vec<Check> {
     }
     checks.extend((1..=seeds).map(|n| Check::new(format!("csmith/{n}"), move |s| csmith(s, n))));
     checks.extend((1..=seeds).map(|n| Check::new(format!("stress/{n}"), move |s| stress(s, n))));
+    // Enough to show that the fuzzer's own generator still works.
+    for (kind, count) in [(Kind::Program, 8), (Kind::Module, 10), (Kind::Kernel, 4)] {
+        let name = |seed| format!("fuzz/{kind:?}/{seed}").to_lowercase();
+        checks.extend((1..=count).map(|n| Check::new(name(n), move |s| trial(s, kind, n))));
+    }
     checks
+}
+
+fn trial(scratch: &Scratch, kind: Kind, seed: u64) -> Result<()> {
+    let machines: Vec<_> = CROSS.iter().chain([&HOST]).collect();
+    match (Trial { kind, seed, machines: &machines, scratch }).run()? {
+        Verdict::Failed(fault) => Err(fault.error),
+        _ => Ok(()),
+    }
 }
 
 fn stress(scratch: &Scratch, seed: u32) -> Result<()> {

@@ -66,8 +66,9 @@ pub fn compare(
         fs::write(scratch.folder.join(format!("{own}.ll")), text)
     };
     write_module("theirs", "ours", their_features)?;
+    // Only a triple on the command line is normalized, without which LLVM does not know of glibc.
     scratch.run(&format!(
-        "llc-22 -O1 -mattr={} -relocation-model=pic -filetype=obj theirs.ll -o theirs.o",
+        "llc-22 -O1 -mtriple={triple} -mattr={} -relocation-model=pic -filetype=obj theirs.ll",
         machine.features
     ))?;
     fs::write(scratch.folder.join("cases.h"), table(&cases)?)?;

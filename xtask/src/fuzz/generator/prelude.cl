@@ -8,7 +8,7 @@ typedef uchar u8; typedef ushort u16; typedef uint u32; typedef ulong u64;
 typedef float f32; typedef double f64;
 
 #define EACH for (int k = -16; k < 80; k++)
-#define FILL(T, index) EACH p##index[k] = (T)(int)((k + seed) * 2654435761u) / 3;
+#define FILL(T, index) EACH p##index[k] = (T)(int)((k + seed) * 2654435761u) / 4;
 #define PRIVATE(T, index) T own##index[96], *p##index = own##index + 16; FILL(T, index)
 #define GLOBAL(T, index) global T *p##index = (global T *)(area + (lane * 4 + index) * 96) + 16; FILL(T, index)
 #undef mix
