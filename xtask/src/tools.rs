@@ -27,7 +27,9 @@ pub fn target_folder() -> PathBuf {
 
 /// Builds the `wyrm` binary with a Cargo profile and returns its path.
 pub fn build_wyrm(profile: &str) -> Result<PathBuf> {
-    let status = command!(env!("CARGO"), "build", "--package", "wyrm-cli", "--profile", profile)
+    // The tests have built the whole workspace, and a part of it would need other features.
+    let packages = if profile == "dev" { "--workspace" } else { "--package=wyrm-cli" };
+    let status = command!(env!("CARGO"), "build", packages, "--profile", profile)
         .current_dir(root())
         .status()?;
     ensure!(status.success(), "wyrm does not build");

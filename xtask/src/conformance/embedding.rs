@@ -7,7 +7,7 @@ use std::process::Command;
 use anyhow::{Context, Result, ensure};
 
 use super::{Check, Scratch, sample};
-use crate::tools::{UNOPTIMIZED_IR, command, output, root, target_folder};
+use crate::tools::{UNOPTIMIZED_IR, build_wyrm, output, root, target_folder};
 
 pub fn checks() -> Vec<Check> {
     vec![
@@ -67,11 +67,7 @@ fn tutorial(scratch: &Scratch) -> Result<()> {
 }
 
 fn c_api(scratch: &Scratch) -> Result<()> {
-    // With the binary, dependencies get the features that they have been built with already.
-    output(
-        command!(env!("CARGO"), "build", "--package=wyrm-capi", "--package=wyrm-cli")
-            .current_dir(root()),
-    )?;
+    build_wyrm("dev")?;
     let (libraries, sources) = (target_folder().join("debug"), root().join("crates/wyrm-capi"));
     let build = |compiler: &str, source: &Path, library: &str| {
         let line = format!("{compiler} -Wall -Wextra -Werror -o host -I");
