@@ -14,7 +14,9 @@ use wyrm_ir::{
     NotesId, Opcode, ParamFlags, Type, Value,
 };
 
-use crate::effects::{argument_access, argument_flags, call_flags, call_memory, result_flags};
+use crate::effects::{
+    argument_access, argument_flags, call_flags, call_memory, may_jump_out, result_flags,
+};
 use crate::pointer::{Address, Base, Lifetime, is_traceable, param_attrs};
 use crate::tbaa;
 
@@ -311,7 +313,7 @@ impl<'a> Aliases<'a> {
             && self.is_private(origin)
             && Lifetime::of(self.module, f, origin) == Lifetime::Longer
             && memory.on(MemoryKind::Other).contains(Access::WRITE)
-            && !call_flags(self.module, f, call).contains(FnFlags::WILLRETURN)
+            && may_jump_out(self.module, f, call)
         {
             return true;
         }

@@ -44,6 +44,18 @@ pub fn may_unwind(module: &Module, f: &Function, call: Value) -> bool {
     }
 }
 
+/// Whether `call` may end in `longjmp` or `exit`.
+///
+/// As in LLVM, to declare a function `nounwind` rules that out too. That does not hold where the
+/// attribute was inferred from a body, or in code without exceptions, where every call has it.
+pub fn may_jump_out(module: &Module, f: &Function, call: Value) -> bool {
+    let flags = call_flags(module, f, call);
+    let is_ruled_out = flags & (FnFlags::NOUNWIND | FnFlags::NORETURN) == FnFlags::NOUNWIND
+        && !module.signatures[f.signature].attrs.flags.contains(FnFlags::NOUNWIND)
+        && f.direct_callee(call).is_some_and(|callee| module.globals[callee].is_declaration());
+    !flags.contains(FnFlags::WILLRETURN) && !is_ruled_out
+}
+
 /// Whether making `call` again, with memory as it was, gives the same result and does nothing else.
 pub fn is_repeatable(module: &Module, f: &Function, call: Value) -> bool {
     !call_memory(module, f, call).anywhere().contains(Access::WRITE)
