@@ -41,6 +41,15 @@ define i128 @any_shuffle(i128 %bits) {
   ret i128 %r
 }
 
+; Each byte changes sides within a word, and has no partner there.
+; run: @lone_swapped_bytes(0x1f1e1d1c_1b1a1918_17161514_13121110) == 0x00151a00_1e001200_00001e00_00000000
+define i128 @lone_swapped_bytes(i128 %bits) {
+  %bytes = bitcast i128 %bits to <16 x i8>
+  %mixed = shufflevector <16 x i8> %bytes, <16 x i8> zeroinitializer, <16 x i32> <i32 16, i32 16, i32 16, i32 16, i32 16, i32 14, i32 16, i32 16, i32 16, i32 2, i32 16, i32 14, i32 16, i32 10, i32 5, i32 16>
+  %r = bitcast <16 x i8> %mixed to i128
+  ret i128 %r
+}
+
 ; The spare lane is zero here, and must not be divided by.
 ; run: @odd_length(0x00000009_00000008_00000007, 0x00000002_00000003_00000004) == 0x00000004_00000002_00000001
 define i96 @odd_length(i96 %a, i96 %b) {

@@ -448,6 +448,15 @@ impl Cases {
         {
             masks.push((0..length).map(|_| random.u32(..sources * count)).collect());
         }
+        // A few lanes among those of the second source, where a pattern fits only by their absence.
+        for flip in [0, 1].repeat(3) {
+            let pairs: Vec<_> = (0..count).map(|_| random.u32(..count) & !1).collect();
+            let lane = |at: u32| match random.u32(..3) {
+                0 => pairs[at as usize / 2] + ((at % 2) ^ flip),
+                _ => count + at,
+            };
+            masks.push((0..count).map(lane).collect());
+        }
         for (mask, second) in
             masks.iter().flat_map(|mask| [(mask, "%b"), (mask, "zeroinitializer")])
         {

@@ -256,7 +256,8 @@ impl Selector<'_> {
             let words = self.combine([Punpcklbw, Punpckhbw][usize::from(half)], source, source);
             return Some(self.permute(words, doubled));
         }
-        let unswapped = mask.map(|from| Some(from ^ 1));
+        // Each byte first goes to its neighbour's place, which the mask may have left undefined.
+        let unswapped = Mask(array::from_fn(|to| mask.0[to ^ 1]));
         unswapped.lanes::<8>()?;
         let words = self.permute(source, unswapped);
         let (up, down) = (self.with_byte(Psllw, words, 8), self.with_byte(Psrlw, words, 8));
