@@ -1,14 +1,10 @@
 //! What target-independent code may know about the machine it compiles for.
 
-mod costs;
 mod features;
-mod legal;
 pub mod space;
 
-pub use costs::Costs;
 pub use features::gpu::compute_capability;
 pub use features::{Features, riscv};
-pub use legal::{Legality, WideShuffle};
 
 use crate::Unsupported;
 use crate::align::Align;
@@ -198,12 +194,6 @@ impl Target {
     /// The alignment of integers wider than 64 bits.
     pub fn max_int_align(&self) -> Align {
         Align::from_log2(4)
-    }
-
-    /// What is legal in a function that has no features of its own.
-    #[inline]
-    pub fn legality(&self) -> Legality {
-        Legality::new(self.arch, self.features)
     }
 
     /// The features that a function with these attributes may use.

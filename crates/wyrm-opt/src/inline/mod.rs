@@ -17,10 +17,10 @@ use std::cell::LazyCell;
 
 use wyrm_analysis::effects::call_flags;
 use wyrm_analysis::{Frequencies, Loops};
-use wyrm_ir::target::{Features, Legality};
+use wyrm_ir::target::Features;
 use wyrm_ir::{
-    Block, Cfg, Dominators, FnFlags, Function, GlobalId, IdSet, IdVec, Module, Opcode, ParamFlags,
-    Signature, TailKind, Value,
+    Block, Cfg, Dominators, FnFlags, Function, GlobalId, IdSet, IdVec, Legality, Module, Opcode,
+    ParamFlags, Signature, TailKind, Value,
 };
 
 use self::copy::CopiedCall;

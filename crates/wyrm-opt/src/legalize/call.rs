@@ -4,7 +4,6 @@
 //! the address of memory for it as a new first argument.
 
 use smallvec::smallvec;
-use wyrm_ir::target::Legality;
 use wyrm_ir::*;
 
 use super::Legalizer;

@@ -1,6 +1,5 @@
 //! Says whether an instruction is legal as it stands.
 
-use wyrm_ir::target::Legality;
 use wyrm_ir::*;
 
 #[derive(Clone, Copy)]

@@ -30,7 +30,7 @@ mod vector;
 use std::ops::{Deref, DerefMut};
 
 use rustc_hash::FxHashMap;
-use wyrm_ir::target::{Features, Legality};
+use wyrm_ir::target::Features;
 use wyrm_ir::*;
 
 use self::check::Checker;

@@ -4,7 +4,6 @@
 //! which is two `i64`s.
 
 use smallvec::{SmallVec, smallvec};
-use wyrm_ir::target::Legality;
 use wyrm_ir::*;
 
 use super::Legalizer;

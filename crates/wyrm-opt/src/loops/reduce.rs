@@ -9,8 +9,10 @@
 
 use smallvec::SmallVec;
 use wyrm_analysis::{Linear, SimpleLoop, Stride};
-use wyrm_ir::target::{Arch, Legality};
-use wyrm_ir::{Block, Dominators, Function, Inst, IntPredicate, Opcode, Type, UseCounts, Value};
+use wyrm_ir::target::Arch;
+use wyrm_ir::{
+    Block, Dominators, Function, Inst, IntPredicate, Legality, Opcode, Type, UseCounts, Value,
+};
 
 use super::{first_round, small_loops, with_preheaders};
 use crate::dead_code;

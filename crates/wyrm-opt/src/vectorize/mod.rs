@@ -7,8 +7,9 @@
 pub(crate) mod loops;
 pub(crate) mod slp;
 
-use wyrm_ir::target::Costs;
-use wyrm_ir::{Builder, Flags, FnFlags, Function, Inst, Intrinsic, NotesId, Opcode, Type, Value};
+use wyrm_ir::{
+    Builder, Costs, Flags, FnFlags, Function, Inst, Intrinsic, NotesId, Opcode, Type, Value,
+};
 
 use crate::level::OptLevel;
 use crate::unit::Unit;

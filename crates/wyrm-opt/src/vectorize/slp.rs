@@ -9,8 +9,10 @@ use rustc_hash::FxHashMap;
 use smallvec::SmallVec;
 use wyrm_analysis::effects::always_continues;
 use wyrm_analysis::{Address, Aliases, Base, Region};
-use wyrm_ir::target::{Costs, Legality};
-use wyrm_ir::{Access, Block, Builder, Function, IdVec, Module, Opcode, Type, UseCounts, Value};
+use wyrm_ir::{
+    Access, Block, Builder, Costs, Function, IdVec, Legality, Module, Opcode, Type, UseCounts,
+    Value,
+};
 
 use super::{insert, lane_operands, shuffle, splat, widened};
 use crate::unit::Unit;

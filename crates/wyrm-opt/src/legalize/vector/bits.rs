@@ -1,6 +1,5 @@
 //! Vectors as plain bits: loads, stores and bit casts. Lanes are packed, lowest first.
 
-use wyrm_ir::target::Legality;
 use wyrm_ir::*;
 
 use crate::legalize::Legalizer;

@@ -21,8 +21,7 @@ mod widen;
 
 use rustc_hash::FxHashMap;
 use wyrm_analysis::Aliases;
-use wyrm_ir::target::{Costs, Legality};
-use wyrm_ir::{Block, Function, IdVec, IntPredicate, Opcode, Value};
+use wyrm_ir::{Block, Costs, Function, IdVec, IntPredicate, Legality, Opcode, Value};
 
 use self::checks::Conflicts;
 use self::flatten::Flattened;

@@ -5,8 +5,9 @@
 //! to being narrow.
 
 use rustc_hash::FxHashMap;
-use wyrm_ir::target::{Costs, Legality};
-use wyrm_ir::{Align, Block, Builder, Function, Inst, Intrinsic, Loc, Opcode, Type, Value};
+use wyrm_ir::{
+    Align, Block, Builder, Costs, Function, Inst, Intrinsic, Legality, Loc, Opcode, Type, Value,
+};
 
 use super::reduction::{Form, Reduction, distance};
 use super::remarks::Obstacle;

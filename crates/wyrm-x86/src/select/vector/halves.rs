@@ -3,8 +3,7 @@
 
 use wyrm_codegen::mir::VReg;
 use wyrm_codegen::registers::Class;
-use wyrm_ir::target::{Legality, WideShuffle};
-use wyrm_ir::{Inst, Opcode, Value};
+use wyrm_ir::{Inst, Legality, Opcode, Value, WideShuffle};
 
 use super::{Selector, for_lanes, whole};
 use crate::encoding::Mnemonic::*;

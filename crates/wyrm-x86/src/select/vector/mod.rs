@@ -10,8 +10,8 @@ mod shuffle;
 use wyrm_codegen::Error;
 use wyrm_codegen::mir::{Constraint, InstFlags, Operand, VReg};
 use wyrm_codegen::registers::Class;
-use wyrm_ir::target::{Features, Legality};
-use wyrm_ir::{Block, FloatPredicate, Intrinsic, Opcode, Type, Value};
+use wyrm_ir::target::Features;
+use wyrm_ir::{Block, FloatPredicate, Intrinsic, Legality, Opcode, Type, Value};
 
 use super::build::{Extras, Sized, Source, WHOLE, immediate};
 use super::float::rounding_mode;

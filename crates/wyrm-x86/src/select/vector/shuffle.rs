@@ -8,8 +8,8 @@
 use std::array;
 
 use wyrm_codegen::mir::VReg;
-use wyrm_ir::Value;
-use wyrm_ir::target::{Features, Legality};
+use wyrm_ir::target::Features;
+use wyrm_ir::{Legality, Value};
 
 use super::{picking, whole};
 use crate::encoding::Mnemonic::{self, *};

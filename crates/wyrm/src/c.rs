@@ -1,7 +1,5 @@
 //! C as an input: its options, and the steps that turn it into IR.
 
-mod options;
-
 use std::os::unix::ffi::OsStrExt;
 use std::path::Path;
 
@@ -17,8 +15,8 @@ use wyrm_opt::OptLevel;
 pub use wyrm_preprocess::{Dependency, Dialect, SearchPath, TextOptions, WarningPolicy};
 use wyrm_preprocess::{Names, Preprocessor, Session, Warning, write_text};
 
-pub use self::options::{Folders, Options, RESOURCE_FOLDER};
 use crate::error::{Diagnostic, Error, ErrorKind, Severity};
+pub use crate::options::c::{Folders, Options, RESOURCE_FOLDER};
 use crate::options::{Emit, Language, current_folder};
 use crate::stages::{Finish, Stages};
 use crate::threads::{self, Grant};

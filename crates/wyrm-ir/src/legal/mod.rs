@@ -7,13 +7,12 @@ mod riscv;
 
 use smallvec::{SmallVec, smallvec};
 
-use super::{Arch, Features};
 use crate::function::Function;
 use crate::id::Value;
-use crate::inst::Inst;
-use crate::inst::RmwOp;
+use crate::inst::{Inst, RmwOp};
 use crate::intrinsic::Intrinsic;
 use crate::opcode::Opcode;
+use crate::target::{Arch, Features, Target};
 use crate::types::Type;
 
 /// The table for an architecture with the given features. The answers in this file are those of
@@ -22,6 +21,14 @@ use crate::types::Type;
 pub struct Legality {
     arch: Arch,
     features: Features,
+}
+
+impl Target {
+    /// What is legal in a function that has no features of its own.
+    #[inline]
+    pub fn legality(&self) -> Legality {
+        Legality::new(self.arch, self.features)
+    }
 }
 
 impl Legality {

@@ -1,5 +1,8 @@
 //! What a compilation should do, in terms that belong to no particular command line.
 
+#[cfg(feature = "c")]
+pub(crate) mod c;
+
 use std::num::NonZeroUsize;
 use std::path::{Path, PathBuf};
 
@@ -66,7 +69,7 @@ pub struct Options {
     pub language: Option<Language>,
     /// The options that only concern C.
     #[cfg(feature = "c")]
-    pub c: crate::c::Options,
+    pub c: c::Options,
     /// The options that only concern assembly.
     pub assembler: crate::AssemblerOptions,
     /// For x86-64: assembly is printed in Intel's syntax, and C's inline assembly is written in it.
@@ -131,7 +134,7 @@ impl Default for Options {
         Self {
             language: None,
             #[cfg(feature = "c")]
-            c: crate::c::Options::default(),
+            c: c::Options::default(),
             assembler: crate::AssemblerOptions::default(),
             intel_syntax: false,
             emit: Emit::Object,

@@ -3,11 +3,12 @@
 //! The unit is one simple machine instruction. Figures are rough reciprocal throughputs, and
 //! include what legalization expands an instruction to.
 
-use super::{Arch, Features, Legality};
 use crate::function::Function;
 use crate::id::Value;
 use crate::intrinsic::Intrinsic;
+use crate::legal::Legality;
 use crate::opcode::Opcode;
+use crate::target::{Arch, Features};
 use crate::types::Type;
 
 const DIVISION: u32 = 8;
