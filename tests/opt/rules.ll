@@ -1160,3 +1160,19 @@ join:
   %r = phi i4 [ %s, %entry ], [ 7, %other ]
   ret i4 %r ; check-not: select i1
 }
+
+; `undef` may be taken to equal the other operand, but not to be poison.
+define i4 @phi_undef_beside_poison(i1 %c, i4 %a) {
+entry:
+  %sum = add nuw i4 %a, 1
+  br i1 %c, label %side, label %join
+side:
+  br label %join
+join:
+  %kept = phi i4 [ %sum, %entry ], [ undef, %side ] ; check: phi i4
+  %refined = phi i4 [ %a, %entry ], [ poison, %side ]
+  %constant = phi i4 [ 3, %entry ], [ undef, %side ]
+  %masked = and i4 %kept, %refined ; check: and i4 %6, %1
+  %r = xor i4 %masked, %constant ; check: xor i4 %7, 3
+  ret i4 %r
+}

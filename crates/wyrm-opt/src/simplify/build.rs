@@ -38,6 +38,22 @@ impl Simplifier<'_> {
         (inst.opcode, Value(a), Value(b))
     }
 
+    /// Whether `value` is plainly neither poison nor `undef`.
+    pub(super) fn is_defined(&self, value: Value) -> bool {
+        use Opcode::{Alloca, Float, Freeze, Global, Int, WideInt, Zero};
+        matches!(self.f.opcode(value), Int | WideInt | Float | Zero | Global | Freeze | Alloca)
+    }
+
+    /// Whether `value` is so undefined that `other` may stand for it. `undef` may be taken to be
+    /// any value, but not to be poison.
+    pub(super) fn yields_to(&self, value: Value, other: Value) -> bool {
+        match self.f.opcode(value) {
+            Opcode::Poison => true,
+            Opcode::Undef => self.is_defined(other),
+            _ => false,
+        }
+    }
+
     /// `(a, c)` if `value` is `a opcode c` for a constant `c`.
     #[inline]
     pub(super) fn with_constant(&self, opcode: Opcode, value: Value) -> Option<(Value, Int)> {

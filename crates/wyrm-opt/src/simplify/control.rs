@@ -100,7 +100,7 @@ impl Simplifier<'_> {
     pub(super) fn phi(&mut self, phi: Value) -> Option<Value> {
         self.f.resolve_operands(phi);
         self.choose_by_edge(phi);
-        let (mut only, mut varies, mut has_undef, mut enters) = (None, false, false, false);
+        let (mut only, mut undefined, mut varies, mut enters) = (None, None, false, false);
         let mut bits = KnownBits { zeros: u64::MAX, ones: u64::MAX };
         for (from, value) in self.f.incoming(phi) {
             if value == phi || !self.is_live_edge(from, self.block) {
@@ -110,7 +110,10 @@ impl Simplifier<'_> {
             bits =
                 bits.either(if is_forward { self.bits(value) } else { self.step_bits(phi, value) });
             if self.f.is_undefined(value) {
-                has_undef = true;
+                // Poison yields to all that `undef` yields to.
+                if undefined.is_none() || self.f.opcode(value) == Opcode::Undef {
+                    undefined = Some(value);
+                }
             } else {
                 varies |= only.replace(value).is_some_and(|other| other != value);
                 enters |= is_forward;
@@ -121,7 +124,11 @@ impl Simplifier<'_> {
         let home = self.f.block_of(value);
         let is_above = home == Block::NONE
             || home != self.block && self.dominators.dominates(home, self.block);
-        if !varies && (is_above || enters && !has_undef && home != self.block) {
+        let is_same = match undefined {
+            Some(undefined) => is_above && self.yields_to(undefined, value),
+            None => is_above || enters && home != self.block,
+        };
+        if !varies && is_same {
             rule!(self, "phi-same", value);
         }
         let is_twin = |&other: &Value| {

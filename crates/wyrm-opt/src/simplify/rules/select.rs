@@ -11,15 +11,11 @@ use crate::simplify::Simplifier;
 impl Simplifier<'_> {
     pub(super) fn choice(&mut self, inst: &Inst) -> Option<Value> {
         let [condition, a, b] = inst.args();
-        // `undef` may be taken to equal the other arm, but not to be poison.
-        let yields_to = |arm, other| {
-            self.f.opcode(arm) == Poison || self.f.opcode(arm) == Undef && self.int(other).is_some()
-        };
         if let Some(truth) = self.int(condition) {
             rule!(self, "select-constant", if truth.is_one() { a } else { b });
-        } else if a == b || yields_to(b, a) {
+        } else if a == b || self.yields_to(b, a) {
             rule!(self, "select-same", a);
-        } else if yields_to(a, b) || self.f.is_undefined(condition) {
+        } else if self.yields_to(a, b) || self.f.is_undefined(condition) {
             rule!(self, "select-undef", b);
         } else if let Some(inverse) = self.as_not(condition).filter(|_| inst.notes == NotesId::NONE)
         {
@@ -156,12 +152,11 @@ impl Simplifier<'_> {
     }
 
     pub(super) fn freeze(&mut self, a: Value) -> Option<Value> {
-        match self.f.opcode(a) {
-            Opcode::Int | WideInt | Float | Zero | Freeze | Alloca => {
-                rule!(self, "freeze-defined", a)
-            }
-            Undef | Poison => rule!(self, "freeze-undef", self.f.zero(self.f.ty(a))),
-            _ => None,
+        if self.is_defined(a) {
+            rule!(self, "freeze-defined", a);
+        } else if self.f.is_undefined(a) {
+            rule!(self, "freeze-undef", self.f.zero(self.f.ty(a)));
         }
+        None
     }
 }
