@@ -1,7 +1,7 @@
 //! `select` and `freeze`.
 
 use wyrm_ir::IntPredicate::{self, *};
-use wyrm_ir::Opcode::{self, *};
+use wyrm_ir::Opcode::*;
 use wyrm_ir::{Flags, Inst, Int, NotesId, Type, Value};
 
 use super::extremum::picked_by;
