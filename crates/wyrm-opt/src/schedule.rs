@@ -17,9 +17,7 @@ use std::time::Instant;
 
 use rayon::prelude::*;
 use wyrm_ir::target::Arch;
-use wyrm_ir::{
-    FnFlags, Function, GlobalId, GlobalKind, IdSet, IdVec, Module, Program, Unsupported,
-};
+use wyrm_ir::{Function, GlobalId, GlobalKind, IdSet, IdVec, Module, Program, Unsupported};
 
 use crate::activity::Activity;
 use crate::inline::{self, Callees, Summary};
@@ -156,8 +154,13 @@ fn lower(unit: &mut Unit) -> Result<(), Unsupported> {
 
 fn run_legalizer(unit: &mut Unit) -> Result<(), Unsupported> {
     unit.flow();
-    unit.forget_edges();
-    unit.observed(passes::LEGALIZE, |unit| legalize::run(unit.module, unit.global, unit.f))
+    unit.observed(passes::LEGALIZE, |unit| {
+        if legalize::is_plainly_legal(unit.module, unit.f) {
+            return Ok(());
+        }
+        unit.forget_edges();
+        legalize::run(unit.module, unit.global, unit.f)
+    })
 }
 
 /// The functions that have not been simplified since calls were inlined into them.
@@ -266,18 +269,18 @@ impl<'a> Schedule<'a> {
         Ok(())
     }
 
+    /// Most functions have no part in a forced call, and are set aside meanwhile.
     fn force_inlining(self, program: &mut Program) {
-        let is_forced = |(_, f): (_, &Function)| {
-            let sites = f.values().filter(|&v| f.opcode(v).is_call()).map(|v| f[v].signature());
-            let mut signatures =
-                sites.chain([f.signature]).map(|id| &program.module.signatures[id]);
-            signatures.any(|signature| signature.attrs.flags.contains(FnFlags::ALWAYSINLINE))
-        };
-        if program.functions().any(is_forced) {
-            let (graph, summaries) = self.survey(program, |_| {});
-            self.inline(program, &graph, summaries, Extra::Nothing);
-            self.run_on_module(passes::DEAD_GLOBALS, program);
+        let involved = inline::forced_functions(program);
+        if involved.iter().next().is_none() {
+            return;
         }
+        let others: Vec<_> = all_functions(program).filter(|&it| !involved.contains(it)).collect();
+        let others = take_bodies(program, &others);
+        let (graph, summaries) = self.survey(program, |_| {});
+        self.inline(program, &graph, summaries, Extra::Nothing);
+        others.into_iter().for_each(|(global, f)| program.bodies[global] = Some(f));
+        self.run_on_module(passes::DEAD_GLOBALS, program);
     }
 
     /// Runs one pass by itself.

@@ -20,7 +20,7 @@ use wyrm_analysis::{Frequencies, Loops};
 use wyrm_ir::target::Features;
 use wyrm_ir::{
     Block, Cfg, Dominators, FnFlags, Function, GlobalId, IdSet, IdVec, Legality, Module, Opcode,
-    ParamFlags, Signature, TailKind, Value,
+    ParamFlags, Program, Signature, TailKind, Value,
 };
 
 use self::copy::CopiedCall;
@@ -242,6 +242,25 @@ fn is_forced(unit: &Unit, call: Value) -> bool {
     call_flags(unit.module, unit.f, call).contains(FnFlags::ALWAYSINLINE)
 }
 
+/// The functions that are to be inlined at any level, and those that call them.
+pub(crate) fn forced_functions(program: &Program) -> IdSet<GlobalId> {
+    let (module, mut forced) = (&program.module, IdSet::default());
+    for (global, f) in program.functions() {
+        if module.signatures[f.signature].attrs.flags.contains(FnFlags::ALWAYSINLINE) {
+            forced.insert(global);
+        }
+        for call in f.values().filter(|&value| f.opcode(value).is_call()) {
+            if call_flags(module, f, call).contains(FnFlags::ALWAYSINLINE) {
+                forced.insert(global);
+                if let Some(callee) = f.direct_callee(call) {
+                    forced.insert(callee);
+                }
+            }
+        }
+    }
+    forced
+}
+
 /// Whether the function is worth simplifying before its callers are looked at.
 pub(crate) fn may_be_copied_often(unit: &Unit) -> bool {
     let limit =
@@ -271,6 +290,10 @@ fn find_sites(unit: &mut Unit, callees: &Callees, is_open: impl Fn(Value) -> boo
     for &block in flow.cfg.order() {
         for &call in f.insts(block) {
             if !matches!(f.opcode(call), Opcode::Call | Opcode::Invoke) || !is_open(call) {
+                continue;
+            }
+            if unit.level == OptLevel::O0 && !is_forced(unit, call) {
+                refuse(unit, call, Refusal::Unoptimized);
                 continue;
             }
             let Some((global, _)) = candidate(unit, callees, call) else {

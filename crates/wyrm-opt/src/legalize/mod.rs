@@ -36,27 +36,30 @@ use wyrm_ir::*;
 use self::check::Checker;
 use self::parts::Parts;
 
+/// Whether every processor of the architecture takes `function` as it is. Features only add
+/// operations, and looking them up costs more than scanning most functions.
+pub fn is_plainly_legal(module: &Module, function: &Function) -> bool {
+    checker(module, function, Legality::least(module.target.arch)).is_legal_function(function)
+}
+
+fn checker<'a>(module: &'a Module, function: &Function, target: Legality) -> Checker<'a> {
+    let flags = module.signatures[function.signature].attrs.flags;
+    Checker { module, target, keeps_division: flags.contains(FnFlags::MINSIZE) }
+}
+
 /// Legalizes the body of `global`, which must be swept and stays so. Every part of a result is
 /// computed, so dead code should be removed afterwards.
 pub fn run(module: &Module, global: GlobalId, function: &mut Function) -> Result<(), Unsupported> {
-    let attrs = &module.signatures[function.signature].attrs;
-    let keeps_division = attrs.flags.contains(FnFlags::MINSIZE);
-    // Features only add operations, and looking them up costs more than scanning most functions.
-    let arch = module.target.arch;
-    let baseline = Checker { module, target: Legality::least(arch), keeps_division };
-    if baseline.is_legal_function(function) {
-        return Ok(());
-    }
-    let features = module.target.features_of(attrs)?;
+    let features = module.target.features_of(&module.signatures[function.signature].attrs)?;
     if features.contains(Features::ZMM_ARGUMENTS) {
         call::refuse_zmm_arguments(module, global, function)?;
     }
-    let target = Legality::new(arch, features);
+    let target = Legality::new(module.target.arch, features);
     let has_atomics = function.values().any(|value| function.opcode(value) == Opcode::AtomicRmw);
     let mut legalizer = Legalizer {
         module,
         target,
-        checker: Checker { target, ..baseline },
+        checker: checker(module, function, target),
         uses: has_atomics.then(|| function.use_counts()),
         function,
         block: Block::ENTRY,
