@@ -140,6 +140,10 @@ impl<K: Id, T> IdVec<K, T> {
         self.items.reserve(additional);
     }
 
+    pub fn shrink_to_fit(&mut self) {
+        self.items.shrink_to_fit();
+    }
+
     pub fn truncate(&mut self, len: usize) {
         self.items.truncate(len);
     }

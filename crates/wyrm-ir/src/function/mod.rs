@@ -90,6 +90,13 @@ impl Function {
         self.block_of.reserve(values);
     }
 
+    /// Gives back unused room. All bodies wait in memory at once, and each new page costs time.
+    pub fn shrink_to_fit(&mut self) {
+        self.values.shrink_to_fit();
+        self.block_of.shrink_to_fit();
+        self.blocks.shrink_to_fit();
+    }
+
     #[inline]
     pub fn params(&self) -> &[Value] {
         &self.params

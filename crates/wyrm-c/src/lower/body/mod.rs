@@ -172,6 +172,7 @@ pub fn lower(
     lowerer.function();
     let outline = lowerer.finish_notes();
     lowerer.f.insert(Block::ENTRY, 0, &lowerer.frame);
+    lowerer.f.shrink_to_fit();
     lowerer.fault.map_or(Ok((lowerer.f, outline)), Err)
 }
 
